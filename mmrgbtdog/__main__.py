@@ -1,0 +1,5 @@
+"""`python -m mmrgbtdog`."""
+
+from mmrgbtdog.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The `mmrgbtdog` command: one file a subcommand, each with `add_arguments` and `run`."""

@@ -1,0 +1,44 @@
+"""Argument parsing and error reporting. Commands import their heavy modules inside `run`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from mmrgbtdog import __version__
+from mmrgbtdog.errors import InputError
+
+COMMANDS = ("predict",)
+SYNTH_COMMANDS: tuple[str, ...] = ()
+
+
+def _add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str, module: str) -> None:
+    command = import_module(f"mmrgbtdog.cli.{module}")
+    parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
+    command.add_arguments(parser)
+    parser.set_defaults(run=command.run)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="mmrgbtdog", description="Read a dog's body from a camera.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name in COMMANDS:
+        _add_command(commands, name, name)
+    synth = commands.add_parser("synth", help="Render labelled synthetic data.")
+    kinds = synth.add_subparsers(required=True, metavar="KIND")
+    for name in SYNTH_COMMANDS:
+        _add_command(kinds, name, f"synth_{name}")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(argv)
+    try:
+        return args.run(args)
+    except (InputError, OSError) as error:
+        print(f"mmrgbtdog: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("mmrgbtdog: interrupted. Repeat the command to continue.", file=sys.stderr)
+        return 130

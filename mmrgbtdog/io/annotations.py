@@ -1,0 +1,65 @@
+"""Writing `annotations.json`: COCO keypoints that MMPose trains on as it is."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+
+from mmrgbtdog import schema
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.masks import encode_silhouette
+
+FORMAT_VERSION = 1
+FILE_NAME = "annotations.json"
+
+
+def dog_annotation(
+    box_xywh: np.ndarray, keypoints: np.ndarray, flags: np.ndarray, silhouette: np.ndarray | None
+) -> dict[str, Any]:
+    """One dog's entry. Flags are COCO's: 0 absent (written at 0, 0), 1 hidden, 2 visible."""
+    points = np.where(flags[:, None] > 0, keypoints, 0).astype(float).round(2).tolist()
+    entry = {
+        "category_id": 1,
+        "iscrowd": 0,
+        "bbox": box_xywh.astype(float).round(2).tolist(),
+        "area": float(box_xywh[2] * box_xywh[3] if silhouette is None else silhouette.sum()),
+        "keypoints": [value for (x, y), flag in zip(points, flags, strict=True) for value in (x, y, int(flag))],
+        "num_keypoints": int(np.count_nonzero(flags)),
+    }
+    return entry if silhouette is None else entry | {"segmentation": encode_silhouette(silhouette)}
+
+
+def write_annotations(
+    path: Path, photos: Iterable[dict[str, Any]], keypoint_set: schema.KeypointSet, info: dict[str, Any]
+) -> None:
+    """Write the file in flat memory, numbering photos and dogs from 1.
+
+    Each of `photos` is a COCO image entry whose `dogs` lists its `dog_annotation`s. They are
+    read twice, so pass a list or a `Journal`.
+    """
+    category = {
+        "id": 1,
+        "name": "dog",
+        "keypoints": keypoint_set.names,
+        "skeleton": [[start + 1, end + 1] for start, end in schema.bones(keypoint_set.ours)],
+    }
+    images = ({key: value for key, value in photo.items() if key != "dogs"} for photo in photos)
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8") as file:
+        file.write(f'{{"info": {json.dumps({"mmrgbtdog_format": FORMAT_VERSION} | info)},\n')
+        file.write(f'"categories": {json.dumps([category])},\n"images": ')
+        _write_numbered(file, images)
+        file.write(',\n"annotations": ')
+        _write_numbered(
+            file,
+            ({"image_id": number} | dog for number, photo in enumerate(photos, 1) for dog in photo["dogs"]),
+        )
+        file.write("}\n")
+
+
+def _write_numbered(file: TextIO, entries: Iterator[dict[str, Any]]) -> None:
+    file.write("[")
+    for number, entry in enumerate(entries, 1):
+        file.write(("\n" if number == 1 else ",\n") + json.dumps({"id": number} | entry))
+    file.write("]")

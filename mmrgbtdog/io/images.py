@@ -1,0 +1,77 @@
+"""Photos, read as upright 8-bit RGB whatever the camera saved."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+
+PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif")
+MAX_PIXELS = 150_000_000
+
+register_heif_opener()
+
+
+def find_photos(folder: Path) -> list[Path]:
+    """Every photo under `folder`, sorted. Hidden files and folders (such as macOS's `._*`) are not."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() in PHOTO_SUFFIXES
+        and not path.is_dir()
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+@contextmanager
+def open_image(path: Path) -> Iterator[Image.Image]:
+    """Open with Pillow; a failure to open or, within the block, to decode is an `InputError`."""
+    too_large = f"{path}: more than {MAX_PIXELS // 10**6} megapixels. Scale it down."
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+            with Image.open(path) as image:
+                if image.width * image.height > MAX_PIXELS:
+                    raise InputError(too_large)
+                yield image
+    except InputError:
+        raise
+    except Image.DecompressionBombError as error:
+        raise InputError(too_large) from error
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: no such image. Check its name and folder.") from error
+    except UnidentifiedImageError as error:
+        raise InputError(f"{path}: not an image that can be read. Save it as JPEG or PNG.") from error
+    except (OSError, SyntaxError, ValueError, EOFError) as error:
+        raise InputError(f"{path}: cannot be read ({error}). Copy or export it again.") from error
+
+
+def photo_size(path: Path) -> tuple[int, int]:
+    """Upright (width, height), from the header alone."""
+    with open_image(path) as image:
+        sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        return (image.height, image.width) if sideways else image.size
+
+
+def read_photo(path: Path) -> np.ndarray:
+    """(H, W, 3) uint8 RGB, turned upright by its EXIF tag. Transparent pixels are white."""
+    with open_image(path) as stored:
+        image = ImageOps.exif_transpose(stored)
+        if image.mode.startswith("I"):
+            # Pillow's own conversion clips 16-bit grey instead of scaling it.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        if image.has_transparency_data:
+            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+        return np.array(image.convert("RGB"))
+
+
+def write_photo(path: Path, rgb: np.ndarray) -> None:
+    """Write (H, W, 3) uint8 RGB in the format that the suffix names."""
+    with atomic_path(path) as partial:
+        Image.fromarray(rgb).save(partial, quality=92)

@@ -1,0 +1,47 @@
+"""Silhouettes as COCO run lengths, and part maps as palette PNGs."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from pycocotools import mask as coco_mask
+
+from mmrgbtdog import schema
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.images import open_image
+
+
+def encode_silhouette(mask: np.ndarray) -> dict[str, Any]:
+    """An (H, W) boolean mask as compressed RLE that JSON can hold."""
+    rle = coco_mask.encode(np.asfortranarray(mask, dtype=np.uint8))
+    return {"size": list(mask.shape), "counts": rle["counts"].decode("ascii")}
+
+
+def decode_silhouette(segmentation: Any, height: int, width: int) -> np.ndarray:
+    """An (H, W) boolean mask from any of COCO's forms: polygons, plain RLE or compressed RLE."""
+    if isinstance(segmentation, list):
+        segmentation = coco_mask.merge(coco_mask.frPyObjects(segmentation, height, width))
+    elif isinstance(segmentation["counts"], list):
+        segmentation = coco_mask.frPyObjects(segmentation, height, width)
+    return np.ascontiguousarray(coco_mask.decode(segmentation), dtype=bool)
+
+
+def write_part_map(path: Path, labels: np.ndarray) -> None:
+    """Write (H, W) uint8 labels as a palette PNG."""
+    image = Image.fromarray(labels)
+    image.putpalette(bytes(channel for colour in schema.PART_PALETTE for channel in colour))
+    with atomic_path(path) as partial:
+        image.save(partial)
+
+
+def read_part_map(path: Path) -> np.ndarray:
+    """(H, W) uint8 labels, with the eyes folded into the head."""
+    with open_image(path) as image:
+        mode, labels = image.mode, np.asarray(image)
+    if mode not in ("P", "L") or np.any(
+        (labels >= len(schema.RENDERED_PARTS)) & (labels < schema.UNKNOWN_PART)
+    ):
+        raise InputError(f"{path}: not a part map. It must be a palette PNG of part labels.")
+    return np.array(schema.FOLD_EYES, np.uint8)[labels]

@@ -1,0 +1,5 @@
+"""Shipped weights and their cards."""
+
+from pathlib import Path
+
+ZOO = Path(__file__).parent
