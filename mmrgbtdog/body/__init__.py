@@ -1,0 +1,1 @@
+"""The RGBT-Dog model: template, kinematics, shape, texture and pose prior."""
