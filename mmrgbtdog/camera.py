@@ -1,0 +1,93 @@
+"""The project's one pinhole camera, in OpenCV's convention. See `docs/coordinates.md`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    """X runs right, Y down and Z forward; pixel centres lie at integer coordinates.
+
+    A world point `p` is `rotation @ p + translation_m` in the camera's frame. Depth is always
+    that frame's Z, never the distance along a ray.
+    """
+
+    width: int
+    height: int
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    rotation: np.ndarray = field(default_factory=lambda: np.eye(3))
+    translation_m: np.ndarray = field(default_factory=lambda: np.zeros(3))
+
+    @classmethod
+    def centred(cls, width: int, height: int, horizontal_fov_deg: float) -> Camera:
+        """Square pixels, with the principal point in the middle of the image."""
+        focal = float(width / 2 / np.tan(np.radians(horizontal_fov_deg) / 2))
+        return cls(width, height, focal, focal, (width - 1) / 2, (height - 1) / 2)
+
+    def looking_at(self, target_m: ArrayLike, position_m: ArrayLike, up: ArrayLike = (0, 0, 1)) -> Camera:
+        """This lens at `position_m`, aimed at `target_m`. To look straight down, give a level `up`."""
+        position = np.asarray(position_m, float)
+        forward = np.asarray(target_m, float) - position
+        down = (forward @ up) * forward - (forward @ forward) * np.asarray(up, float)
+        if not down @ down > 1e-18 * (forward @ forward) ** 2:
+            raise ValueError("A camera cannot look along `up`, nor at its own position.")
+        axes = np.array([np.cross(down, forward), down, forward])
+        rotation = axes / np.linalg.norm(axes, axis=1, keepdims=True)
+        return replace(self, rotation=rotation, translation_m=-rotation @ position)
+
+    def cropped(self, box_xywh: ArrayLike, width: int, height: int) -> Camera:
+        """The camera that sees a box of this one's image, resampled to `width` x `height`.
+
+        The box runs along pixel edges, as COCO's do: the whole image is (0, 0, W, H).
+        """
+        left, top, box_width, box_height = np.asarray(box_xywh, float).tolist()
+        zoom_x, zoom_y = width / box_width, height / box_height
+        cx, cy = (self.cx + 0.5 - left) * zoom_x - 0.5, (self.cy + 0.5 - top) * zoom_y - 0.5
+        return replace(
+            self, width=width, height=height, fx=self.fx * zoom_x, fy=self.fy * zoom_y, cx=cx, cy=cy
+        )
+
+    @property
+    def position_m(self) -> np.ndarray:
+        """(3,) the centre of projection, in the world."""
+        return -self.translation_m @ self.rotation
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """(3, 3) intrinsic matrix."""
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+
+    def to_camera(self, world_m: np.ndarray) -> np.ndarray:
+        """(..., 3) world points in the camera's frame."""
+        return world_m @ self.rotation.T + self.translation_m
+
+    def to_world(self, camera_m: np.ndarray) -> np.ndarray:
+        """(..., 3) points of the camera's frame in the world."""
+        return (camera_m - self.translation_m) @ self.rotation
+
+    def project(self, world_m: np.ndarray) -> np.ndarray:
+        """(..., 2) pixels of (..., 3) world points; NaN for a point that is not in front."""
+        points = self.to_camera(world_m)
+        depth_m = np.where(points[..., 2:] > 0, points[..., 2:], np.nan)
+        return points[..., :2] / depth_m * (self.fx, self.fy) + (self.cx, self.cy)
+
+    def unproject(self, pixels: np.ndarray, depth_m: ArrayLike) -> np.ndarray:
+        """(..., 3) world points that lie at (..., 2) pixels and (...) depths."""
+        slopes = (pixels - np.array([self.cx, self.cy])) / (self.fx, self.fy)
+        rays = np.concatenate([slopes, np.ones_like(slopes[..., :1])], axis=-1)
+        return self.to_world(rays * np.asarray(depth_m)[..., None])
+
+    def pixel_grid(self) -> np.ndarray:
+        """(H, W, 2) the (x, y) of every pixel: `unproject(pixel_grid(), depth_m)` is a point cloud."""
+        return np.stack(np.meshgrid(np.arange(self.width), np.arange(self.height)), axis=-1)
+
+    def contains(self, pixels: np.ndarray) -> np.ndarray:
+        """(...) whether each of (..., 2) pixels rounds to one of the image's; False for NaN."""
+        return np.all((pixels >= -0.5) & (pixels < (self.width - 0.5, self.height - 0.5)), axis=-1)

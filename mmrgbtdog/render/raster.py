@@ -1,0 +1,115 @@
+"""The CPU rasteriser: a z-buffer over homogeneous edge functions (Olano and Greer, 1997).
+
+Edge functions are taken before the perspective divide. The weights are then perspective-correct
+as they come, and a triangle that reaches behind the camera needs no clipping, only a bounding box.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from mmrgbtdog.camera import Camera
+from mmrgbtdog.render.fragments import NEAR_M, NO_FACE, Fragments
+
+# In a wider box, solving for the ends of each row is cheaper than testing every pixel.
+_WIDE_BOX_PX = 12
+
+Triple = tuple[float, float, float]
+
+
+def rasterise(
+    vertices_m: np.ndarray, faces: np.ndarray, camera: Camera, cull_back_faces: bool = False
+) -> Fragments:
+    """The nearest of (F, 3) `faces` at each pixel, given (V, 3) vertices in the world.
+
+    Culling halves the work, and changes nothing for closed meshes seen from outside.
+    """
+    if faces.size and not 0 <= faces.min() <= faces.max() < len(vertices_m):
+        raise ValueError(f"Faces must index the {len(vertices_m)} vertices.")
+    points = camera.to_camera(vertices_m) @ camera.matrix.T
+    faces = np.ascontiguousarray(faces, np.int32)
+    return Fragments(*_rasterise(points, faces, int(camera.width), int(camera.height), cull_back_faces))
+
+
+# No fastmath: two faces must compute their shared edge to exactly opposite values, or cracks open.
+@njit(cache=True, inline="always")
+def _edge(points: np.ndarray, i: int, j: int) -> Triple:
+    return (
+        points[i, 1] * points[j, 2] - points[i, 2] * points[j, 1],
+        points[i, 2] * points[j, 0] - points[i, 0] * points[j, 2],
+        points[i, 0] * points[j, 1] - points[i, 1] * points[j, 0],
+    )
+
+
+@njit(cache=True, error_model="numpy")
+def _clipped_box(points: np.ndarray, corners: np.ndarray) -> tuple[float, float, float, float]:
+    """Left, right, top and bottom of the part of a triangle that lies beyond the near plane."""
+    left, right, top, bottom = np.inf, -np.inf, np.inf, -np.inf
+    for i in corners:
+        for j in corners:
+            if points[i, 2] >= NEAR_M:
+                along = (
+                    (points[i, 2] - NEAR_M) / (points[i, 2] - points[j, 2]) if points[j, 2] < NEAR_M else 0
+                )
+                x, y, z = points[i] + along * (points[j] - points[i])
+                left, right = min(left, x / z), max(right, x / z)
+                top, bottom = min(top, y / z), max(bottom, y / z)
+    return left, right, top, bottom
+
+
+@njit(cache=True, inline="always", error_model="numpy")
+def _narrow_row(first: float, last: float, slope: float, offset: float) -> tuple[float, float]:
+    """The part of a row where `slope * x + offset` may be positive, with a pixel to spare."""
+    if slope > 0:
+        first = max(first, min(last, -offset / slope))
+    elif slope < 0:
+        last = min(last, max(first, 1 - offset / slope))
+    return first, last
+
+
+@njit(cache=True, error_model="numpy")
+def _rasterise(
+    points: np.ndarray, faces: np.ndarray, width: int, height: int, cull_back_faces: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`points` are (x * z, y * z, z) for a vertex at pixel (x, y) and depth z."""
+    face = np.full((height, width), NO_FACE, np.int32)
+    weights = np.zeros((height, width, 3), np.float32)
+    depth_m = np.zeros((height, width), np.float32)
+    xs, ys = points[:, 0] / points[:, 2], points[:, 1] / points[:, 2]
+    for index in range(len(faces)):
+        i, j, k = faces[index, 0], faces[index, 1], faces[index, 2]
+        a0, b0, c0 = _edge(points, j, k)
+        volume = a0 * points[i, 0] + b0 * points[i, 1] + c0 * points[i, 2]
+        if not (volume < 0 or (volume > 0 and not cull_back_faces)):  # also drops NaN
+            continue
+        if min(points[i, 2], points[j, 2], points[k, 2]) >= NEAR_M:
+            left, right = min(xs[i], xs[j], xs[k]), max(xs[i], xs[j], xs[k])
+            top, bottom = min(ys[i], ys[j], ys[k]), max(ys[i], ys[j], ys[k])
+        else:
+            left, right, top, bottom = _clipped_box(points, faces[index])
+        left, right = np.ceil(max(left - 1e-6, 0.0)), min(right + 1e-6, width - 1.0)
+        top, bottom = np.ceil(max(top - 1e-6, 0.0)), min(bottom + 1e-6, height - 1.0)
+        if not (left <= right and top <= bottom):
+            continue
+        a1, b1, c1 = _edge(points, k, i)
+        a2, b2, c2 = _edge(points, i, j)
+        sign = math.copysign(1.0, volume)
+        a0, a1, a2, volume = a0 * sign, a1 * sign, a2 * sign, volume * sign
+        for y in range(np.uint32(top), np.uint32(bottom) + np.uint32(1)):
+            row0, row1, row2 = (b0 * y + c0) * sign, (b1 * y + c1) * sign, (b2 * y + c2) * sign
+            first, last = left, right
+            if right - left > _WIDE_BOX_PX:
+                first, last = _narrow_row(first, last, a0, row0)
+                first, last = _narrow_row(first, last, a1, row1)
+                first, last = _narrow_row(first, last, a2, row2)
+            for x in range(np.uint32(first), np.uint32(last) + np.uint32(1)):
+                w0, w1, w2 = a0 * x + row0, a1 * x + row1, a2 * x + row2
+                if min(w0, w1, w2) < 0:
+                    continue
+                scale = 1 / (w0 + w1 + w2)
+                z = volume * scale
+                if z >= NEAR_M and (face[y, x] == NO_FACE or z < depth_m[y, x]):
+                    face[y, x], depth_m[y, x] = index, z
+                    weights[y, x, 0], weights[y, x, 1], weights[y, x, 2] = w0 * scale, w1 * scale, w2 * scale
+    return face, weights, depth_m

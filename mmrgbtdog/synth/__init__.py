@@ -1,0 +1,1 @@
+"""Synthetic scenes with their labels."""
