@@ -1,0 +1,185 @@
+"""A recording kept as 16-bit PNGs, with `camera.json` and perhaps `timestamps.csv`."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mmrgbtdog.camera import Camera
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.depth_recording import DepthFrame, DepthRecording
+from mmrgbtdog.io.images import open_image
+from mmrgbtdog.io.tables import read_table
+
+MAX_DEPTH_PIXELS = 4096 * 4096
+_CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
+_UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
+_DATE_AND_TIME = re.compile(
+    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?"
+)
+
+
+def write_camera(
+    path: Path, fx: float, fy: float, cx: float, cy: float, metres_per_unit: float, fps: float
+) -> None:
+    values = map(float, (fx, fy, cx, cy, metres_per_unit, fps))
+    with atomic_path(path) as partial:
+        partial.write_text(json.dumps(dict(zip((*_CAMERA_KEYS, "fps"), values, strict=True))) + "\n")
+
+
+def read_camera(path: Path) -> dict[str, float]:
+    """`fx`, `fy`, `cx`, `cy`, `metres_per_unit` and, where it is given, `fps`: all positive."""
+    needs = f"It needs {', '.join(_CAMERA_KEYS)}"
+    try:
+        stored = json.loads(path.read_bytes())
+    except FileNotFoundError as error:
+        raise InputError(f"{path} is missing. {needs}; write it, or name one with --camera.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not valid JSON ({error}). {needs}.") from error
+    given = {key.lower(): value for key, value in stored.items()} if isinstance(stored, dict) else {}
+    values = {}
+    for key in _CAMERA_KEYS if given.get("fps") is None else (*_CAMERA_KEYS, "fps"):
+        if key not in given:
+            raise InputError(f"{path} has no {key}. {needs}.")
+        if type(given[key]) not in (int, float) or not 0 < given[key] < 1e9:
+            raise InputError(f"{path}: {key} is {given[key]!r}. Write a positive number, without quotes.")
+        values[key] = float(given[key])
+    return values
+
+
+def write_timestamps(path: Path, file_names: Iterable[str], times_s: Iterable[float]) -> None:
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(("file", "time_s"))
+        writer.writerows((name, f"{time_s:.6f}") for name, time_s in zip(file_names, times_s, strict=True))
+
+
+def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
+    """Each file's `time_s`. Rows are matched by a `file` column, or else taken in order."""
+    by_name: dict[str, float] = {}
+    for row, line in enumerate(read_table(path, ["time_s"])):
+        in_order = file_names[row] if row < len(file_names) else f"row {row}"
+        name = line.cells.get("file", in_order).replace("\\", "/").rpartition("/")[2]
+        if name in by_name:
+            raise InputError(f"{line.place}: a second time for {name}. Keep one.")
+        by_name[name] = line.number("time_s")
+    times_s = np.array([by_name.get(name, math.nan) for name in file_names])
+    if np.isnan(times_s).any():
+        raise InputError(f"{path} has no time for {file_names[np.isnan(times_s).argmax()]}. Add its row.")
+    if (backwards := np.flatnonzero(np.diff(times_s) <= 0)).size:
+        name = file_names[backwards[0] + 1]
+        raise InputError(f"{path}: {name} is no later than the frame before it. Times must rise.")
+    return times_s
+
+
+def time_in_name(name: str) -> float:
+    """The Unix time that a file's name holds, or NaN. A date with no zone is read as UTC."""
+    if match := _DATE_AND_TIME.search(name):
+        year, month, day, hour, minute, second = map(int, match.groups()[:6])
+        try:
+            whole_s = datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc).timestamp()
+        except ValueError:
+            whole_s = math.nan
+        if _UNIX_TIMES_S[0] < whole_s < _UNIX_TIMES_S[1]:
+            return whole_s + float(f"0.{match[7] or 0}")
+    for number in re.findall(r"\d{9,}(?:\.\d+)?", name):
+        for per_second in (1, 1e3, 1e6, 1e9):
+            if _UNIX_TIMES_S[0] < float(number) / per_second < _UNIX_TIMES_S[1]:
+                return float(number) / per_second
+    return math.nan
+
+
+def _natural_order(name: str) -> list[str | int]:
+    return [
+        int(piece) if index % 2 else piece.lower() for index, piece in enumerate(re.split(r"(\d+)", name))
+    ]
+
+
+def _depth_size(path: Path) -> tuple[int, int]:
+    """(width, height) from the header, if it is that of a depth image."""
+    with open_image(path) as image:
+        if not image.mode.startswith("I"):
+            kind = "8-bit grey" if image.mode in ("1", "L", "LA") else "a colour picture"
+            raise InputError(
+                f"{path} is {kind}, which has lost the distances. Export raw depth as 16-bit grey PNG."
+            )
+        if image.width * image.height > MAX_DEPTH_PIXELS:
+            raise InputError(f"{path}: more than 4096 x 4096 pixels. Give the sensor's own frames.")
+        return image.size
+
+
+class PngRecording(DepthRecording):
+    """A folder of PNGs in natural name order, or one PNG. `camera_file` replaces its `camera.json`."""
+
+    def __init__(self, path: Path, camera_file: Path | None = None) -> None:
+        super().__init__(path)
+        self._folder = path if path.is_dir() else path.parent
+        names = (file.name for file in (path.iterdir() if path.is_dir() else [path]))
+        self._names = sorted(
+            (name for name in names if name.lower().endswith(".png") and not name.startswith(".")),
+            key=_natural_order,
+        )
+        if not self._names:
+            raise InputError(f"{path} holds no PNG. Name the folder that holds the depth frames.")
+        width, height = self._first_size()
+        settings = read_camera(camera_file or self._folder / "camera.json")
+        self.camera = Camera(width, height, settings["fx"], settings["fy"], settings["cx"], settings["cy"])
+        self.metres_per_unit = settings["metres_per_unit"]
+        self.frame_count = len(self._names)
+        self._times_s = self._find_times(settings.get("fps"))
+        if self._times_s[0] > _UNIX_TIMES_S[0]:
+            self.clock_s = float(self._times_s[0])
+            self._times_s -= self.clock_s
+
+    def _first_size(self) -> tuple[int, int]:
+        errors = []
+        for name in self._names[:20]:
+            try:
+                return _depth_size(self._folder / name)
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _find_times(self, fps: float | None) -> np.ndarray:
+        if (table := self._folder / "timestamps.csv").exists() and self.path.is_dir():
+            return read_timestamps(table, self._names)
+        named_s = np.array([time_in_name(name) for name in self._names])
+        # Natural order would put .5 before .25.
+        order = np.argsort(named_s)
+        if np.isfinite(named_s).all() and (np.diff(named_s[order]) > 0).all():
+            self._names = [self._names[index] for index in order]
+            return named_s[order]
+        if fps is None and len(self._names) > 1:
+            raise InputError(
+                f"{self.path}: the frames have no times. Add fps to camera.json, "
+                "or a timestamps.csv with the columns file,time_s."
+            )
+        return np.arange(len(self._names)) / (fps or 1)
+
+    def frames(self, start: int = 0) -> Iterator[DepthFrame]:
+        for number in range(start, len(self._names)):
+            time_s = float(self._times_s[number])
+            try:
+                depth = self._read(self._folder / self._names[number])
+            except InputError as error:
+                self.problems.append(f"frame {number} ({time_s:.2f} s): {error}")
+            else:
+                yield DepthFrame(number, time_s, depth)
+
+    def _read(self, path: Path) -> np.ndarray:
+        if (size := _depth_size(path)) != (self.camera.width, self.camera.height):
+            raise InputError(f"{path} is {size[0]} x {size[1]}, unlike the first frame. Move it out.")
+        stored = np.fromfile(path, np.uint8)
+        # Without the look for the closing chunk, libpng prints its own complaint.
+        whole = b"IEND" in stored[-4096:].tobytes()
+        depth = cv2.imdecode(stored, cv2.IMREAD_UNCHANGED) if whole else None
+        if depth is None or depth.dtype != np.uint16 or depth.ndim != 2:
+            raise InputError(f"{path} is cut short or damaged. Copy it again.")
+        return depth

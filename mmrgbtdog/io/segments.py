@@ -1,0 +1,74 @@
+"""`segments.csv` and `labels.csv`: seven segments a frame, in pixels."""
+
+import csv
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.tables import TableRow, read_table
+
+SEGMENT_PARTS = ("torso", "head", "tail", "front_left", "front_right", "rear_left", "rear_right")
+_COORDINATES = ("x0", "y0", "x1", "y1")
+_COLUMNS = ("frame", "time_s", "part", *_COORDINATES)
+
+
+@dataclass(frozen=True)
+class SegmentRow:
+    """One frame. `segments` is (7, 2, 2): part, start or end, x or y; NaN for a part that is not seen."""
+
+    frame: int
+    time_s: float
+    segments: np.ndarray
+    tags: Mapping[str, object] = field(default_factory=dict)
+
+
+def write_segments(path: Path, rows: Iterable[SegmentRow]) -> None:
+    """Write seven lines a row, as the rows arrive. The first row's tags name the further columns."""
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        tag_names = None
+        for row in rows:
+            if tag_names is None:
+                tag_names = list(row.tags)
+                writer.writerow([*_COLUMNS, *tag_names])
+            tags = [row.tags[name] for name in tag_names]
+            for part, ends in zip(SEGMENT_PARTS, row.segments.reshape(-1, 4).tolist(), strict=True):
+                cells = [""] * 4 if math.isnan(sum(ends)) else [f"{value:.2f}" for value in ends]
+                writer.writerow([row.frame, f"{row.time_s:.6f}", part, *cells, *tags])
+        if tag_names is None:
+            writer.writerow(_COLUMNS)
+
+
+def read_segments(path: Path) -> list[SegmentRow]:
+    """The table's frames in rising order. A part with no line counts as not seen."""
+    rows: dict[int, SegmentRow] = {}
+    given = set()
+    for line in read_table(path, _COLUMNS):
+        frame, part = _frame_and_part(line)
+        if (frame, part) in given:
+            raise InputError(f"{line.place}: frame {frame} has a second {part}. Keep one.")
+        given.add((frame, part))
+        ends = np.array([line.number(name) for name in _COORDINATES])
+        if 0 < np.isnan(ends).sum() < 4:
+            raise InputError(f"{line.place}: some coordinates are empty. Give all four, or none.")
+        if frame not in rows:
+            tags = {name: cell for name, cell in line.cells.items() if name and name not in _COLUMNS}
+            unseen = np.full((len(SEGMENT_PARTS), 2, 2), np.nan)
+            rows[frame] = SegmentRow(frame, line.number("time_s"), unseen, tags)
+        rows[frame].segments[SEGMENT_PARTS.index(part)] = ends.reshape(2, 2)
+    return [rows[frame] for frame in sorted(rows)]
+
+
+def _frame_and_part(line: TableRow) -> tuple[int, str]:
+    frame = line.number("frame")
+    if not (frame >= 0 and frame.is_integer()):
+        raise InputError(f"{line.place}: frame is {line.cells['frame']!r}. Count frames from 0.")
+    part = line.cells["part"].lower().replace(" ", "_")
+    if part not in SEGMENT_PARTS:
+        raise InputError(f"{line.place}: no part is called {part!r}. Use {', '.join(SEGMENT_PARTS)}.")
+    return int(frame), part
