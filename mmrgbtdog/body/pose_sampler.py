@@ -1,0 +1,78 @@
+"""Draws poses from the prior, by posture, without torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+from scipy.special import expit
+
+from mmrgbtdog.body.kinematics import forward_kinematics
+from mmrgbtdog.body.performance import POSTURES
+from mmrgbtdog.body.pose_variation import vary
+from mmrgbtdog.body.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
+from mmrgbtdog.body.tail import TAIL, lift_tail
+from mmrgbtdog.schema import JOINTS
+
+# "side" is lying flat on one side, which the capture lacks: it is a walking pose, rolled over.
+PHOTO_SHARES = {
+    "stand": 0.35,
+    "sit": 0.25,
+    "lie": 0.18,
+    "side": 0.02,
+    "walk": 0.11,
+    "run": 0.07,
+    "jump": 0.02,
+}
+_CUMULATIVE_SHARES = np.cumsum(list(PHOTO_SHARES.values()))[:-1]
+_SPREAD = 0.85  # below 1, to stay clear of the thin edges of each cluster
+
+
+@dataclass(frozen=True)
+class PoseSample:
+    pose: np.ndarray  # (43, 3)
+    root_rotation: np.ndarray  # (3,) pitch and roll; the dog heads along +X
+    posture: str
+
+
+class PoseSampler:
+    """Codes come from a mixture of Gaussians fitted to each posture's codes."""
+
+    def __init__(self, path: Path = SHIPPED_PRIOR) -> None:
+        self._arrays = read_prior(path)
+
+    def sample(
+        self, rng: np.random.Generator, posture: str | None = None, head_turns: bool = True
+    ) -> PoseSample:
+        """One pose. Without a `posture`, one is drawn by PHOTO_SHARES."""
+        posture = posture or list(PHOTO_SHARES)[np.searchsorted(_CUMULATIVE_SHARES, rng.random())]
+        if posture not in PHOTO_SHARES:
+            raise ValueError(f"The posture must be one of {', '.join(PHOTO_SHARES)}, not {posture!r}.")
+        pose, tilt = self.decode(self._code(POSTURES.index("walk" if posture == "side" else posture), rng))
+        poses = vary(pose[None], rng, head_turns and posture != "side")
+        if posture == "side":
+            roll = Rotation.from_rotvec((rng.choice((-1, 1)) * rng.uniform(1.35, 1.55), 0, 0))
+            tilt = (roll * Rotation.from_rotvec(tilt)).as_rotvec()
+        joints, rotations = forward_kinematics(TEMPLATE_JOINTS, poses, tilt)
+        base_height_m = joints[:, TAIL[0], 2] - joints[0, : TAIL[0], 2].min()
+        lift_tail(poses, rotations[:, 0].copy(), base_height_m, TEMPLATE_JOINTS)
+        return PoseSample(poses[0], tilt, posture)
+
+    def decode(self, code: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`PosePrior.forward` for one code."""
+        arrays, hidden = self._arrays, code.astype(np.float32)
+        outputs = arrays["decoder_shortcut.weight"] @ hidden + arrays["decoder.4.bias"]
+        for layer in ("decoder.0", "decoder.2"):
+            hidden = arrays[f"{layer}.weight"] @ hidden + arrays[f"{layer}.bias"]
+            hidden *= expit(hidden)
+        outputs += arrays["decoder.4.weight"] @ hidden
+        pose = np.zeros((len(JOINTS), 3))
+        pose[MOVING_JOINTS] = (outputs[:-3] * arrays["scale"] + arrays["mean"]).reshape(-1, 3)
+        return pose, outputs[-3:].astype(float)
+
+    def _code(self, posture: int, rng: np.random.Generator) -> np.ndarray:
+        cluster = np.searchsorted(self._arrays["cluster_shares"][posture].cumsum()[:-1], rng.random())
+        mean = self._arrays["cluster_means"][posture, cluster]
+        factor = self._arrays["cluster_factors"][posture, cluster]
+        return mean + _SPREAD * factor @ rng.standard_normal(len(mean))

@@ -1,0 +1,27 @@
+"""Train the pose prior on the training clips of the MANN capture."""
+
+import argparse
+from pathlib import Path
+
+from mmrgbtdog.body.mocap_split import find_clips
+from mmrgbtdog.body.prior_file import write_prior
+from mmrgbtdog.body.prior_training import train_prior
+from mmrgbtdog.body.rigs import read_performance
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mocap", type=Path, default=Path("data/mocap-mann-dog"), metavar="DIR")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
+    parser.add_argument("--overwrite", action="store_true")
+    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--seed", type=int, default=0)
+    args = parser.parse_args()
+    if args.out.exists() and not args.overwrite:
+        parser.error(f"{args.out} exists. Choose another --out, or add --overwrite.")
+    clips = [read_performance(path) for path in find_clips(args.mocap, "train")]
+    write_prior(args.out, train_prior(clips, args.steps, seed=args.seed))
+
+
+if __name__ == "__main__":
+    main()
