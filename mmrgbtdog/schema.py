@@ -7,6 +7,8 @@ import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mmrgbtdog.errors import InputError
+
 
 def _both_sides(*names: str) -> tuple[str, ...]:
     return tuple(f"{side}_{name}" for side in ("left", "right") for name in names)
@@ -98,7 +100,7 @@ class KeypointSet:
         return _mirror_table(self.ours)
 
 
-def _keypoint_set(*rows: str) -> KeypointSet:
+def _published(*rows: str) -> KeypointSet:
     """Build a set from `theirs=ours` words; a lone name is the same in both."""
     pairs = [word.split("=") for row in rows for word in row.split()]
     return KeypointSet(tuple(pair[0] for pair in pairs), tuple(pair[-1] for pair in pairs))
@@ -106,7 +108,7 @@ def _keypoint_set(*rows: str) -> KeypointSet:
 
 KEYPOINT_SETS = {
     "rgbt": KeypointSet(KEYPOINTS, KEYPOINTS),
-    "stanfordextra": _keypoint_set(
+    "stanfordextra": _published(
         "front_left_paw=left_hand front_left_knee=left_wrist front_left_elbow=left_forearm",
         "rear_left_paw=left_foot rear_left_knee=left_ankle rear_left_elbow=left_lower_leg",
         "front_right_paw=right_hand front_right_knee=right_wrist front_right_elbow=right_forearm",
@@ -114,7 +116,7 @@ KEYPOINT_SETS = {
         "tail_start=tail_base tail_end left_ear_base=left_ear right_ear_base=right_ear nose chin",
         "left_ear_tip=left_ear_end right_ear_tip=right_ear_end left_eye right_eye withers throat",
     ),
-    "animalpose": _keypoint_set(
+    "animalpose": _published(
         "left_eye right_eye nose left_ear right_ear",
         "left_front_elbow=left_forearm right_front_elbow=right_forearm",
         "left_back_elbow=left_lower_leg right_back_elbow=right_lower_leg",
@@ -124,7 +126,7 @@ KEYPOINT_SETS = {
         "left_back_paw=left_foot right_back_paw=right_foot throat withers tailbase=tail_base",
     ),
     # AP-10K's labellers put "shoulder" and "hip" where the leg leaves the body: elbow and stifle.
-    "ap10k": _keypoint_set(
+    "ap10k": _published(
         "left_eye right_eye nose neck=neck_2 root_of_tail=tail_base",
         "left_shoulder=left_forearm left_elbow=left_wrist left_front_paw=left_hand",
         "right_shoulder=right_forearm right_elbow=right_wrist right_front_paw=right_hand",
@@ -132,6 +134,12 @@ KEYPOINT_SETS = {
         "right_hip=right_lower_leg right_knee=right_ankle right_back_paw=right_foot",
     ),
 }
+
+
+def keypoint_set(name: str) -> KeypointSet:
+    if name not in KEYPOINT_SETS:
+        raise InputError(f"There is no keypoint set {name!r}. Use one of {', '.join(KEYPOINT_SETS)}.")
+    return KEYPOINT_SETS[name]
 
 
 def bones(names: Sequence[str]) -> list[tuple[int, int]]:

@@ -9,10 +9,12 @@ from mmrgbtdog import __version__
 from mmrgbtdog.errors import InputError
 
 COMMANDS = ("predict",)
-SYNTH_COMMANDS: tuple[str, ...] = ()
+SYNTH_COMMANDS = ("photos",)
 
 
-def _add_command(commands: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str, module: str) -> None:
+def _add_command(
+    commands: "argparse._SubParsersAction[argparse.ArgumentParser]", name: str, module: str
+) -> None:
     command = import_module(f"mmrgbtdog.cli.{module}")
     parser = commands.add_parser(name, help=command.__doc__, description=command.__doc__)
     command.add_arguments(parser)

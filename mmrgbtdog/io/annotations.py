@@ -25,7 +25,9 @@ def dog_annotation(
         "iscrowd": 0,
         "bbox": box_xywh.astype(float).round(2).tolist(),
         "area": float(box_xywh[2] * box_xywh[3] if silhouette is None else silhouette.sum()),
-        "keypoints": [value for (x, y), flag in zip(points, flags, strict=True) for value in (x, y, int(flag))],
+        "keypoints": [
+            value for (x, y), flag in zip(points, flags, strict=True) for value in (x, y, int(flag))
+        ],
         "num_keypoints": int(np.count_nonzero(flags)),
     }
     return entry if silhouette is None else entry | {"segmentation": encode_silhouette(silhouette)}

@@ -1,0 +1,41 @@
+# Where each set of photos lies: see data/README.md.
+
+# These two are also in the PASCAL-Part sample, which is for testing.
+pascal_part_photos = ["2008_003497.jpg", "2008_005643.jpg"]
+
+# People's keypoints, with silhouettes added by tools/label_silhouettes.py.
+animal_pose = dict(
+    type="CocoDogDataset",
+    ann_file="data/model-labelled/animalpose-dogs/annotations.json",
+    data_prefix=dict(img="data/animalpose-dogs/images"),
+    exclude=pascal_part_photos,
+)
+dog_pose_whole = dict(
+    type="CocoDogDataset",
+    ann_file="data/model-labelled/dog-pose-whole/annotations.json",
+    data_prefix=dict(img="data/dog-pose-yolo/whole/images"),
+)
+dog_pose_cropped = dict(
+    type="CocoDogDataset",
+    ann_file="data/model-labelled/dog-pose-cropped/annotations.json",
+    data_prefix=dict(img="data/dog-pose-yolo/cropped/images"),
+)
+keypoint_photos = [animal_pose, dog_pose_whole, dog_pose_cropped]
+
+model_labelled = dict(
+    type="CocoDogDataset",
+    ann_file="data/model-labelled/unlabelled-dogs/annotations.json",
+    data_prefix=dict(img="data/unlabelled-dogs/images"),
+)
+bulldog_trimaps = dict(
+    type="OxfordPetDataset",
+    data_root="data/oxford-pet-american-bulldog",
+    ann_file="annotations/trimaps",
+    data_prefix=dict(img="images"),
+)
+stanford_extra_sample = dict(
+    type="StanfordExtraDataset",
+    data_root="data/stanfordextra-sample",
+    ann_file="StanfordExtra_sample.json",
+    data_prefix=dict(img="sample_imgs"),
+)

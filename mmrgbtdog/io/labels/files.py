@@ -1,0 +1,36 @@
+"""Opening label files, and turning whatever is wrong inside them into one clear error."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mmrgbtdog.errors import InputError
+
+MAX_BYTES = 2**31
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Within the block, a missing key or a value of the wrong shape means that `path` is not `kind`."""
+    if not path.exists():
+        raise InputError(f"{path}: no such label file or folder. Check its name.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path}: label files over {MAX_BYTES >> 30} GiB are not read. Split it.")
+    try:
+        yield
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, IsADirectoryError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path}: not {kind} ({cause}). Check the file and the format chosen.") from error
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def relative_path(name: str) -> Path:
+    """A path from a label file, which may have been written on Windows."""
+    return Path(name.replace("\\", "/"))

@@ -1,0 +1,95 @@
+"""Labelling a folder of photos with models, a photo at a time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from tqdm import tqdm
+
+from mmrgbtdog import schema
+from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.images import find_photos, read_photo
+from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.labels.any_format import read_labels
+from mmrgbtdog.io.labels.dog import LabelledDog, in_schema_order
+from mmrgbtdog.label.silhouettes import Segmenter
+from mmrgbtdog.nets.device import choose_device
+from mmrgbtdog.predict.finder import DogFinder
+
+_MIN_SILHOUETTE_QUALITY = 0.85
+# Points inside the trunk and head: the others lie on the outline, where they would mislead SAM.
+_PROMPTS = [
+    schema.KEYPOINT_INDEX[f"{side}_{name}"]
+    for side in ("left", "right")
+    for name in ("eye", "forearm", "wrist", "lower_leg", "ankle")
+]
+
+
+def label_silhouettes(
+    photos: Path, out: Path, labels: Path | None = None, limit: int | None = None, overwrite: bool = False
+) -> None:
+    """Write `out/annotations.json`; see `tools/label_silhouettes.py`."""
+    device = choose_device()
+    segmenter = Segmenter(device)
+    if labels is None:
+        finder = DogFinder(device, threshold=0.9, pixels=320 * 400)
+        paths = find_photos(photos)
+
+        def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
+            for box in finder(rgb)[0][:1]:
+                sides_cut = np.abs(box / (rgb.shape[1::-1] * 2) - (0, 0, 1, 1)) < 0.015
+                if sides_cut.sum() < 2:
+                    silhouette, quality = segmenter(rgb, box, np.zeros((0, 2)))
+                    if quality >= _MIN_SILHOUETTE_QUALITY:
+                        return [_entry(box, in_schema_order([], []), silhouette)]
+            return []
+
+    else:
+        dogs = _by_photo(read_labels(labels, photos))
+        paths = list(dogs)
+
+        def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
+            return [_entry(dog.box_xyxy, dog.keypoints, silhouette_of(dog, rgb)) for dog in dogs[path]]
+
+        def silhouette_of(dog: LabelledDog, rgb: np.ndarray) -> np.ndarray:
+            own, points = dog.pixel_labels(*rgb.shape[:2]), dog.keypoints[_PROMPTS]
+            return (
+                segmenter(rgb, dog.box_xyxy, points[np.isfinite(points[:, 0])])[0] if own is None else own > 0
+            )
+
+    settings = {"made_by": "model-labelled silhouettes", "labels": labels and labels.name}
+    _label_each(photos, paths[:limit], label, out, settings, overwrite)
+
+
+def _by_photo(dogs: Sequence[LabelledDog]) -> dict[Path, list[LabelledDog]]:
+    grouped = defaultdict(list)
+    for dog in dogs:
+        grouped[dog.photo].append(dog)
+    return grouped
+
+
+def _entry(box_xyxy: np.ndarray, keypoints: np.ndarray, silhouette: np.ndarray | None) -> dict[str, Any]:
+    box_xywh = np.r_[box_xyxy[:2], box_xyxy[2:] - box_xyxy[:2]]
+    return dog_annotation(box_xywh, keypoints, 2 * np.isfinite(keypoints[:, 0]), silhouette)
+
+
+def _label_each(
+    folder: Path,
+    paths: Sequence[Path],
+    label: Callable[[Path, np.ndarray], list[dict[str, Any]]],
+    out: Path,
+    settings: dict[str, Any],
+    overwrite: bool,
+) -> None:
+    journal = Journal(out, settings | {"photos": folder.resolve()}, [FILE_NAME], overwrite)
+    done = {photo["file_name"] for photo in journal}
+    for path in tqdm(paths, unit="photo", disable=None):
+        name = path.relative_to(folder).as_posix()
+        if name not in done:
+            rgb = read_photo(path)
+            height, width = rgb.shape[:2]
+            journal.append({"file_name": name, "width": width, "height": height, "dogs": label(path, rgb)})
+    write_annotations(out / FILE_NAME, journal, schema.KEYPOINT_SETS["rgbt"], settings)
+    journal.finish()

@@ -1,0 +1,139 @@
+"""PCK and mask IoU for MMEngine's evaluator, in percent and in the photo's own pixels.
+
+They need `part_map` among `PackPoseInputs`' `meta_keys`. `_low` and `_high` bound a 95% bootstrap
+interval over dogs.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.evaluator import BaseMetric
+from mmpose.registry import METRICS
+from mmseg.evaluation import IoUMetric
+
+from mmrgbtdog import schema
+from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.mm.datasets import BOX_FILL
+from mmrgbtdog.scores import PCK_KEYPOINTS, PCK_THRESHOLD, keypoint_hits, pck_by_dog
+
+
+def _with_interval(name: str, values: np.ndarray) -> dict[str, float]:
+    if len(values) == 0:
+        return {}
+    low, high = mean_interval(values)
+    return {name: float(values.mean()), f"{name}_low": low, f"{name}_high": high}
+
+
+def _on_dog(part_map: np.ndarray) -> np.ndarray:
+    return (part_map != schema.BACKGROUND) & (part_map != schema.UNLABELLED)
+
+
+@METRICS.register_module()
+class DogPCK(BaseMetric):
+    """The share of a dog's labelled keypoints within `threshold` x the root of its area, averaged over dogs.
+
+    The area is the silhouette's or, failing that, half the box's. `keypoints` are the schema's names of
+    those that count; the default is StanfordExtra's 0 to 19. Groups and single keypoints are pooled
+    over dogs.
+    """
+
+    default_prefix = "dog"
+
+    def __init__(
+        self,
+        threshold: float = PCK_THRESHOLD,
+        keypoints: Sequence[str] = PCK_KEYPOINTS,
+        per_keypoint: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__(**options)
+        self._threshold, self._keypoints, self._per_keypoint = threshold, keypoints, per_keypoint
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        for sample in data_samples:
+            truth, dog = sample["gt_instances"], sample["pred_instances"]
+            x0, y0, x1, y1 = truth["bboxes"][0]
+            area = _on_dog(sample["part_map"]).sum() if "part_map" in sample else 0
+            predicted = np.where(dog["keypoint_scores"][0, :, None] == 0, np.nan, dog["keypoints"][0])
+            true = np.where(truth["keypoints_visible"][0, :, None] > 0, truth["keypoints"][0], np.nan)
+            area = area or BOX_FILL * (x1 - x0) * (y1 - y0)
+            self.results.append(keypoint_hits(predicted, true, area, self._threshold))
+
+    def compute_metrics(self, results: list) -> dict[str, float]:
+        names = np.array(schema.keypoint_set(self.dataset_meta["dataset_name"].removeprefix("dog_")).ours)
+        hits = np.where(np.isin(names, self._keypoints), np.array(results), np.nan)
+        figures = _with_interval("PCK", pck_by_dog(hits))
+        groups = schema.KEYPOINT_GROUPS | {name: (name,) for name in names if self._per_keypoint}
+        for title, members in groups.items():
+            chosen = hits[:, np.isin(names, members)]
+            if np.isfinite(chosen).any():
+                figures[f"PCK_{title}"] = float(100 * np.nanmean(chosen))
+        return figures
+
+
+class _MaskIoU(IoUMetric):
+    """MMSegmentation's metric, fed from MMPose's samples.
+
+    A dog that cannot be scored leaves None, since MMEngine gathers one result a sample across ranks.
+    """
+
+    default_prefix = "dog"
+    classes: Sequence[str]
+
+    @property
+    def dataset_meta(self) -> dict:
+        return {"classes": self.classes}
+
+    @dataset_meta.setter
+    def dataset_meta(self, dataset_meta: dict) -> None:
+        """MMPose's metainfo has no classes, so it is not kept."""
+
+    def _add(self, predicted: np.ndarray, true: np.ndarray) -> None:
+        sample = {
+            "pred_sem_seg": {"data": torch.from_numpy(predicted).long()},
+            "gt_sem_seg": {"data": torch.from_numpy(true).long()},
+        }
+        IoUMetric.process(self, {}, [sample])
+
+
+@METRICS.register_module()
+class SilhouetteIoU(_MaskIoU):
+    """Each dog's IoU, averaged over dogs. Absent for a model that was never taught silhouettes."""
+
+    classes = ("background", "dog")
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        for sample in data_samples:
+            if "part_map" in sample and "masks" in sample["pred_instances"]:
+                true = sample["part_map"]
+                self._add(sample["pred_instances"]["masks"][0], np.where(_on_dog(true), 1, true))
+            else:
+                self.results.append(None)
+
+    def compute_metrics(self, results: list) -> dict[str, float]:
+        areas = [(float(r[0][1]), float(r[1][1])) for r in results if r is not None]
+        return _with_interval(
+            "silhouette_IoU", np.array([100 * both / either for both, either in areas if either])
+        )
+
+
+@METRICS.register_module()
+class PartIoU(_MaskIoU):
+    """IoU of each of the paper's 24 classes, pooled over dogs, and their mean. Unknown pixels do not count."""
+
+    classes = schema.PARTS
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        for sample in data_samples:
+            true = sample.get("part_map", np.zeros(1))
+            if "part_maps" in sample["pred_instances"] and ((true > 0) & (true < schema.UNKNOWN_PART)).any():
+                true = np.where(true == schema.UNKNOWN_PART, schema.UNLABELLED, true)
+                self._add(sample["pred_instances"]["part_maps"][0], true)
+            else:
+                self.results.append(None)
+
+    def compute_metrics(self, results: list) -> dict[str, float]:
+        scored = [result for result in results if result is not None]
+        return {"part_mIoU": float(super().compute_metrics(scored)["mIoU"])} if scored else {}

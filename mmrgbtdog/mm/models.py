@@ -1,0 +1,86 @@
+"""Our networks in MMPose's model registry. They go in the stock `TopdownPoseEstimator`."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.structures import InstanceData, PixelData
+from mmpose.models.heads import BaseHead
+from mmpose.registry import MODELS
+from mmpose.structures import PoseDataSample
+
+from mmrgbtdog.crop import Crop
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.nets.backbones import BACKBONES
+from mmrgbtdog.nets.head import DogHead
+
+for name, backbone in BACKBONES.items():
+    MODELS.register_module(name, module=backbone)
+
+
+@MODELS.register_module()
+class DogHourglassHead(BaseHead):
+    """`DogHead`, with its arguments, as an MMPose head.
+
+    Predictions are `keypoints` and `keypoint_scores`, then `masks` if silhouettes were trained and
+    `part_maps` if parts were, all in `pred_instances` and in the photo's coordinates.
+    """
+
+    def __init__(self, init_cfg: dict | None = None, **options: Any) -> None:
+        super().__init__(init_cfg)
+        self.net = DogHead(**options)
+        self._register_load_state_dict_pre_hook(self._refuse_foreign_weights)
+
+    def _refuse_foreign_weights(self, state: dict, prefix: str, *_: Any) -> None:
+        # MMEngine would only log the mismatch, and go on with random weights.
+        for key, ours in self.state_dict(prefix=prefix).items():
+            if key not in state or state[key].shape != ours.shape:
+                raise InputError(
+                    f"The checkpoint is not for this config: it has no {key} of shape {tuple(ours.shape)}. "
+                    "Use the config that it was trained with; to take a backbone alone, use its init_cfg."
+                )
+
+    def forward(self, feats: Any) -> tuple[torch.Tensor, torch.Tensor]:
+        heatmaps, parts = self.net(feats)[-1]
+        return heatmaps, parts
+
+    def loss(self, feats: Any, batch_data_samples: list[PoseDataSample], train_cfg: Any = None) -> dict:
+        labels = [sample.gt_instance_labels for sample in batch_data_samples]
+        weights = torch.cat([label.keypoint_weights for label in labels])
+        if weights.shape[1] != len(self.net.trained_keypoints):
+            raise InputError(
+                "The head and the dataset have different keypoint sets. Give both the same `keypoints`."
+            )
+        return self.net.losses(
+            feats,
+            torch.cat([label.keypoint_labels for label in labels]),
+            weights,
+            torch.cat([sample.gt_fields.part_labels for sample in batch_data_samples]),
+        )
+
+    def predict(self, feats: Any, batch_data_samples: list[PoseDataSample], test_cfg: Any = None) -> Any:
+        test_cfg = test_cfg or {}
+        features, mirrored = feats if test_cfg.get("flip_test") else (feats, None)
+        reading = self.net.read(features, batch_data_samples[0].input_size, mirrored)
+        keypoints, scores, parts = (
+            t.cpu().numpy() for t in (reading.keypoints, reading.scores, reading.parts)
+        )
+        predictions = []
+        for index, sample in enumerate(batch_data_samples):
+            dog = InstanceData(keypoints=keypoints[[index]], keypoint_scores=scores[[index]])
+            if self.net.trained_silhouette:
+                part_map = _crop_of(sample).paste_labels(parts[index], *sample.ori_shape[:2])
+                dog.masks = part_map[None] > 0
+                if self.net.trained_parts:
+                    dog.part_maps = part_map[None]
+            predictions.append(dog)
+        if test_cfg.get("output_heatmaps"):
+            return predictions, [PixelData(heatmaps=heatmaps) for heatmaps in reading.heatmaps]
+        return predictions
+
+
+def _crop_of(sample: PoseDataSample) -> Crop:
+    """The inverse of the map that `TopdownPoseEstimator` takes keypoints back with."""
+    zoom = np.divide(sample.input_size, sample.input_scale)
+    offset = -(sample.input_center - sample.input_scale / 2) * zoom
+    return Crop(np.c_[np.diag(zoom), offset], tuple(sample.input_size))

@@ -1,0 +1,20 @@
+"""Running MMPose's own tools with the plugin loaded, so that their flags stay MMPose's."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import mmpose
+
+from mmrgbtdog.errors import InputError
+
+
+def run_mmpose_tool(name: str) -> None:
+    """Run `train` or `test` on `sys.argv`. A user's mistake ends in one line, not a traceback."""
+    try:
+        runpy.run_path(
+            str(Path(mmpose.__file__).parent / ".mim" / "tools" / f"{name}.py"), run_name="__main__"
+        )
+    except (InputError, FileNotFoundError) as error:
+        # A loader's worker sends its whole traceback as the message.
+        sys.exit(f"error: {str(error).strip().rpartition('InputError: ')[2]}")

@@ -1,0 +1,8 @@
+"""The backbones that run without MMPose, by the names that configs and checkpoints use."""
+
+from torch import nn
+
+from mmrgbtdog.nets.dino import DinoEncoder
+from mmrgbtdog.nets.hourglass import HourglassStem
+
+BACKBONES: dict[str, type[nn.Module]] = {"DinoEncoder": DinoEncoder, "HourglassStem": HourglassStem}

@@ -1,0 +1,37 @@
+"""Losses in which unlabelled points and pixels count for nothing."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from mmrgbtdog import schema
+
+
+def _weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
+    return (losses * weights).sum() / weights.sum().clamp(min=1e-6)
+
+
+def heatmap_mse(heatmaps: Tensor, bumps: Tensor, weights: Tensor) -> Tensor:
+    """The paper's keypoint loss. Maps are (B, K, h, w) and `weights` (B, K)."""
+    return _weighted_mean((heatmaps - bumps).square().mean((-2, -1)), weights)
+
+
+def heatmap_cross_entropy(logits: Tensor, bumps: Tensor, weights: Tensor) -> Tensor:
+    """Cross entropy over the cells of each heatmap; it learns much faster than MSE."""
+    target = functional.normalize(bumps.flatten(2), p=1, dim=-1)
+    return _weighted_mean(-(target * logits.flatten(2).log_softmax(-1)).sum(-1), weights)
+
+
+def part_cross_entropy(logits: Tensor, part_maps: Tensor, unknown_weight: float) -> Tensor:
+    """Mean loss a labelled pixel, of logits (B, parts, h, w) against (B, H, W) part maps of any size.
+
+    A pixel of unknown part asks only that it is not background, at `unknown_weight`: 0 is the
+    paper's choice, and anything more lets a silhouette alone teach.
+    """
+    labels = functional.interpolate(part_maps[:, None], logits.shape[-2:], mode="nearest-exact")[:, 0].long()
+    known, unknown = labels < schema.UNKNOWN_PART, labels == schema.UNKNOWN_PART
+    # With parts last, the softmax runs over contiguous memory.
+    log_probabilities = logits.permute(0, 2, 3, 1).log_softmax(-1)
+    own = log_probabilities.gather(-1, (labels * known)[..., None])[..., 0]
+    not_background = (-own.clamp(max=-1e-7).expm1()).log()
+    return _weighted_mean(-torch.where(known, own, not_background), known + unknown * unknown_weight)

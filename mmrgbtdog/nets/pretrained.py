@@ -1,0 +1,37 @@
+"""Pretrained models from Hugging Face, and the input scaling that they share."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from mmrgbtdog.errors import InputError
+
+PIXEL_MEAN = (123.675, 116.28, 103.53)
+PIXEL_STD = (58.395, 57.12, 57.375)
+FOLDER_VARIABLE = "MMRGBTDOG_MODELS"
+
+
+def load_pretrained(model_class: Any, name: str, **options: Any) -> Any:
+    """Load a `transformers` model by hub name or folder. A copy under `$MMRGBTDOG_MODELS` comes first."""
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    copy = Path(os.environ.get(FOLDER_VARIABLE, "."), name)
+    try:
+        model = model_class.from_pretrained(copy if copy.is_dir() else name, use_safetensors=True, **options)
+    except OSError as error:
+        raise InputError(
+            f"{name}: this pretrained model could not be fetched from huggingface.co. "
+            f"Go online once, or put a copy in ${FOLDER_VARIABLE}/{name}."
+        ) from error
+    return model.eval().requires_grad_(False)
+
+
+def normalise(rgb: np.ndarray, device: torch.device) -> torch.Tensor:
+    """(B, H, W, 3) uint8 RGB to the (B, 3, H, W) floats that ImageNet-scaled networks take."""
+    pixels = torch.from_numpy(rgb).to(device).float()
+    return ((pixels - pixels.new_tensor(PIXEL_MEAN)) / pixels.new_tensor(PIXEL_STD)).permute(0, 3, 1, 2)

@@ -1,0 +1,1 @@
+"""From a photo to its dogs: find, crop, run, decode."""

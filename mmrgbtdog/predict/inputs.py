@@ -1,0 +1,75 @@
+"""Which photos a job covers, and what each is called in its results."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.annotations import FILE_NAME
+from mmrgbtdog.io.images import PHOTO_SUFFIXES, find_photos
+from mmrgbtdog.io.labels.coco import read_boxes
+
+OVERLAYS, PART_MAPS = "overlays", "part_maps"
+
+
+def name_photos(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
+    """Photos by their path under the one folder that holds all the inputs."""
+    inputs = [Path(os.path.abspath(path)) for path in inputs]
+    photos = []
+    for path in inputs:
+        if not path.exists():
+            raise InputError(f"{path}: no such photo or folder. Check its name.")
+        found = [p for p in find_photos(path) if not _is_result(p, path, out)] if path.is_dir() else [path]
+        if not found:
+            raise InputError(f"{path}: no photos in it. They must end in one of {' '.join(PHOTO_SUFFIXES)}.")
+        photos += found
+    root = os.path.commonpath([path if path.is_dir() else path.parent for path in inputs])
+    return {photo.relative_to(root).as_posix(): photo for photo in photos}
+
+
+def _is_result(photo: Path, searched: Path, out: Path) -> bool:
+    """Whether this job or an earlier one drew `photo`, in an output folder inside the input."""
+    return any(
+        folder.name in (OVERLAYS, PART_MAPS)
+        and folder.parent.is_relative_to(searched)
+        and (folder.parent.resolve() == out.resolve() or (folder.parent / FILE_NAME).exists())
+        for folder in photo.parents
+    )
+
+
+def match_boxes(path: Path, photos: dict[str, Path]) -> tuple[dict[str, list[np.ndarray]], list[str]]:
+    """Each photo's boxes from a COCO file, and the file's names that match no photo.
+
+    A name may be any tail of the photo's path, since the file's names may start at another folder.
+    """
+    by_file_name = defaultdict(list)
+    for name in photos:
+        by_file_name[Path(name).name].append(name)
+    boxes: dict[str, list[np.ndarray]] = {name: [] for name in photos}
+    claimed: dict[str, str] = {}
+    unmatched = []
+    listing = read_boxes(path)
+    for listed, its_boxes in listing.items():
+        matches = (
+            [listed]
+            if listed in photos
+            else [
+                name
+                for name in by_file_name[Path(listed).name]
+                if name not in listing and photos[name].as_posix().endswith("/" + listed.lstrip("/"))
+            ]
+        )
+        if len(matches) > 1 or (matches and claimed.setdefault(matches[0], listed) != listed):
+            raise InputError(
+                f"{path}: {listed} could be more than one photo. Give its path under the input folder."
+            )
+        if matches:
+            boxes[matches[0]] = its_boxes
+        else:
+            unmatched.append(listed)
+    if len(unmatched) == len(listing):
+        raise InputError(f"{path}: it names none of the photos. Make file_name relative to the input folder.")
+    return boxes, unmatched

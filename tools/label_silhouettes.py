@@ -1,0 +1,19 @@
+"""Give dogs model-labelled silhouettes (SAM 2) and write them as COCO labels for training. Resumable.
+
+With --labels, each dog keeps its box, its keypoints and any silhouette of its own. Without, DETR
+finds the surest dog in each photo; close-ups and doubtful silhouettes are left out.
+"""
+
+import argparse
+from pathlib import Path
+
+from mmrgbtdog.cli.options import add_output_options
+from mmrgbtdog.label.photos import label_silhouettes
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("photos", type=Path, help="the folder that file names are relative to")
+    add_output_options(parser)
+    parser.add_argument("--labels", type=Path, help="keypoint labels in any format that is read")
+    parser.add_argument("--limit", type=int, help="use only the first photos")
+    label_silhouettes(**vars(parser.parse_args()))
