@@ -57,3 +57,19 @@ def concatenate(parts: Sequence[Performance]) -> Performance:
     """The frames of `parts`, one after another."""
     names = [field.name for field in fields(Performance)]
     return Performance(*(np.concatenate([getattr(part, name) for part in parts]) for name in names))
+
+
+def mirrored(performance: Performance) -> Performance:
+    """The same movement with left and right exchanged."""
+    flip, legs = np.array([1, -1, 1]), [1, 0, 3, 2]
+    return Performance(
+        position=performance.position * flip[:2],
+        heading=-performance.heading,
+        heights=performance.heights,
+        segments=performance.segments * (flip, -flip),
+        tail=performance.tail * flip,
+        paws=performance.paws[:, legs] * flip,
+        pasterns=performance.pasterns[:, legs] * flip,
+        hinges=performance.hinges[:, legs] * -flip,
+        planted=performance.planted[:, legs],
+    )

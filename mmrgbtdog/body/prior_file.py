@@ -8,8 +8,9 @@ import numpy as np
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.schema import JOINTS, PARENTS
+from mmrgbtdog.zoo import ZOO
 
-SHIPPED_PRIOR = Path(__file__).parents[1] / "zoo" / "pose_prior.npz"
+SHIPPED_PRIOR = ZOO / "pose_prior.npz"
 # The root's rotation is kept apart, and the last joint of a chain has no bone to turn.
 MOVING_JOINTS = [joint for joint in range(1, len(JOINTS)) if joint in PARENTS]
 _FORMAT = "pose prior 1"

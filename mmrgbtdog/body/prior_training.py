@@ -69,13 +69,15 @@ def _balanced_poses(
     # A posture held for a minute in one take is not worth sixty seconds of different ones.
     held = [np.unique(clip, return_inverse=True, return_counts=True)[1:] for clip in labels]
     worth = np.concatenate([counts[which] ** -0.5 for which, counts in held])
-    postures = np.concatenate(labels)
+    postures, frames = np.concatenate(labels), concatenate(clips)
+    on_platform = (frames.heights.min(axis=1) > 1.3) & (frames.speed < 2)
+    worth[on_platform] = 0
     for posture, share in TRAINING_SHARES.items():
-        if posture not in postures:
+        if not worth[postures == posture].any():
             raise InputError(f"The training clips never {posture}. Add a clip that does.")
         worth[postures == posture] *= share / worth[postures == posture].sum()
     rows = rng.choice(len(postures), count, p=worth / worth.sum())
-    motion = retarget(_restage(concatenate(clips)[rows], postures[rows], rng), TEMPLATE_JOINTS)
+    motion = retarget(_restage(frames[rows], postures[rows], rng), TEMPLATE_JOINTS)
     poses, tilts = motion.pose, motion.root_rotation
     poses[::2], tilts[::2] = mirror(poses[::2]), tilts[::2] * (-1, 1, -1)
     return poses, tilts, postures[rows]
@@ -90,6 +92,7 @@ def _restage(frames: Performance, postures: np.ndarray, rng: np.random.Generator
     paws = frames.paws + rng.normal(0, (0.06, 0.04, 0), frames.paws.shape)
     paws[..., :2] += rng.normal(0, 0.06, (count, 2, 2)).repeat(2, axis=1) * (1, 0)
     paws[..., 1] += rng.normal(0.02, 0.04, (count, 1)) * (1, -1, 1, -1)
+    paws[postures == "sit", :2, 0] -= 0.06  # most dogs sit more upright than this one
     paws[frames.planted > 0.5, 2] = 0
 
     bends = rng.normal(0, np.where(lying, 0.22, 0.08))[:, None] * (-1, -0.5, 0.7, 1.5, 2)

@@ -4,10 +4,11 @@ The trunk and neck copy the performance's rotations; the girdles copy its height
 inverse kinematics, for paws that are pinned to the floor for as long as they are planted.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import label
+from scipy.ndimage import gaussian_filter1d, label
 from scipy.spatial.transform import Rotation
 
 from mmrgbtdog.body.axes import about, frame, rotate, unit
@@ -53,8 +54,16 @@ def leg_height_m(rest_joints: np.ndarray) -> float:
     return float(rest_joints[LEGS[:, 0], 2].mean())
 
 
-def retarget(performance: Performance, rest_joints: np.ndarray, brisket_m: float | None = None) -> Motion:
-    """`rest_joints` is (43, 3). `brisket_m` is the chest's height off the floor; default: the elbow's."""
+def retarget(
+    performance: Performance,
+    rest_joints: np.ndarray,
+    brisket_m: float | None = None,
+    floor_height_m: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> Motion:
+    """`rest_joints` is (43, 3), and `brisket_m` the chest's height off the floor (default: the elbow's).
+
+    `floor_height_m` gives the height of uneven ground at (..., 2) points.
+    """
     rest = np.asarray(rest_joints, float)
     standing = _girdles(rest)[:, 2]
     brisket_m = rest[LEGS[0, 1], 2] if brisket_m is None else brisket_m
@@ -71,17 +80,20 @@ def retarget(performance: Performance, rest_joints: np.ndarray, brisket_m: float
     paws = _paw_targets(performance, rest, _girdles(joints))
     paws = rotate(turn[:, None], paws) + path[:, None]
     paws = _pin(paws, performance.planted > 0.5, rest[LEGS[:, 3], 2])
+    floor_m = floor_height_m(paws[..., :2]) if floor_height_m else np.zeros(paws.shape[:2])
     paws = rotate(turn.swapaxes(1, 2)[:, None], paws - path[:, None])
-    for _ in range(3):
-        heights = heights + _place_legs(performance, rest, paws, world, joints)
+    paws[..., 2] += floor_m
+    rise = gaussian_filter1d(floor_m[:, 0::2] + floor_m[:, 1::2], 3, axis=0) / 2
+    for _ in range(4):
+        heights = heights + rise
         world, joints = _place_trunk(spine, rest, heights)
-    _place_legs(performance, rest, paws, world, joints)
+        rise = _place_legs(performance, rest, paws, floor_m, world, joints)
     _place_tail(performance, rest, world)
 
     local = world[:, PARENTS[1:]].swapaxes(-1, -2) @ world[:, 1:]
     pose = np.zeros((len(performance), len(JOINTS), 3))
     pose[:, 1:] = Rotation.from_matrix(local.reshape(-1, 3, 3)).as_rotvec().reshape(len(pose), -1, 3)
-    lift_tail(pose, world[:, 0].copy(), joints[:, TAIL[0], 2].copy(), rest)
+    lift_tail(pose, world[:, 0].copy(), joints[:, TAIL[0], 2] - floor_m[:, 2:].mean(axis=1), rest)
     root = turn @ world[:, 0]
     translation_m = path + rotate(turn, joints[:, 0]) - root @ rest[0]
     return Motion(pose, Rotation.from_matrix(root).as_rotvec(), translation_m)
@@ -107,7 +119,9 @@ def _place_trunk(spine: np.ndarray, rest: np.ndarray, heights: np.ndarray) -> tu
     joints = rotate(pitch, joints - girdles.mean(axis=1, keepdims=True))
     joints[..., 2] += heights.mean(axis=1, keepdims=True)
     world = pitch @ world
-    world[:, _SPINE[-1] : LEGS[2, 0]] = spine[:, -1:]  # the gaze stays as it was
+    # Neck and gaze stay as they were, though short legs tilt the trunk less.
+    world[:, _SPINE[-4:-1]] = spine[:, -4:-1]
+    world[:, _SPINE[-1] : LEGS[2, 0]] = spine[:, -1:]
     return world, joints
 
 
@@ -147,12 +161,17 @@ def _swing_shoulders(rest: np.ndarray, paws: np.ndarray, world: np.ndarray, join
 
 
 def _place_legs(
-    performance: Performance, rest: np.ndarray, paws: np.ndarray, world: np.ndarray, joints: np.ndarray
+    performance: Performance,
+    rest: np.ndarray,
+    paws: np.ndarray,
+    floor_m: np.ndarray,
+    world: np.ndarray,
+    joints: np.ndarray,
 ) -> np.ndarray:
     """Fill in the legs' rotations. Gives (T, 2) how far each girdle must rise to suit its legs."""
     bones = np.diff(rest[LEGS], axis=1)
     upper, lower, pastern, toe = np.linalg.norm(bones, axis=-1).T[..., None]
-    standing_m = rest[LEGS[:, 3], 2]
+    standing_m = floor_m + rest[LEGS[:, 3], 2]
     tops = _swing_shoulders(rest, paws, world, joints)
     wrists = paws - pastern * unit(performance.pasterns)
     wrists[..., 2] = np.maximum(wrists[..., 2], standing_m)
@@ -164,6 +183,10 @@ def _place_legs(
     span, along = np.clip(wanted, shortest, longest), unit(wrists - tops)
     hinges = unit(0.6 * performance.hinges + 0.4 * world[..., 1][:, [2, 2, 0, 0]])
     outwards = _BENDS * unit(np.cross(along, hinges))
+    # A folded stifle falls outwards, where it would otherwise come up through the back.
+    outwards[:, 2:, 1] += 2.5 * np.maximum(outwards[:, 2:, 2] - 0.45, 0) * (1, -1)
+    hinges = _BENDS * unit(np.cross(outwards, along))
+    outwards = _BENDS * np.cross(along, hinges)
     to_knee = (span**2 + upper**2 - lower**2) / (2 * span)
     knees = tops + to_knee * along + np.sqrt(np.maximum(upper**2 - to_knee**2, 0)) * outwards
     wrists = tops + span * along

@@ -22,9 +22,10 @@ class Rig:
     name: str
     segments: tuple[str, ...]  # the joints that carry SEGMENTS
     standing_pitch_deg: tuple[float, ...]  # how far each one's X points above +X in a square stand
-    head_side_axis: int  # the head's own axis that runs from ear to ear
+    head_left: tuple[int, int, int]  # in the head's own axes
     tail: tuple[str, str, str]
     legs: tuple[tuple[str, ...], ...]  # top, elbow or stifle, wrist or hock, paw
+    hinge_signs: tuple[int, ...]  # 1 where a leg's Z points left, as the spine's does
     standing_share: tuple[float, float]  # of a front and a rear leg's length that a stand uses
     front_inset: float  # how far inside its shoulder joint a front paw stands, in legs
 
@@ -42,10 +43,11 @@ RIGS = (
         "MANN",
         ("Hips", "Spine", "Spine1", "Neck", "Head"),
         (180, -8, 2, 20, -3),
-        1,
+        (0, 1, 0),
         ("Tail", "Tail1", "Tail1/end"),
         _both("{}Arm", "{}ForeArm", "{}Hand", "{}Hand/end")
         + _both("{}UpLeg", "{}Leg", "{}Foot", "{}Foot/end"),
+        (1, 1, 1, 1),
         (0.89, 0.86),
         0.09,
     ),
@@ -53,13 +55,14 @@ RIGS = (
         "Tencent Labrador",
         ("b_Hips", "b_Spine1", "b_Spine3", "b__Neck1", "b_Head"),
         (-14, -4, 6, 47, -11),
-        2,
+        (0, 0, 1),
         ("b_Tail001", "b_Tail003", "b_Tail005"),
         (
             ("b_LeftArm", "b_LeftForeArm", "b_LeftHand", "b__LeftFinger"),
             ("b_RightArm", "b_RightForeArm", "b_RightHand", "b_RightFinger"),
             *_both("b_{}LegUpper", "b_{}Leg", "b_{}Leg1", "b_{}Ankle"),
         ),
+        (1, 1, -1, -1),
         (1.05, 1.02),
         0.02,
     ),
@@ -110,12 +113,8 @@ def _describe(
     heading = np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0]))
     level = about(2, -heading)[:, None]
 
-    def pointing_left(axes: np.ndarray) -> np.ndarray:
-        axes = rotate(level, axes)
-        return axes * np.sign(axes[..., 1:2].mean(axis=0))
-
-    sides = np.concatenate([segments[:, :-1, :, 2], segments[:, -1:, :, rig.head_side_axis]], axis=1)
-    frames = frame(rotate(level, segments[..., 0]), pointing_left(sides))
+    lefts = rotate(segments, np.array([(0, 0, 1)] * 4 + [rig.head_left]))
+    frames = frame(rotate(level, segments[..., 0]), rotate(level, lefts))
     frames = frames @ about(1, np.radians(rig.standing_pitch_deg))
 
     # Markers sit differently in every take, so each paw's floor is found from the clip.
@@ -133,7 +132,7 @@ def _describe(
         tail=rotate(level, unit(np.diff(tail, axis=1))),
         paws=reach,
         pasterns=rotate(level, unit(paws - legs[:, :, 2])),
-        hinges=pointing_left(hinges),
+        hinges=rotate(level, hinges) * np.array(rig.hinge_signs)[:, None],
         planted=_planted(paws[..., :2], lift, position),
     )
 

@@ -8,8 +8,8 @@ from importlib import import_module
 from mmrgbtdog import __version__
 from mmrgbtdog.errors import InputError
 
-COMMANDS = ("predict",)
-SYNTH_COMMANDS = ("photos",)
+COMMANDS = ("demo", "predict", "kennel", "mesh")
+SYNTH_COMMANDS = ("photos", "kennel")
 
 
 def _add_command(

@@ -1,0 +1,153 @@
+"""Writes simulated takes as a depth recording with its truth."""
+
+import csv
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from mmrgbtdog.body.mocap_split import find_clips
+from mmrgbtdog.body.performance import Performance
+from mmrgbtdog.body.rigs import read_performance
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.depth_folder import write_camera, write_timestamps
+from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.segments import SegmentRow, write_segments
+from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
+from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
+from mmrgbtdog.synth.kennel.take import CAMERA_FPS, Take
+
+MAX_SECONDS = 3600
+_TABLES = ("labels.csv", "truth.csv", "timestamps.csv", "camera.json", "scene.json")
+_FRAME_NAMES = "[0-9]" * 6 + ".png"
+_PAUSE_S = 5  # between takes, so that no reader takes a cut for a movement
+
+
+@dataclass(frozen=True)
+class Shot:
+    """A take (None for the empty pen), and which of its frames are written and labelled."""
+
+    take: Take | None
+    frames: int
+    labelled: Sequence[int]
+    labelled_only: bool = False  # write just the labelled frames, and the one before each
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def written(self) -> Sequence[int]:
+        if not self.labelled_only:
+            return range(self.frames)
+        return sorted({*self.labelled, *(max(frame - 1, 0) for frame in self.labelled)})
+
+
+def synth_kennel(
+    out_dir: Path,
+    seconds: float,
+    seed: int = 0,
+    motion: Sequence[Path] = (),
+    empty: bool = False,
+    overwrite: bool = False,
+    **scene_choices: Any,
+) -> None:
+    """Write a recording with every frame labelled.
+
+    `motion` holds BVH files or folders of them; with none, the dog is scripted. `scene_choices` go to
+    `sample_scene`.
+    """
+    if not 1 / CAMERA_FPS <= seconds <= MAX_SECONDS:
+        raise InputError(f"--seconds is {seconds:g}. Give {1 / CAMERA_FPS} to {MAX_SECONDS}.")
+    if empty and motion:
+        raise InputError("An empty pen has no dog to move. Give --empty or --motion, not both.")
+    rng, frames = seeded(seed), round(seconds * CAMERA_FPS)
+    clips = read_clips([clip for path in motion for clip in (find_clips(path) if path.is_dir() else [path])])
+    scene = sample_scene(rng, **scene_choices)
+    shot = Shot(None if empty else Take(scene, frames, clips, rng), frames, range(frames))
+    settings = {"frames": frames, "seed": seed, "motion": motion, "empty": empty, **scene_choices}
+    write_recording(out_dir, scene, [shot], settings, overwrite)
+
+
+def seeded(seed: int, *streams: int) -> np.random.Generator:
+    if seed < 0:
+        raise InputError(f"--seed is {seed}. Give a whole number from 0 up.")
+    return np.random.default_rng([seed, *streams])
+
+
+def read_clips(paths: Sequence[Path]) -> dict[str, Performance]:
+    """Performances by file name; by whole path, where two files share a name."""
+    names = [path.name for path in paths]
+    return {path.name if names.count(path.name) == 1 else str(path): read_performance(path) for path in paths}
+
+
+def write_recording(
+    out_dir: Path,
+    scene: KennelScene,
+    shots: Sequence[Shot],
+    settings: dict[str, Any],
+    overwrite: bool = False,
+) -> None:
+    """Write `shots` one after another. An interrupted call with the same `settings` is continued."""
+    earlier = sorted(path.name for path in out_dir.glob("*.png"))
+    journal = Journal(out_dir, {"scene": _scene_text(scene, settings)}, [*_TABLES, *earlier], overwrite)
+    if overwrite:
+        for path in (*out_dir.glob(_FRAME_NAMES), *(out_dir / name for name in _TABLES)):
+            path.unlink(missing_ok=True)
+    starts_s = np.cumsum([0, *(shot.frames / CAMERA_FPS + _PAUSE_S for shot in shots[:-1])])
+    timed_shots = list(zip(shots, starts_s, strict=True))
+    plan = [
+        (shot, frame, start + frame / CAMERA_FPS) for shot, start in timed_shots for frame in shot.written
+    ]
+    times_s = [time_s for _, _, time_s in plan]
+    names = [f"{round(time_s * CAMERA_FPS):06d}.png" for time_s in times_s]
+
+    done = sum(1 for _ in journal)
+    for number in tqdm(range(done, len(plan)), out_dir.name, len(plan), initial=done, disable=None):
+        shot, frame, time_s = plan[number]
+        depth, segments = scene.render(shot.take and shot.take.dog(frame), round(time_s * CAMERA_FPS))
+        with atomic_path(out_dir / names[number]) as partial:
+            partial.write_bytes(cv2.imencode(".png", depth)[1].tobytes())
+        journal.append(segments.tolist())
+
+    camera = scene.pen.camera
+    write_camera(
+        out_dir / "camera.json", camera.fx, camera.fy, camera.cx, camera.cy, METRES_PER_UNIT, CAMERA_FPS
+    )
+    write_timestamps(out_dir / "timestamps.csv", names, times_s)
+    with atomic_path(out_dir / "scene.json") as partial:
+        partial.write_text(_scene_text(scene, settings))
+    _write_truth(out_dir / "truth.csv", timed_shots)
+    write_segments(out_dir / "labels.csv", _labels(plan, journal))
+    journal.finish()
+
+
+def is_finished(out_dir: Path, scene: KennelScene, settings: dict[str, Any]) -> bool:
+    """Whether `write_recording` has written this very recording to its end."""
+    labels, described = out_dir / "labels.csv", out_dir / "scene.json"
+    return labels.exists() and described.exists() and described.read_text() == _scene_text(scene, settings)
+
+
+def _scene_text(scene: KennelScene, settings: dict[str, Any]) -> str:
+    return json.dumps({**scene.describe(), "settings": settings}, indent=1, default=str) + "\n"
+
+
+def _labels(plan: Sequence[tuple[Shot, int, float]], journal: Journal) -> Iterator[SegmentRow]:
+    for number, ((shot, frame, time_s), segments) in enumerate(zip(plan, journal, strict=True)):
+        if frame in shot.labelled:
+            tags = shot.take.tags(frame) if shot.take else {}
+            yield SegmentRow(number, time_s, np.array(segments), {**tags, **shot.tags})
+
+
+def _write_truth(path: Path, timed_shots: Sequence[tuple[Shot, float]]) -> None:
+    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(("time_s", "x_m", "y_m", "heading_rad", "posture"))
+        for shot, start_s in timed_shots:
+            if take := shot.take:
+                for frame in range(shot.frames):
+                    numbers = (start_s + frame / CAMERA_FPS, *take.positions_m[frame], take.headings[frame])
+                    writer.writerow((*(f"{number:.3f}" for number in numbers), take.postures[frame]))
