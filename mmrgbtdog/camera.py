@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,7 +39,8 @@ class Camera:
         down = (forward @ up) * forward - (forward @ forward) * np.asarray(up, float)
         if not down @ down > 1e-18 * (forward @ forward) ** 2:
             raise ValueError("A camera cannot look along `up`, nor at its own position.")
-        axes = np.array([np.cross(down, forward), down, forward])
+        right = down[[1, 2, 0]] * forward[[2, 0, 1]] - down[[2, 0, 1]] * forward[[1, 2, 0]]
+        axes = np.array([right, down, forward])
         rotation = axes / np.linalg.norm(axes, axis=1, keepdims=True)
         return replace(self, rotation=rotation, translation_m=-rotation @ position)
 
@@ -54,7 +56,7 @@ class Camera:
             self, width=width, height=height, fx=self.fx * zoom_x, fy=self.fy * zoom_y, cx=cx, cy=cy
         )
 
-    @property
+    @cached_property
     def position_m(self) -> np.ndarray:
         """(3,) the centre of projection, in the world."""
         return -self.translation_m @ self.rotation
@@ -63,6 +65,11 @@ class Camera:
     def matrix(self) -> np.ndarray:
         """(3, 3) intrinsic matrix."""
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+
+    @cached_property
+    def projection(self) -> np.ndarray:
+        """(3, 4) from a homogeneous world point to (x * z, y * z, z), for pixel (x, y) and depth z."""
+        return self.matrix @ np.concatenate([self.rotation, self.translation_m[:, None]], axis=1)
 
     def to_camera(self, world_m: np.ndarray) -> np.ndarray:
         """(..., 3) world points in the camera's frame."""

@@ -11,6 +11,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     metrics,
     models,
     photometric,
+    synth,
     transforms,
     visualiser,
 )

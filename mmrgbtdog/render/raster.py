@@ -25,11 +25,24 @@ def rasterise(
 
     Culling halves the work, and changes nothing for closed meshes seen from outside.
     """
+    if vertices_m.shape[1:] != (3,) or faces.shape[1:] != (3,):
+        raise ValueError(f"Vertices and faces must be (N, 3), not {vertices_m.shape} and {faces.shape}.")
     if faces.size and not 0 <= faces.min() <= faces.max() < len(vertices_m):
         raise ValueError(f"Faces must index the {len(vertices_m)} vertices.")
-    points = camera.to_camera(vertices_m) @ camera.matrix.T
+    points = transform(vertices_m, camera.projection)
     faces = np.ascontiguousarray(faces, np.int32)
     return Fragments(*_rasterise(points, faces, int(camera.width), int(camera.height), cull_back_faces))
+
+
+@njit(cache=True)
+def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """(N, 3) points through a (3, 4) affine matrix. numpy is slow on rows this short."""
+    result = np.empty((len(points), 3))
+    for i in range(len(points)):
+        x, y, z = points[i, 0], points[i, 1], points[i, 2]
+        for row in range(3):
+            result[i, row] = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
+    return result
 
 
 # No fastmath: two faces must compute their shared edge to exactly opposite values, or cracks open.
@@ -78,7 +91,7 @@ def _rasterise(
     depth_m = np.zeros((height, width), np.float32)
     xs, ys = points[:, 0] / points[:, 2], points[:, 1] / points[:, 2]
     for index in range(len(faces)):
-        i, j, k = faces[index, 0], faces[index, 1], faces[index, 2]
+        i, j, k = np.uint32(faces[index, 0]), np.uint32(faces[index, 1]), np.uint32(faces[index, 2])
         a0, b0, c0 = _edge(points, j, k)
         volume = a0 * points[i, 0] + b0 * points[i, 1] + c0 * points[i, 2]
         if not (volume < 0 or (volume > 0 and not cull_back_faces)):  # also drops NaN
@@ -95,9 +108,13 @@ def _rasterise(
         a1, b1, c1 = _edge(points, k, i)
         a2, b2, c2 = _edge(points, i, j)
         sign = math.copysign(1.0, volume)
-        a0, a1, a2, volume = a0 * sign, a1 * sign, a2 * sign, volume * sign
+        a0, a1, a2, b0, b1, b2 = a0 * sign, a1 * sign, a2 * sign, b0 * sign, b1 * sign, b2 * sign
+        volume *= sign
+        # Grown by a hair, or rounding leaves a hole where a vertex falls on a pixel's centre.
+        slack = 1e-7 * volume / max(points[i, 2], points[j, 2], points[k, 2])
+        c0, c1, c2 = c0 * sign + slack, c1 * sign + slack, c2 * sign + slack
         for y in range(np.uint32(top), np.uint32(bottom) + np.uint32(1)):
-            row0, row1, row2 = (b0 * y + c0) * sign, (b1 * y + c1) * sign, (b2 * y + c2) * sign
+            row0, row1, row2 = b0 * y + c0, b1 * y + c1, b2 * y + c2
             first, last = left, right
             if right - left > _WIDE_BOX_PX:
                 first, last = _narrow_row(first, last, a0, row0)

@@ -1,0 +1,1 @@
+"""Random labelled photos of dogs. Start at `source.SynthPhotos`."""

@@ -1,0 +1,82 @@
+"""Writes labelled photos as a COCO data set."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from tqdm import tqdm
+
+from mmrgbtdog import __version__
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.images import write_photo
+from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.masks import write_part_map
+from mmrgbtdog.render.renderer import RenderedDog, Rendering
+from mmrgbtdog.schema import KEYPOINT_SETS
+from mmrgbtdog.synth.photos.source import SynthPhotos, check_seed
+
+MAX_COUNT = 1_000_000
+_SUFFIXES = {"images": "jpg", "parts": "png", "depth": "png"}
+
+
+def write_synth_photos(
+    out_dir: Path,
+    count: int,
+    seed: int = 0,
+    backgrounds: Path | Sequence[Path] | None = None,
+    size: int = 256,
+    overwrite: bool = False,
+) -> list[str]:
+    """Write photos 0 to `count - 1` of the series `seed`, continuing an interrupted call.
+
+    Returns a reason for each backdrop that could not be read.
+    """
+    if not 1 <= count <= MAX_COUNT:
+        raise InputError(f"Cannot write {count:,} photos. Give a count from 1 to {MAX_COUNT:,}.")
+    check_seed(seed)
+    if isinstance(backgrounds, Path) and out_dir.resolve().is_relative_to(backgrounds.resolve()):
+        raise InputError(
+            f"{out_dir} lies among the backdrops, where renders would join them. Choose another --out."
+        )
+    source = SynthPhotos(backgrounds, size)
+    names = "\0".join(path.name for path in source.backdrops.paths).encode(errors="replace")
+    settings = {"synthetic": True, "version": __version__, "seed": seed, "size": size}
+    settings["backdrops"] = hashlib.sha256(names).hexdigest()[:16]
+    journal = Journal(out_dir, settings | {"count": count}, [FILE_NAME, *_SUFFIXES], overwrite)
+    # Labels of an earlier run must not outlive the pictures that this one replaces.
+    (out_dir / FILE_NAME).unlink(missing_ok=True)
+    done = sum(1 for _ in journal)
+    for index in tqdm(range(done, count), "Rendering", total=count, initial=done, unit="photo", delay=1):
+        journal.append(_write_photo(out_dir, index, source.photo(seed, index)))
+    write_annotations(out_dir / FILE_NAME, journal, KEYPOINT_SETS["rgbt"], settings)
+    journal.finish()
+    return source.backdrops.skipped
+
+
+def _write_photo(out_dir: Path, index: int, photo: Rendering) -> dict[str, Any]:
+    names = {folder: f"{folder}/{index:06d}.{suffix}" for folder, suffix in _SUFFIXES.items()}
+    write_photo(out_dir / names["images"], photo.rgb)
+    write_part_map(out_dir / names["parts"], photo.part_map)
+    with atomic_path(out_dir / names["depth"]) as partial:
+        Image.fromarray((photo.depth_m * 1000).round().astype(np.uint16)).save(partial, compress_level=1)
+    camera = photo.camera
+    return {
+        "file_name": names["images"],
+        "width": camera.width,
+        "height": camera.height,
+        "part_map": names["parts"],
+        "depth_map": names["depth"],
+        "camera": {name: round(float(getattr(camera, name)), 3) for name in ("fx", "fy", "cx", "cy")},
+        "dogs": [_annotation(dog) for dog in photo.dogs if dog.silhouette.any()],
+    }
+
+
+def _annotation(dog: RenderedDog) -> dict[str, Any]:
+    flags = dog.in_frame.astype(int) + dog.visible
+    entry = dog_annotation(dog.box_xywh, dog.keypoints, flags, dog.silhouette)
+    return entry | {"keypoints_3d": dog.keypoints_3d_m.round(5).tolist()}
