@@ -73,6 +73,7 @@ def _check_scale(recording: DepthRecording) -> None:
     recording.problems.clear()
     if median_m is not None:
         raise InputError(
-            f"{recording.path}: metres_per_unit {recording.metres_per_unit:g} puts the scene {median_m:.3g} m "
-            f"away, not {nearest_m:g} to {farthest_m:g} m. Correct it in camera.json (0.001 for millimetres)."
+            f"{recording.path}: metres_per_unit {recording.metres_per_unit:g} puts the scene "
+            f"{median_m:.3g} m away, not {nearest_m:g} to {farthest_m:g} m. "
+            "Correct it in camera.json (0.001 for millimetres)."
         )

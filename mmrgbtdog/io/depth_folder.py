@@ -4,7 +4,7 @@ import csv
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -14,7 +14,7 @@ import numpy as np
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.depth_recording import DepthFrame, DepthRecording
+from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
 from mmrgbtdog.io.images import open_image
 from mmrgbtdog.io.tables import read_table
 
@@ -132,6 +132,7 @@ class PngRecording(DepthRecording):
         settings = read_camera(camera_file or self._folder / "camera.json")
         self.camera = Camera(width, height, settings["fx"], settings["fy"], settings["cx"], settings["cy"])
         self.metres_per_unit = settings["metres_per_unit"]
+        self._sound_header: bytes | None = None
         self.frame_count = len(self._names)
         self._times_s = self._find_times(settings.get("fps"))
         if self._times_s[0] > _UNIX_TIMES_S[0]:
@@ -163,8 +164,8 @@ class PngRecording(DepthRecording):
             )
         return np.arange(len(self._names)) / (fps or 1)
 
-    def frames(self, start: int = 0) -> Iterator[DepthFrame]:
-        for number in range(start, len(self._names)):
+    def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
+        for number in filter(wanted.__contains__, range(len(self._names))):
             time_s = float(self._times_s[number])
             try:
                 depth = self._read(self._folder / self._names[number])
@@ -174,9 +175,15 @@ class PngRecording(DepthRecording):
                 yield DepthFrame(number, time_s, depth)
 
     def _read(self, path: Path) -> np.ndarray:
-        if (size := _depth_size(path)) != (self.camera.width, self.camera.height):
-            raise InputError(f"{path} is {size[0]} x {size[1]}, unlike the first frame. Move it out.")
-        stored = np.fromfile(path, np.uint8)
+        try:
+            stored = np.fromfile(path, np.uint8)
+        except OSError as error:
+            raise InputError(f"{path} cannot be read ({error.strerror}). Copy it again.") from error
+        # Most frames have the size and bit depth of the one before, and need no closer look.
+        if (header := stored[:26].tobytes()) != self._sound_header:
+            if (size := _depth_size(path)) != (self.camera.width, self.camera.height):
+                raise InputError(f"{path} is {size[0]} x {size[1]}, unlike the first frame. Move it out.")
+            self._sound_header = header
         # Without the look for the closing chunk, libpng prints its own complaint.
         whole = b"IEND" in stored[-4096:].tobytes()
         depth = cv2.imdecode(stored, cv2.IMREAD_UNCHANGED) if whole else None

@@ -1,13 +1,15 @@
 """What every kind of depth recording offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mmrgbtdog.camera import Camera
+
+EVERY_FRAME = range(2**62)
 
 
 class DepthFrame(NamedTuple):
@@ -37,8 +39,8 @@ class DepthRecording(ABC):
         self.problems: list[str] = []
 
     @abstractmethod
-    def frames(self, start: int = 0) -> Iterator[DepthFrame]:
-        """The readable frames from number `start` on, one at a time."""
+    def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
+        """The readable frames whose numbers are `wanted`, one at a time."""
 
     def _report_early_end(self, frames_read: int, time_s: float) -> None:
         self.problems.append(

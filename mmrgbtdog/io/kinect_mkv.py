@@ -1,7 +1,7 @@
 """An Azure Kinect `.mkv`: depth is its own track, and the calibration an attachment."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 import av
@@ -9,7 +9,7 @@ import numpy as np
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.depth_recording import DepthFrame, DepthRecording
+from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
 
 # For each mode's frame size: the side of the binned sensor, and the corner at which the frame is cut from it.
 _SENSOR_CROPS = {
@@ -68,7 +68,7 @@ class KinectRecording(DepthRecording):
         size = int.from_bytes(start[at : at + digits], "big") & ~(1 << 7 * digits)
         return 0 < size <= self.path.stat().st_size - at - digits
 
-    def frames(self, start: int = 0) -> Iterator[DepthFrame]:
+    def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
         shape = self.camera.height, self.camera.width
         count, first_s, time_s = 0, None, 0.0
         whole = self._is_whole()
@@ -84,7 +84,7 @@ class KinectRecording(DepthRecording):
                     stamp_s = float(packet.pts * packet.time_base)
                     first_s = stamp_s if first_s is None else first_s
                     time_s = stamp_s - first_s
-                    if count >= start:
+                    if count in wanted:
                         depth = np.frombuffer(bytes(packet), ">u2").reshape(shape).astype(np.uint16)
                         yield DepthFrame(count, time_s, depth)
                     count += 1

@@ -5,7 +5,7 @@ needs it and holds it in memory. So the records are walked here, with that libra
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -18,7 +18,7 @@ from rosbags.typesys.msg import normalize_msgtype
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.depth_recording import DepthFrame, DepthRecording
+from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
 
 _MAGIC = b"#ROSBAG V2.0\n"
 _TOPICS = {
@@ -99,7 +99,7 @@ class RealSenseRecording(DepthRecording):
         if not closed:
             raise ReaderError("The bag was never closed.")
 
-    def frames(self, start: int = 0) -> Iterator[DepthFrame]:
+    def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
         count, first_s, time_s = 0, None, 0.0
         try:
             for kind, bag_time_s, image in self._messages():
@@ -108,7 +108,7 @@ class RealSenseRecording(DepthRecording):
                     depth = stored.reshape(self.camera.height, image.step // 2)[:, : self.camera.width]
                     first_s = bag_time_s if first_s is None else first_s
                     time_s = bag_time_s - first_s
-                    if count >= start:
+                    if count in wanted:
                         yield DepthFrame(count, time_s, depth.astype(np.uint16))
                     count += 1
         except _DAMAGE:

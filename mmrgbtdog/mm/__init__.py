@@ -8,6 +8,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     checkpoints,
     codec,
     datasets,
+    kennel,
     metrics,
     models,
     photometric,

@@ -1,0 +1,44 @@
+"""Find a dog's torso, head, tail and paws in every frame of depth recordings of its pen."""
+
+import argparse
+from pathlib import Path
+
+from mmrgbtdog.cli.options import add_output_options, report_skipped
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "recordings",
+        nargs="+",
+        type=Path,
+        metavar="RECORDING",
+        help="a RealSense .bag, an Azure Kinect .mkv or a folder of 16-bit PNGs; several make one night",
+    )
+    add_output_options(parser)
+    parser.add_argument("--model", default="ssvm", help="ssvm (the default) or a checkpoint")
+    parser.add_argument("--camera", type=Path, metavar="camera.json", help="use these intrinsics and units")
+    parser.add_argument("--no-overlay", dest="overlay", action="store_false", help="write no video")
+    parser.add_argument(
+        "--cloud",
+        type=int,
+        action="append",
+        default=[],
+        metavar="FRAME",
+        help="also write this frame as a PLY point cloud (needs Open3D); may be repeated",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from mmrgbtdog.depth.night import analyse_night
+
+    night = analyse_night(
+        args.recordings,
+        args.out,
+        model=args.model,
+        camera=args.camera,
+        overlay=args.overlay,
+        clouds=args.cloud,
+        overwrite=args.overwrite,
+    )
+    print(f"A dog was found in {night.frames_with_dog} of {night.frames} frames. Results are in {args.out}.")
+    return report_skipped(night.skipped)

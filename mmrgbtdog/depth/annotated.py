@@ -1,0 +1,82 @@
+"""Annotated frames of recordings, with the dog already found: what training and scoring start from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from mmrgbtdog.depth.sightings import DogFinder, Sighting, read_stretches
+from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.depth import open_recording
+from mmrgbtdog.io.segments import read_segments
+
+LABELS_NAME = "labels.csv"
+
+
+@dataclass(frozen=True, eq=False)
+class AnnotatedFrame:
+    """`truth` is (7, 2, 2) working pixels, NaN for hidden parts. `sighting` is None if no dog was found."""
+
+    recording: Path
+    number: int
+    time_s: float
+    sighting: Sighting | None
+    truth: np.ndarray
+    tags: Mapping[str, object]
+
+
+def read_annotated(root: Path, split: str | None = None) -> list[AnnotatedFrame]:
+    """Every frame with a visible part in each `labels.csv` at or under `root`, in order.
+
+    The recording is the folder that holds the table, or the one `.bag` or `.mkv` in that folder.
+    `split` keeps the frames that have that value in their `split` column.
+    """
+    tables = sorted(root.rglob(LABELS_NAME))
+    if not tables:
+        raise InputError(f"{root}: no {LABELS_NAME} is in or under it. See docs/kennel-training.md.")
+    frames = [frame for table in tables for frame in _read_one(table, split)]
+    if not frames:
+        raise InputError(f"{root}: no labelled frame{f' has the split {split}' if split else ''}. Add some.")
+    return frames
+
+
+def choose_frames(frames: Sequence[AnnotatedFrame], count: int, seed: int = 0) -> list[AnnotatedFrame]:
+    """A random `count` of `frames`, in order. With one seed, a larger choice holds every smaller one."""
+    if not 0 < count <= len(frames):
+        raise InputError(f"{count} frames were asked for, of {len(frames)} annotated. Ask for fewer.")
+    return [frames[index] for index in sorted(np.random.default_rng(seed).permutation(len(frames))[:count])]
+
+
+def _read_one(table: Path, split: str | None) -> list[AnnotatedFrame]:
+    files = [path for path in table.parent.iterdir() if path.suffix.lower() in (".bag", ".mkv")]
+    if len(files) > 1:
+        raise InputError(f"{table.parent} holds several recordings. Give each its own folder and labels.")
+    labels = {
+        row.frame: row
+        for row in read_segments(table)
+        if np.isfinite(row.segments).any() and split in (None, str(row.tags.get("split")).lower())
+    }
+    if not labels:
+        return []
+    # The frame before a labelled one gives its motion.
+    wanted = {*labels, *(number - 1 for number in labels if number)}
+    recording = open_recording(files[0] if files else table.parent)
+    view = WorkingView(recording)
+    finder = DogFinder(view.camera)
+    annotated = []
+    with tqdm(desc=table.parent.name, total=len(wanted), unit="frame", leave=False, disable=None) as bar:
+        for stretch in read_stretches(recording, view, wanted):
+            for frame, sighting in zip(stretch, finder.find(stretch), strict=True):
+                if row := labels.pop(frame.number, None):
+                    truth = view.from_recording(row.segments)
+                    annotated.append(
+                        AnnotatedFrame(recording.path, frame.number, frame.time_s, sighting, truth, row.tags)
+                    )
+            bar.update(len(stretch))
+    if labels:
+        cause = recording.problems[0] if recording.problems else "frames are counted from 0"
+        raise InputError(f"{table} labels frame {min(labels)}, which the recording lacks: {cause}")
+    return annotated

@@ -1,0 +1,40 @@
+"""What a source of candidate solutions gives the SSVM to choose from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from mmrgbtdog.depth.sightings import Sighting
+
+WHOLE_BODY = "body"
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """M rival settings of some `parts`: (M, len(parts), 2, 2) working pixels and (M, D) features.
+
+    `ranker` names the SSVM that chooses among them.
+    """
+
+    ranker: str
+    parts: Sequence[int]
+    segments: np.ndarray
+    features: np.ndarray
+
+
+class Candidates(Protocol):
+    """One frame's candidates: whole bodies, and for each of them further choices of single parts."""
+
+    @property
+    def bodies(self) -> Choice: ...
+
+    def part_choices(self, body: int) -> Sequence[Choice]: ...
+
+
+class CandidateSource(Protocol):
+    def propose(self, sighting: Sighting) -> Candidates: ...
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """All that is needed to build the source again."""

@@ -1,0 +1,51 @@
+"""The trained detector: a source of candidates, and the SSVMs that choose among them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from mmrgbtdog.depth.candidates import Candidates, CandidateSource, Choice
+from mmrgbtdog.depth.larank import Discriminant
+from mmrgbtdog.depth.sightings import Sighting
+
+
+@dataclass(frozen=True, eq=False)
+class Ranker:
+    """An SSVM over features that are first centred and scaled."""
+
+    mean: np.ndarray
+    scale: np.ndarray
+    discriminant: Discriminant
+
+    def scores(self, features: np.ndarray) -> np.ndarray:
+        return self.discriminant(((features - self.mean) * self.scale).astype(np.float32))
+
+
+def assemble(candidates: Candidates, pick: Callable[[Choice], int]) -> np.ndarray:
+    """The (7, 2, 2) solution that `pick` arrives at: first a body, then each of its parts."""
+    body = pick(candidates.bodies)
+    solution = candidates.bodies.segments[body].copy()
+    for choice in candidates.part_choices(body):
+        solution[list(choice.parts)] = choice.segments[pick(choice)]
+    return solution
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    source: CandidateSource
+    rankers: Mapping[str, Ranker]
+
+    def pick(self, choice: Choice) -> int:
+        """The option with the highest score; the first, for a part that training never saw."""
+        ranker = self.rankers.get(choice.ranker)
+        return int(ranker.scores(choice.features).argmax()) if ranker else 0
+
+    def detect(self, sighting: Sighting) -> np.ndarray:
+        """(7, 2, 2) segments in working pixels; NaN for a part that lies wholly outside the picture."""
+        solution = assemble(self.source.propose(sighting), self.pick)
+        along = np.concatenate([solution, solution.mean(axis=1, keepdims=True)], axis=1)
+        solution[~sighting.blob.camera.contains(along).any(axis=1) | np.isnan(solution).any(axis=(1, 2))] = (
+            np.nan
+        )
+        return solution

@@ -1,0 +1,105 @@
+"""What is left of a depth image without the pen, split into pieces that hang together in space."""
+
+import numpy as np
+from numba import njit
+
+from mmrgbtdog.depth.pen import TOLERANCE_M, Pen
+
+MAX_HEIGHT_M = 1.9
+_STEP_M = 0.05  # between neighbouring pixels of one surface, before noise
+_BRIDGE_M = 0.22  # across a bar, its shadow or a hole in a black coat
+
+
+def remove_pen(depth_m: np.ndarray, pen: Pen) -> np.ndarray:
+    """(H, W) bool: the readings that belong to no floor, wall or furniture."""
+    camera = pen.camera
+    to_floor = camera.rotation.T @ np.linalg.inv(camera.matrix)
+    return _remove_pen(depth_m, to_floor, camera.position_m[2], pen.noise_per_m, pen.walls, pen.furniture_m)
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _remove_pen(
+    depth_m: np.ndarray,
+    to_floor: np.ndarray,
+    camera_height_m: float,
+    noise_per_m: float,
+    walls: np.ndarray,
+    furniture_m: np.ndarray,
+) -> np.ndarray:
+    kept = np.zeros(depth_m.shape, np.bool_)
+    for v in range(depth_m.shape[0]):
+        for u in range(depth_m.shape[1]):
+            depth = depth_m[v, u]
+            noise_m = noise_per_m * depth * depth
+            furniture_reach_m = TOLERANCE_M + 1.5 * noise_m
+            if depth == 0 or abs(depth - furniture_m[v, u]) < furniture_reach_m:
+                continue
+            z = camera_height_m + depth * (to_floor[2, 0] * u + to_floor[2, 1] * v + to_floor[2, 2])
+            if not TOLERANCE_M + noise_m < z < MAX_HEIGHT_M:
+                continue
+            x = depth * (to_floor[0, 0] * u + to_floor[0, 1] * v + to_floor[0, 2])
+            y = depth * (to_floor[1, 0] * u + to_floor[1, 1] * v + to_floor[1, 2])
+            kept[v, u] = True
+            for i in range(len(walls)):
+                across_m = walls[i, 0] * x + walls[i, 1] * y + walls[i, 2]
+                along_m = walls[i, 0] * y - walls[i, 1] * x
+                if abs(across_m) < walls[i, 5] and walls[i, 3] < along_m < walls[i, 4]:
+                    kept[v, u] = False
+            # Edges wander by a pixel from frame to frame.
+            for row in range(max(v - 1, 0), min(v + 2, depth_m.shape[0])):
+                for column in range(max(u - 1, 0), min(u + 2, depth_m.shape[1])):
+                    if abs(depth - furniture_m[row, column]) < furniture_reach_m:
+                        kept[v, u] = False
+    return kept
+
+
+def label_pieces(depth_m: np.ndarray, foreground: np.ndarray, pen: Pen) -> tuple[np.ndarray, np.ndarray]:
+    """(H, W) labels from 1, 0 off the foreground, and each label's area in square metres.
+
+    Pixels join when they are neighbours at a like depth, or when all that parts them is missing
+    readings or something nearer.
+    """
+    return _label_pieces(depth_m, foreground, np.flatnonzero(foreground), pen.camera.fx, pen.noise_per_m)
+
+
+@njit(cache=True, nogil=True)
+def _root(parents: np.ndarray, node: int) -> int:
+    while parents[node] != node:
+        parents[node] = parents[parents[node]]
+        node = parents[node]
+    return node
+
+
+@njit(cache=True, nogil=True)
+def _label_pieces(
+    depth_m: np.ndarray, foreground: np.ndarray, pixels: np.ndarray, focal_px: float, noise_per_m: float
+) -> tuple[np.ndarray, np.ndarray]:
+    height, width = depth_m.shape
+    parents = np.empty(height * width, np.int32)
+    parents[pixels] = pixels
+    for pixel in pixels:
+        v, u = divmod(pixel, width)
+        depth = depth_m[v, u]
+        step_m = _STEP_M + 2 * noise_per_m * depth * depth
+        for down, right in ((0, 1), (1, 0)):
+            for gap in range(1, int(_BRIDGE_M * focal_px / depth) + 2):
+                y, x = v + gap * down, u + gap * right
+                if y >= height or x >= width:
+                    break
+                other = depth_m[y, x]
+                if foreground[y, x] and abs(other - depth) < step_m + (gap - 1) * depth / focal_px:
+                    a, b = _root(parents, pixel), _root(parents, y * width + x)
+                    parents[max(a, b)] = min(a, b)
+                    break
+                if other > depth - 2 * step_m:
+                    break
+    labels = np.zeros(height * width, np.int32)
+    areas_m2 = [0.0]
+    for pixel in pixels:
+        root = _root(parents, pixel)
+        if root == pixel:
+            labels[root] = len(areas_m2)
+            areas_m2.append(0.0)
+        labels[pixel] = labels[root]
+        areas_m2[labels[root]] += (depth_m.flat[pixel] / focal_px) ** 2
+    return labels.reshape(height, width), np.array(areas_m2)

@@ -1,0 +1,200 @@
+"""`mmrgbtdog kennel`: from recordings to `segments.csv` and an overlay video.
+
+Three threads share the work: one reads the next stretch, one detects, and one writes the stretch
+before. Each finished stretch is kept as a piece on disk, so memory is flat and a killed run resumes.
+"""
+
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from mmrgbtdog import __version__
+from mmrgbtdog.camera import Camera
+from mmrgbtdog.depth.checkpoint import load_detector, model_path
+from mmrgbtdog.depth.detector import Detector
+from mmrgbtdog.depth.overlay import draw_overlay, join_clips, write_clip
+from mmrgbtdog.depth.point_cloud import import_open3d, write_point_cloud
+from mmrgbtdog.depth.sightings import DogFinder, Sighting
+from mmrgbtdog.depth.timeline import Position, Stretch, open_night, read_night
+from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.depth_recording import DepthRecording
+from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.segments import SegmentRow, write_segments
+
+_NO_DOG = np.full((7, 2, 2), np.nan)
+
+
+class NightResult(NamedTuple):
+    """`skipped` says what could not be read."""
+
+    frames: int
+    frames_with_dog: int
+    skipped: list[str]
+
+
+def analyse_night(
+    recordings: Sequence[Path],
+    out_dir: Path,
+    model: str | Path = "ssvm",
+    camera: Path | None = None,
+    overlay: bool = True,
+    clouds: Collection[int] = (),
+    overwrite: bool = False,
+) -> NightResult:
+    """Write `segments.csv`, `overlay.mp4` and a `frame_N.ply` for each of `clouds` into `out_dir`."""
+    detector = load_detector(model)
+    if clouds:
+        import_open3d()
+    opened, skipped = open_night(recordings, camera)
+    settings = {
+        "version": __version__,
+        "recordings": [(r.path.resolve(), r.camera.matrix.tolist(), r.metres_per_unit) for r in opened],
+        "model": (model_path(model).resolve(), model_path(model).stat().st_mtime_ns),
+        "overlay": overlay,
+        "clouds": sorted(clouds),
+    }
+    results = ["segments.csv", "overlay.mp4", *(f"frame_{number}.ply" for number in clouds)]
+    journal = Journal(out_dir, settings, results, overwrite)
+    pieces = _Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
+    # BLAS threads would spin on the core that decoding needs.
+    with threadpool_limits(1):
+        _detect_all(opened, detector, pieces)
+
+    write_segments(out_dir / "segments.csv", pieces.rows(opened))
+    frames, with_dog = (sum(item[key] for item in journal) for key in ("frames", "with_dog"))
+    if overlay and frames:
+        join_clips(out_dir / "overlay.mp4", pieces.clips())
+    else:
+        (out_dir / "overlay.mp4").unlink(missing_ok=True)
+    skipped += [problem for item in journal for problem in item["problems"]]
+    written = {number for item in journal for number in item["clouds"]}
+    skipped += [
+        f"--cloud {number}: that frame has no readings." for number in clouds if number not in written
+    ]
+    journal.finish()
+    shutil.rmtree(pieces.folder)
+    return NightResult(frames, with_dog, skipped)
+
+
+def _detect_all(recordings: Sequence[DepthRecording], detector: Detector, pieces: "_Pieces") -> None:
+    done = list(pieces.journal)
+    at = Position(**done[-1]["after"]) if done else Position()
+    finder = None
+    if at.frame:
+        with np.load(pieces.path(len(done) - 1, "finder.npz")) as arrays:
+            finder = DogFinder.from_arrays(WorkingView(recordings[at.recording]).camera, arrays)
+    counts = [recording.frame_count or 0 for recording in recordings]
+    stretches, index = read_night(recordings, at), len(done)
+    with (
+        ThreadPoolExecutor(2) as pool,
+        tqdm(
+            total=sum(counts) if all(counts) else None,
+            initial=at.frame_offset + at.frame,
+            unit="frame",
+            disable=None,
+        ) as bar,
+    ):
+        reading, writing = pool.submit(lambda: next(stretches, None)), None
+        while stretch := reading.result():
+            reading = pool.submit(lambda: next(stretches, None))
+            finder = finder if finder and stretch.frames else DogFinder(stretch.view.camera)
+            sightings = list(finder.find(stretch.frames)) if stretch.frames else []
+            segments = np.array([detector.detect(seen) if seen else _NO_DOG for seen in sightings])
+            if writing:
+                writing.result()
+            writing = pool.submit(pieces.add, index, stretch, sightings, segments, replace(finder))
+            finder, index = finder if stretch.frames else None, index + 1
+            bar.update(len(stretch.frames))
+        if writing:
+            writing.result()
+
+
+@dataclass
+class _Pieces:
+    """The finished stretches. `video_camera` gives the overlay's size, or is None for no overlay."""
+
+    out_dir: Path
+    journal: Journal
+    video_camera: Camera | None
+    clouds: Collection[int]
+
+    @property
+    def folder(self) -> Path:
+        return self.out_dir / ".pieces"
+
+    def path(self, index: int, kind: str) -> Path:
+        return self.folder / f"{index}.{kind}"
+
+    def add(
+        self,
+        index: int,
+        stretch: Stretch,
+        sightings: Sequence[Sighting | None],
+        segments: np.ndarray,
+        finder: DogFinder,
+    ) -> None:
+        at, frames = stretch.after, stretch.frames
+        numbers = np.array([frame.number for frame in frames]) + at.frame_offset
+        times_s = np.array([frame.time_s for frame in frames]) + at.time_offset_s
+
+        def picture(i: int, caption: str) -> np.ndarray:
+            seen = sightings[i]
+            return draw_overlay(frames[i].depth_m, seen.blob if seen else None, segments[i], caption)
+
+        self.folder.mkdir(exist_ok=True)
+        if frames:
+            with atomic_path(self.path(index, "rows.npz")) as partial:
+                np.savez(
+                    partial, numbers=numbers, times_s=times_s, segments=stretch.view.to_recording(segments)
+                )
+            with atomic_path(self.path(index, "finder.npz")) as partial:
+                np.savez(partial, **finder.arrays())
+            if self.video_camera:
+                pictures = (picture(i, f"frame {numbers[i]}  {times_s[i]:.1f} s") for i in range(len(frames)))
+                write_clip(
+                    self.path(index, "mp4"), pictures, self.video_camera.width, self.video_camera.height
+                )
+        exported = [i for i, frame in enumerate(frames) if numbers[i] in self.clouds and frame.depth_m.any()]
+        for i in exported:
+            posed = seen.blob.camera if (seen := sightings[i]) else (finder.pen or finder).camera
+            write_point_cloud(
+                self.out_dir / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
+            )
+        self.journal.append(
+            {
+                "after": asdict(at),
+                "frames": len(frames),
+                "with_dog": sum(map(bool, sightings)),
+                "problems": stretch.problems,
+                "clouds": numbers[exported].tolist(),
+            }
+        )
+        self.path(index - 1, "finder.npz").unlink(missing_ok=True)
+
+    def _stored(self) -> Iterator[tuple[int, Position, dict[str, np.ndarray]]]:
+        for index, item in enumerate(self.journal):
+            if item["frames"]:
+                with np.load(self.path(index, "rows.npz")) as arrays:
+                    yield index, Position(**item["after"]), dict(arrays)
+
+    def rows(self, recordings: Sequence[DepthRecording]) -> Iterator[SegmentRow]:
+        for _, at, arrays in self._stored():
+            for number, time_s, segments in zip(
+                arrays["numbers"], arrays["times_s"], arrays["segments"], strict=True
+            ):
+                tags = {
+                    "recording": recordings[at.recording].path,
+                    "recording_frame": number - at.frame_offset,
+                }
+                yield SegmentRow(number, time_s, segments, tags if len(recordings) > 1 else {})
+
+    def clips(self) -> Iterator[tuple[Path, np.ndarray]]:
+        return ((self.path(index, "mp4"), arrays["times_s"]) for index, _, arrays in self._stored())

@@ -1,0 +1,186 @@
+"""The dog's blob in every frame of a recording, with the pen learnt along the way.
+
+Frames are taken a stretch at a time. Each stretch updates what is known of the pen, so that no empty
+frame is needed, and a moved bed or a knocked camera is followed.
+"""
+
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from mmrgbtdog.camera import Camera
+from mmrgbtdog.depth.animal import has_animal_shape, has_animal_size
+from mmrgbtdog.depth.blob import Blob, find_blobs
+from mmrgbtdog.depth.pen import Pen, find_pen
+from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.io.depth_recording import DepthRecording
+
+STRETCH_FRAMES = 150
+MAX_MOTION_GAP_S = 0.6
+_SAMPLES = 11
+
+
+class WorkingFrame(NamedTuple):
+    number: int
+    time_s: float
+    depth_m: np.ndarray
+
+
+class Barycentre(NamedTuple):
+    time_s: float
+    pixel: np.ndarray
+    position_m: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """The dog in one frame, and its barycentre's velocity: 0 when it was not seen just before."""
+
+    blob: Blob
+    velocity_px_s: np.ndarray
+    velocity_m_s: np.ndarray
+
+
+def read_stretches(
+    recording: DepthRecording, view: WorkingView, wanted: Container[int]
+) -> Iterator[list[WorkingFrame]]:
+    frames = (
+        WorkingFrame(number, time_s, view.depth_m(depth))
+        for number, time_s, depth in recording.frames(wanted)
+    )
+    while stretch := list(islice(frames, STRETCH_FRAMES)):
+        yield stretch
+
+
+@dataclass
+class DogFinder:
+    """Follows one recording. `pen` and `last` are all that it carries from stretch to stretch."""
+
+    camera: Camera
+    pen: Pen | None = None
+    last: Barycentre | None = None
+
+    def find(self, stretch: Sequence[WorkingFrame]) -> Iterator[Sighting | None]:
+        """One result a frame, None where there is no dog."""
+        for run in _steady_runs(stretch):
+            picks = np.unique(np.linspace(0, len(run) - 1, _SAMPLES).round().astype(int))
+            pen = learn_pen(np.stack([run[pick].depth_m for pick in picks]), self.camera, self.pen)
+            self.pen = pen or self.pen
+            for frame in run:
+                blob = find_dog(frame.depth_m, pen) if pen else None
+                yield self._follow(blob, frame.time_s) if blob else None
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What `from_arrays` needs to carry on from here."""
+        arrays = {"last": np.hstack(self.last)} if self.last else {}
+        if pen := self.pen:
+            arrays["pose"] = np.vstack([pen.camera.rotation, pen.camera.translation_m])
+            arrays |= {
+                "noise": np.array(pen.noise_per_m),
+                "walls": pen.walls,
+                "furniture": pen.furniture_m,
+                "answers": pen.answers,
+            }
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, camera: Camera, arrays: Mapping[str, np.ndarray]) -> "DogFinder":
+        finder = cls(camera)
+        if "last" in arrays:
+            finder.last = Barycentre(arrays["last"][0], arrays["last"][1:3], arrays["last"][3:])
+        if "pose" in arrays:
+            posed = replace(camera, rotation=arrays["pose"][:3], translation_m=arrays["pose"][3])
+            finder.pen = Pen(
+                posed, float(arrays["noise"]), arrays["walls"], arrays["furniture"], arrays["answers"]
+            )
+        return finder
+
+    def _follow(self, blob: Blob, time_s: float) -> Sighting:
+        before, self.last = (
+            self.last,
+            Barycentre(time_s, blob.barycentre_px, np.einsum("ij->j", blob.points_m) / len(blob.points_m)),
+        )
+        if before is None or not 0 < (gap_s := time_s - before.time_s) < MAX_MOTION_GAP_S:
+            return Sighting(blob, np.zeros(2), np.zeros(3))
+        return Sighting(
+            blob, (self.last.pixel - before.pixel) / gap_s, (self.last.position_m - before.position_m) / gap_s
+        )
+
+
+def find_dog(depth_m: np.ndarray, pen: Pen) -> Blob | None:
+    """The largest thing of an animal's size that is not part of a learnt pen."""
+    return next(filter(has_animal_size, find_blobs(depth_m, pen)), None)
+
+
+def learn_pen(samples_m: np.ndarray, camera: Camera, earlier: Pen | None = None) -> Pen | None:
+    """The pen and its furniture from (N, H, W) frames of a steady camera, whether or not the dog moves."""
+    farthest_m = np.sort(samples_m, axis=0)[-2 if len(samples_m) > 4 else -1]
+    if earlier and _still_stands(earlier, farthest_m):
+        pen, dogs = earlier, [find_dog(depth_m, earlier) for depth_m in samples_m]
+    elif found := find_pen(farthest_m, camera):
+        pen, dogs = found, _first_dogs(samples_m, farthest_m, found)
+    else:
+        return None
+    uncovered = np.array([~_cover(dog, farthest_m.shape) for dog in dogs])
+    looks, readings = uncovered.sum(axis=0), np.count_nonzero(samples_m * uncovered, axis=0)
+    middle = len(samples_m) - np.maximum((readings + 1) // 2, 1)
+    median_m = np.take_along_axis(np.sort(samples_m * uncovered, axis=0), middle[None], axis=0)[0]
+    known = readings > len(samples_m) // 4
+    answers = np.where(known, readings >= 0.7 * looks, pen.answers)
+    return replace(pen, furniture_m=np.where(known, median_m, pen.furniture_m), answers=answers)
+
+
+def _first_dogs(samples_m: np.ndarray, farthest_m: np.ndarray, pen: Pen) -> Sequence[Blob | None]:
+    """The dog in each sample before the furniture is known: what moves, or else an animal's shape."""
+    sized = [list(filter(has_animal_size, find_blobs(depth_m, pen))) for depth_m in samples_m]
+
+    def has_moved(blob: Blob) -> bool:
+        depth_m, behind_m = blob.depth_m[blob.depth_m > 0], farthest_m[tuple(blob.pixels.T[::-1])]
+        return bool(np.mean(behind_m - depth_m > 3 * pen.tolerance_m(depth_m)) > 0.3)
+
+    moving = [next((blob for blob in blobs if has_moved(blob)), None) for blobs in sized]
+    if sum(map(bool, moving)) > len(samples_m) / 2:
+        return moving
+    # A still dog that one sample misses must not become furniture.
+    dogs = [
+        mover or next(filter(has_animal_shape, blobs), None)
+        for mover, blobs in zip(moving, sized, strict=True)
+    ]
+    found = list(filter(None, dogs))
+    return [dog or found[0] for dog in dogs] if len(found) >= len(dogs) / 3 else moving
+
+
+def _cover(dog: Blob | None, shape: tuple[int, ...]) -> np.ndarray:
+    """The pixels of the dog, and two more around it."""
+    mask = np.zeros(shape, np.uint8)
+    if dog:
+        mask[tuple(dog.pixels.T[::-1])] = 1
+    return cv2.dilate(mask, np.ones((5, 5))) > 0
+
+
+def _differences(depth_m: np.ndarray, reference_m: np.ndarray) -> tuple[float, float]:
+    """Of the pixels that both have read, the shares that are clearly nearer and clearly farther."""
+    depth_m, reference_m = depth_m[::6, ::6], reference_m[::6, ::6]
+    both = (depth_m > 0) & (reference_m > 0)
+    changes = (depth_m - reference_m)[both] / (0.03 + 0.012 * reference_m[both] ** 2)
+    count = max(changes.size, 1)
+    return np.count_nonzero(changes < -1) / count, np.count_nonzero(changes > 1) / count
+
+
+def _still_stands(pen: Pen, depth_m: np.ndarray) -> bool:
+    nearer, farther = _differences(depth_m, pen.furniture_m)
+    return nearer < 0.4 and farther < 0.08
+
+
+def _steady_runs(stretch: Sequence[WorkingFrame]) -> Iterator[Sequence[WorkingFrame]]:
+    """Split where a third of the picture has changed: the camera has moved."""
+    start = 0
+    for index, frame in enumerate(stretch):
+        if sum(_differences(frame.depth_m, stretch[start].depth_m)) > 1 / 3:
+            yield stretch[start:index]
+            start = index
+    yield stretch[start:]
