@@ -22,7 +22,8 @@ def rotate(rotations: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 def about(axis: int, angles: np.ndarray | float) -> np.ndarray:
     """(..., 3, 3) rotations by (...) radians about X (0), Y (1) or Z (2). About Y, the nose dips."""
-    rotations = np.tile(np.eye(3), (*np.shape(angles), 1, 1))
+    rotations = np.zeros((*np.shape(angles), 3, 3))
+    rotations[..., axis, axis] = 1
     i, j = (axis + 1) % 3, (axis + 2) % 3
     rotations[..., i, i] = rotations[..., j, j] = np.cos(angles)
     rotations[..., j, i] = np.sin(angles)

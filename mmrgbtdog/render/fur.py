@@ -19,15 +19,13 @@ def fur_strands(
     fragments: Fragments,
     rgb: np.ndarray,
     camera: Camera,
-    rng: np.random.Generator,
+    seed: int,
 ) -> np.ndarray:
     """Strands for a surface whose faces start at `first_face`, coloured as `rgb` is at their roots."""
     to_pixels = camera.projection[:, :3].astype(np.float32)
     offsets_m = surface.vertices_m - camera.position_m.astype(np.float32)
     hair = _hair_at_vertices(offsets_m, normals, fur.length_m, fur.flow, fur.standoff, to_pixels, camera.fx)
-    return _grow(
-        *fragments, rgb, first_face, surface.faces, hair, fur.curl, fur.contrast, rng.integers(1, 2**62)
-    )
+    return _grow(*fragments, rgb, first_face, surface.faces, hair, fur.curl, fur.contrast, seed)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -104,7 +102,7 @@ def _grow(
 ) -> np.ndarray:
     height, width = face_map.shape
     strands = np.empty(height * width // 4 + _MAX_HAIRS_IN_LOCK, STRAND)
-    count, state, here = 0, np.uint64(seed), np.empty(8, np.float32)
+    count, state, here = 0, np.uint64(seed) ^ np.uint64(0x9E3779B97F4A7C15), np.empty(8, np.float32)
     for cell_y in range(height // 2):
         for cell_x in range(width // 2):
             if not 0 <= face_map[2 * cell_y, 2 * cell_x] - first_face < len(faces):

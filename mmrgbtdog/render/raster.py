@@ -12,9 +12,6 @@ from numba import njit
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.fragments import NEAR_M, NO_FACE, Fragments
 
-# In a wider box, solving for the ends of each row is cheaper than testing every pixel.
-_WIDE_BOX_PX = 12
-
 Triple = tuple[float, float, float]
 
 
@@ -72,13 +69,9 @@ def _clipped_box(points: np.ndarray, corners: np.ndarray) -> tuple[float, float,
 
 
 @njit(cache=True, inline="always", error_model="numpy")
-def _narrow_row(first: float, last: float, slope: float, offset: float) -> tuple[float, float]:
-    """The part of a row where `slope * x + offset` may be positive, with a pixel to spare."""
-    if slope > 0:
-        first = max(first, min(last, -offset / slope))
-    elif slope < 0:
-        last = min(last, max(first, 1 - offset / slope))
-    return first, last
+def _narrow_row(first: float, last: float, crossing: float, slope: float) -> tuple[float, float]:
+    """The part of a row on the inner side of an edge whose function has this `slope` along the row."""
+    return max(first, crossing if slope > 0 else first), min(last, crossing if slope < 0 else last)
 
 
 @njit(cache=True, error_model="numpy")
@@ -113,20 +106,19 @@ def _rasterise(
         # Grown by a hair, or rounding leaves a hole where a vertex falls on a pixel's centre.
         slack = 1e-7 * volume / max(points[i, 2], points[j, 2], points[k, 2])
         c0, c1, c2 = c0 * sign + slack, c1 * sign + slack, c2 * sign + slack
+        run0, run1, run2 = -1 / a0, -1 / a1, -1 / a2
         for y in range(np.uint32(top), np.uint32(bottom) + np.uint32(1)):
             row0, row1, row2 = b0 * y + c0, b1 * y + c1, b2 * y + c2
-            first, last = left, right
-            if right - left > _WIDE_BOX_PX:
-                first, last = _narrow_row(first, last, a0, row0)
-                first, last = _narrow_row(first, last, a1, row1)
-                first, last = _narrow_row(first, last, a2, row2)
-            for x in range(np.uint32(first), np.uint32(last) + np.uint32(1)):
+            first, last = _narrow_row(left, right, row0 * run0, a0)
+            first, last = _narrow_row(first, last, row1 * run1, a1)
+            first, last = _narrow_row(first, last, row2 * run2, a2)
+            for x in range(np.uint32(np.ceil(min(first, right + 1))), np.uint32(max(last + 1, 0.0))):
                 w0, w1, w2 = a0 * x + row0, a1 * x + row1, a2 * x + row2
-                if min(w0, w1, w2) < 0:
+                if min(w0, w1, w2) < 0:  # beyond a level edge
                     continue
                 scale = 1 / (w0 + w1 + w2)
                 z = volume * scale
-                if z >= NEAR_M and (face[y, x] == NO_FACE or z < depth_m[y, x]):
+                if z >= NEAR_M and ((face[y, x] == NO_FACE) | (z < depth_m[y, x])):
                     face[y, x], depth_m[y, x] = index, z
                     weights[y, x, 0], weights[y, x, 1], weights[y, x, 2] = w0 * scale, w1 * scale, w2 * scale
     return face, weights, depth_m

@@ -88,7 +88,7 @@ def _paint(
     scene: Scene, vertices_m: np.ndarray, faces: np.ndarray, fragments: Fragments
 ) -> tuple[np.ndarray, list[np.ndarray]]:
     """The picture of the bare meshes, and the strands to draw over it."""
-    camera, light, rng = scene.camera, scene.light, np.random.default_rng(scene.seed)
+    camera, light = scene.camera, scene.light
     subject_m = scene.surfaces[0].vertices_m
     subject_m = np.asfortranarray(subject_m[:: 1 + len(subject_m) // 300])
     normals = vertex_normals(vertices_m, faces)
@@ -99,7 +99,7 @@ def _paint(
     )
     rgb = scene.backdrop.copy()
     shadows.fall_on(rgb, vertices_m, camera, light)
-    grass = [] if scene.grass_m is None else [grass_strands(scene.grass_m, camera, rgb, rng)]
+    grass = [] if scene.grass_m is None else [grass_strands(scene.grass_m, camera, rgb)]
     fur = []
     first_vertex = first_face = 0
     for surface in scene.surfaces:
@@ -109,7 +109,9 @@ def _paint(
         )
         if surface.fur is not None:
             fur.append(
-                fur_strands(surface.fur, surface, normals[own], first_face, fragments, rgb, camera, rng)
+                fur_strands(
+                    surface.fur, surface, normals[own], first_face, fragments, rgb, camera, scene.seed
+                )
             )
         first_vertex, first_face = own.stop, first_face + len(surface.faces)
     soften_edges(rgb, fragments.depth_m)

@@ -5,6 +5,7 @@ from numba import njit
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.fragments import NEAR_M, NO_FACE
+from mmrgbtdog.render.raster import transform
 
 # A strand runs through `root + lay * t + rise * t * (2 - t)` for t from 0 to 1, each as (x px, y px,
 # depth m). Its brightness changes by `fade` from root to tip, and it takes its labels from `face`.
@@ -17,16 +18,15 @@ STRAND = np.dtype(
 )
 
 
-def grass_strands(
-    blades_m: np.ndarray, camera: Camera, rgb: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Strands for (N, 2, 3) roots and tips, each in the colour that `rgb` has at its root."""
-    ends = np.dstack([camera.project(blades_m), camera.to_camera(blades_m)[..., 2]])
+def grass_strands(blades_m: np.ndarray, camera: Camera, rgb: np.ndarray) -> np.ndarray:
+    """Strands for (N, 2, 3) roots and tips, each a shade of the colour that `rgb` has at its root."""
+    ends = transform(blades_m.reshape(-1, 3), camera.projection).reshape(-1, 2, 3)
+    ends[..., :2] /= np.maximum(ends[..., 2:], NEAR_M)
     root, tip = ends[np.all(ends[..., 2] > NEAR_M, axis=1) & camera.contains(ends[:, 0, :2])].swapaxes(0, 1)
     strands = np.zeros(len(root), STRAND)
     strands["root"], strands["lay"], strands["fade"], strands["face"] = root, tip - root, 0.5, NO_FACE
     column, row = np.floor(root[:, :2] + 0.5).astype(int).T
-    strands["rgb"] = rgb[row, column] * rng.uniform(0.75, 1.25, (len(root), 1))
+    strands["rgb"] = rgb[row, column] * np.linspace(0.75, 1.25, len(root))[:, None]
     return strands
 
 

@@ -49,8 +49,8 @@ class StagedDog:
 
 
 class DogSampler:
-    def __init__(self) -> None:
-        self._model, self._poses = load_body_model(), PoseSampler()
+    def __init__(self, poses: PoseSampler | None = None) -> None:
+        self._model, self._poses = load_body_model(), poses or PoseSampler()
         model = self._model
         self._main_joints = model.skin_joints[
             np.arange(len(model.skin_joints)), model.skin_weights.argmax(axis=1)
@@ -144,8 +144,8 @@ def _collar(
     middle = (flat.min(axis=0) + flat.max(axis=0)) / 2
     spokes = np.column_stack([np.cos(_COLLAR_TURNS), np.sin(_COLLAR_TURNS)])
     radii = ((flat - middle) @ spokes.T).max(axis=0)
-    ring = keypoints_m[joint] + (middle + 0.96 * radii[:, None] * spokes) @ np.array([left, nape])
-    cord = tube(ring, 0.07 * radii.mean(), dyed_colour(rng, 0.95), sides=6)
+    ring = keypoints_m[joint] + (middle + 1.03 * radii[:, None] * spokes) @ np.array([left, nape])
+    cord = tube(ring, 0.08 * radii.mean(), dyed_colour(rng, 0.95), sides=6)
     widened = cord.vertices_m + np.outer(
         (cord.vertices_m - keypoints_m[joint]) @ axis, axis * rng.uniform(0.3, 1.8)
     )

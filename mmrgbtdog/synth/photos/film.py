@@ -19,7 +19,7 @@ def _grain(count: int) -> np.ndarray:
 def develop(rng: np.random.Generator, rgb: np.ndarray) -> np.ndarray:
     """Softening or sharpening, exposure, white balance, tone curve, haze and sensor noise."""
     padded = cv2.copyMakeBorder(rgb, 1, 1, 1, 1, cv2.BORDER_REPLICATE)
-    gains = np.tile(rng.normal(1, 0.02, 3) * rng.uniform(0.92, 1.15) / 255, rgb.shape[1]).astype(np.float32)
+    gains = np.full(rgb.shape[1:], rng.normal(1, 0.02, 3) * rng.uniform(0.92, 1.15) / 255, np.float32).ravel()
     grain = _grain(rgb.size)[rng.integers(_GRAIN_SLACK) :][: rgb.size].reshape(len(rgb), -1)
     blur, contrast, haze = rng.uniform(-0.03, 0.17), rng.uniform(0, 0.4), 0.09 * rng.random() ** 2
     settings = np.array([blur, contrast, haze, log_uniform(rng, 0.7, 4) / 16], np.float32)

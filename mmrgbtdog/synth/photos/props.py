@@ -74,7 +74,7 @@ def grass_blades(rng: np.random.Generator, dog: StagedDog) -> np.ndarray:
     body_m = dog.surfaces[0].vertices_m
     height_m = dog.size_m * (0.012 + 0.06 * rng.random() ** 2.5)
     lowest_m = body_m[body_m[:, 2] < max(body_m[:, 2].min(), 0) + 2 * height_m]
-    count = 350
+    count = 250
     spread = rng.standard_normal((2, count, 3))
     roots_m = (
         lowest_m[rng.integers(len(lowest_m), size=count)] + (0.03 * dog.size_m + height_m) * spread[0]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.render.fragments import Rasteriser
 from mmrgbtdog.render.raster import rasterise
@@ -38,13 +39,14 @@ class SynthPhotos:
         size: int = 256,
         plain: bool = False,
         rasteriser: Rasteriser = rasterise,
+        poses: PoseSampler | None = None,
     ) -> None:
         if not MIN_SIZE <= size <= MAX_SIZE:
             raise InputError(
                 f"A size of {size} pixels cannot be rendered. Give one from {MIN_SIZE} to {MAX_SIZE}."
             )
         self.size, self.backdrops = size, Backdrops(backgrounds)
-        self._dogs, self._plain, self._rasteriser = DogSampler(), plain, rasteriser
+        self._dogs, self._plain, self._rasteriser = DogSampler(poses), plain, rasteriser
 
     def photo(self, seed: int, index: int) -> Rendering:
         """Photo `index` of the series `seed`, whatever was rendered before. Its first dog is its subject."""
