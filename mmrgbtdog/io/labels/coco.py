@@ -38,6 +38,7 @@ def read_coco(
                     in_schema_order(rows, names[entry["category_id"]] if rows else []),
                     entry.get("segmentation"),
                     path.parent / relative_path(image["part_map"]) if image.get("part_map") else None,
+                    keypoint_scores=_scores(entry.get("keypoint_scores"), names[entry["category_id"]]),
                 )
             )
         return dogs
@@ -81,3 +82,7 @@ def _open(path: Path) -> tuple[dict, dict[Any, dict]]:
     if len(images) < len(content["images"]):
         raise ValueError("two images have the same id")
     return content, images
+
+
+def _scores(scores: list[float] | None, ours: Sequence[str | None]) -> np.ndarray | None:
+    return np.nan_to_num(in_schema_order([(s, 0, 1) for s in scores], ours)[:, 0]) if scores else None

@@ -23,6 +23,11 @@ class LabelledDog:
     segmentation: Any = None  # any of COCO's forms
     part_map: Path | None = None
     trimap: Path | None = None
+    keypoint_scores: np.ndarray | None = None  # (48,) where a model gave the keypoints
+
+    @property
+    def box_xywh(self) -> np.ndarray:
+        return corner_and_size(self.box_xyxy)
 
     def pixel_labels(self, height: int, width: int) -> np.ndarray | None:
         """This dog's (height, width) part map from whatever it has, or None if it has nothing."""
@@ -65,6 +70,10 @@ def in_schema_order(rows: Any, ours: Sequence[str | None]) -> np.ndarray:
         if name is not None and flag > 0 and np.isfinite(x + y):
             keypoints[schema.KEYPOINT_INDEX[name]] = x, y
     return keypoints
+
+
+def corner_and_size(box_xyxy: np.ndarray) -> np.ndarray:
+    return np.r_[box_xyxy[:2], box_xyxy[2:] - box_xyxy[:2]]
 
 
 def corners(box_xywh: Sequence[float]) -> np.ndarray:

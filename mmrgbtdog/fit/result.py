@@ -1,0 +1,88 @@
+"""One fitted dog, what it looks like from its camera, and its file."""
+
+import zipfile
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from mmrgbtdog import schema
+from mmrgbtdog.body.model import BodyModel, PosedDog
+from mmrgbtdog.camera import Camera
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.fit.evidence import Evidence
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.render.fragments import Fragments
+from mmrgbtdog.render.raster import rasterise
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Projection:
+    """A fit as its camera sees it."""
+
+    dog: PosedDog
+    keypoints: np.ndarray  # (48, 2) pixels
+    fragments: Fragments
+    part_map: np.ndarray  # (H, W) uint8, with the eyes folded into the head
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The dog stands on z = 0 and heads along +X, at the model's size: a photo gives no scale."""
+
+    shape: np.ndarray  # (S,) in the shape space of the model that was fitted
+    rest_vertices: np.ndarray  # (V, 3) that shape, so that the fit outlives that space
+    pose: np.ndarray  # (43, 3)
+    root_rotation: np.ndarray  # (3,)
+    translation_m: np.ndarray  # (3,)
+    prior_cost: float  # how unusual the pose, shape and view are
+    camera: Camera
+    evidence: Evidence
+
+    def posed(self, model: BodyModel) -> PosedDog:
+        return model.pose(self.rest_vertices, self.pose, self.root_rotation, self.translation_m)
+
+    def project(self, model: BodyModel) -> Projection:
+        dog = self.posed(model)
+        fragments = rasterise(dog.vertices, model.faces, self.camera)
+        # The last entry serves NO_FACE.
+        parts = np.array(schema.FOLD_EYES, np.uint8)[np.append(model.face_parts, schema.BACKGROUND)]
+        return Projection(dog, self.camera.project(dog.keypoints), fragments, parts[fragments.face])
+
+
+def box_of(silhouette: np.ndarray) -> np.ndarray:
+    """x, y, width, height."""
+    return np.array(cv2.boundingRect(silhouette.astype(np.uint8)), float)
+
+
+def write_fit(path: Path, fit: Fit, **extras: Any) -> None:
+    """An `.npz` of the fit's fields, its camera's as `camera_*` and its evidence's as `evidence_*`."""
+    arrays = {field.name: getattr(fit, field.name) for field in fields(fit)}
+    for name in ("camera", "evidence"):
+        part = arrays.pop(name)
+        arrays |= {f"{name}_{field.name}": getattr(part, field.name) for field in fields(part)}
+    with atomic_path(path) as partial, partial.open("wb") as file:
+        np.savez_compressed(file, format_version=FORMAT_VERSION, **arrays, **extras)
+
+
+def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
+    """The fit, and the extras that were written with it."""
+
+    def take(kind: type, prefix: str = "", **given: Any) -> Any:
+        return kind(
+            **{f.name: arrays.pop(prefix + f.name) for f in fields(kind) if f.name not in given}, **given
+        )
+
+    try:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+            arrays = {name: array if array.ndim else array.item() for name, array in file.items()}
+        version = arrays.pop("format_version")
+        if version == FORMAT_VERSION:
+            return take(Fit, camera=take(Camera, "camera_"), evidence=take(Evidence, "evidence_")), arrays
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: not a fit ({error}). Give a file written by mmrgbtdog fit.") from error
+    raise InputError(f"{path}: fit format {version}, not {FORMAT_VERSION}. Fit the photo again.")
