@@ -32,9 +32,9 @@ def measure(frames_mm: np.ndarray, fixed_camera: bool) -> dict[str, float]:
 
 
 def simulated(seed: int) -> np.ndarray:
-    """Ten frames over five seconds, like the real sequence."""
+    """Ten frames over five seconds of a pale animal in a barred pen, like the real sequence."""
     rng = np.random.default_rng(seed)
-    scene = sample_scene(rng, coat="yellow", front="open")
+    scene = sample_scene(rng, coat="yellow", front="gate", barred_sides=(True, True))
     take = Take(scene, 50, {}, rng)
     return np.stack([scene.render(take.dog(frame), frame)[0] for frame in range(0, 50, 5)])
 

@@ -1,12 +1,14 @@
 """Stands a posed mesh on the floor."""
 
+import numba
 import numpy as np
 
 from mmrgbtdog.body.axes import about
 from mmrgbtdog.body.tail import TAIL
 from mmrgbtdog.schema import KEYPOINT_INDEX
 
-_FRONT = range(KEYPOINT_INDEX["spine_2"], KEYPOINT_INDEX["left_leg"])
+_FIRST_FRONT, _FIRST_REAR = KEYPOINT_INDEX["spine_2"], KEYPOINT_INDEX["left_leg"]
+_STEPS = 4
 
 
 def settle(vertices: np.ndarray, main_joints: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -16,14 +18,25 @@ def settle(vertices: np.ndarray, main_joints: np.ndarray) -> tuple[np.ndarray, n
     head along +X, and `main_joints` (V,) is the joint with the most weight on each. The tail bears
     no weight. Running and jumping dogs need no settling.
     """
-    in_front = (main_joints >= _FRONT.start) & (main_joints < _FRONT.stop)
-    ends = vertices[in_front], vertices[~in_front & (main_joints < TAIL[0])]
-    pitch = 0.0
-    for _ in range(4):
-        up = np.array([-np.sin(pitch), 0, np.cos(pitch)])
-        front, rear = (end[np.argmin(end @ up)] for end in ends)
-        # Paws that stand close together would tip the dog a long way for a small gap.
-        apart_m = max(np.linalg.norm(front[::2] - rear[::2]), 0.3 * np.ptp(vertices[:, 0]))
-        pitch += np.arcsin((front - rear) @ up / apart_m)
-    rotation = about(1, pitch)
-    return rotation, np.array([0, 0, -min((end @ rotation[2]).min() for end in ends)])
+    pitch, lowest_m = _balance(vertices, main_joints)
+    return about(1, pitch), np.array([0, 0, -lowest_m])
+
+
+@numba.njit(cache=True)
+def _balance(vertices: np.ndarray, main_joints: np.ndarray) -> tuple[float, float]:
+    # Paws that stand close together would tip the dog a long way for a small gap.
+    least_apart_m, pitch = 0.3 * np.ptp(vertices[:, 0]), 0.0
+    for step in range(_STEPS + 1):
+        sine, cosine = np.sin(pitch), np.cos(pitch)
+        front_m, front_x, rear_m, rear_x = np.inf, 0.0, np.inf, 0.0
+        for index, joint in enumerate(main_joints):
+            x, z = vertices[index, 0], vertices[index, 2]
+            height_m = cosine * z - sine * x
+            if _FIRST_FRONT <= joint < _FIRST_REAR:
+                if height_m < front_m:
+                    front_m, front_x = height_m, cosine * x + sine * z
+            elif joint < TAIL[0] and height_m < rear_m:
+                rear_m, rear_x = height_m, cosine * x + sine * z
+        if step < _STEPS:
+            pitch += np.arctan2(front_m - rear_m, max(front_x - rear_x, least_apart_m))
+    return pitch, min(front_m, rear_m)

@@ -15,7 +15,7 @@ from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.body.tail import TAIL, lift_tail
 from mmrgbtdog.schema import JOINTS
 
-# "side" is lying flat on one side, which the capture lacks: it is a walking pose, rolled over.
+# "side" is lying flat on one side, which no training clip has: it is a walking pose, rolled over.
 PHOTO_SHARES = {
     "stand": 0.35,
     "sit": 0.25,

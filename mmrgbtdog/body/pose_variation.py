@@ -8,6 +8,8 @@ from mmrgbtdog.schema import JOINT_MIRROR, JOINTS
 _ROLL, _PITCH, _YAW = range(3)
 _NECK = ("neck_1", "neck_2", "neck_3", "neck_4", "head")
 _TAIL = JOINTS[TAIL[0] : TAIL[-1]]
+_NECK_JOINTS = slice(JOINTS.index(_NECK[0]), JOINTS.index(_NECK[-1]) + 1)
+_WIDEST_TURN_RAD = 1.7
 _EARS = ("left_ear", "right_ear")
 _OWN_TAIL_SHARE = 0.3  # of poses, that keep the captured tail
 _TAIL_CARRIAGE_RAD = (-1.0, 1.9)  # from hanging to upright
@@ -57,6 +59,8 @@ def vary(poses: np.ndarray, rng: np.random.Generator, head_turns: bool = True) -
         return rng.standard_normal((len(poses), len(modes))).clip(-2.3, 2.3) @ modes
 
     varied = poses + (draw(_SMALL_MODES) + head_turns * draw(_HEAD_MODES)).reshape(poses.shape)
+    turns = np.abs(varied[:, _NECK_JOINTS, _YAW].sum(axis=1, keepdims=True))
+    varied[:, _NECK_JOINTS, _YAW] *= _WIDEST_TURN_RAD / np.maximum(turns, _WIDEST_TURN_RAD)
     tails = rng.uniform(*_TAIL_CARRIAGE_RAD, (len(poses), 1)) * _TAIL_CARRIAGE + draw(_TAIL_MODES)
     replaced = rng.random(len(poses)) > _OWN_TAIL_SHARE
     varied[replaced, TAIL[0] :] = (tails + _TAIL_CURVE).reshape(poses.shape)[replaced, TAIL[0] :]

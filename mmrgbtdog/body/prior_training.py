@@ -96,7 +96,8 @@ def _restage(frames: Performance, postures: np.ndarray, rng: np.random.Generator
     paws[frames.planted > 0.5, 2] = 0
 
     bends = rng.normal(0, np.where(lying, 0.22, 0.08))[:, None] * (-1, -0.5, 0.7, 1.5, 2)
-    segments = rotate(about(2, bends)[:, :, None], frames.segments)
+    arches = rng.normal(0, np.where(frames.heights[:, 1:] < 0.55, 0.14, 0.06), bends.shape)
+    segments = rotate((about(2, bends) @ about(1, arches))[:, :, None], frames.segments)
     resting = lying & (rng.random(count) < 0.2)  # chin on the paws
     dips = rng.uniform(0.8, 1.1, (resting.sum(), 1)) * (1.15, 0.15)
     segments[resting, 3:] = (about(2, bends[resting, 3:]) @ about(1, dips))[..., :2].swapaxes(-1, -2)
@@ -107,6 +108,8 @@ def _restage(frames: Performance, postures: np.ndarray, rng: np.random.Generator
         heights=frames.heights + rng.normal(0.01, 0.025, (count, 2)),
         segments=segments,
         paws=paws,
+        pasterns=frames.pasterns + rng.normal(0, 0.09, paws.shape),
+        hinges=frames.hinges + rng.normal(0, 0.1, paws.shape) + rng.uniform(0, 1, (count, 1, 1)) * (0, 1, 0),
         planted=np.zeros((count, 4)),
     )
 

@@ -36,6 +36,7 @@ _SPINE_SHARES = {
 }
 _SPINE = [KEYPOINT_INDEX[name] for name in _SPINE_SHARES]
 _LYING_HEIGHTS = np.array([0.35, 0.2])  # of a performance's girdles
+_LYING_STIFLES = np.array([(1, 0.4, -0.1), (1, -0.4, -0.1)])
 _SHOULDER_SWING = 0.35  # the share of a front leg's swing that the shoulder blade takes
 _TIGHTEST_FOLD = np.radians(32)
 
@@ -125,9 +126,18 @@ def _place_trunk(spine: np.ndarray, rest: np.ndarray, heights: np.ndarray) -> tu
     return world, joints
 
 
+def _lying(performance: Performance) -> np.ndarray:
+    """(T,) from 0, with either end up, to 1."""
+    return np.clip(3 - 4 * performance.heights.max(axis=1), 0, 1)
+
+
 def _paw_targets(performance: Performance, rest: np.ndarray, girdles: np.ndarray) -> np.ndarray:
     below_tops = np.repeat(girdles, 2, axis=1) * (1, 1, 0)
-    return below_tops + rest[LEGS[:, 3]] * (0, 1, 1) + performance.paws * leg_height_m(rest)
+    # On one hip, the lower leg comes out beside the upper one: there is no room for it under our mesh.
+    roll = _lying(performance) * performance.segments[:, 0, 1, 2]
+    reach = performance.paws.copy()
+    reach[:, 2:, 1] += 2 * np.stack([(roll + 0.12).clip(-0.25, 0), (roll - 0.12).clip(0, 0.25)], axis=1)
+    return below_tops + rest[LEGS[:, 3]] * (0, 1, 1) + reach * leg_height_m(rest)
 
 
 def _pin(paws: np.ndarray, planted: np.ndarray, standing_m: np.ndarray) -> np.ndarray:
@@ -183,8 +193,10 @@ def _place_legs(
     span, along = np.clip(wanted, shortest, longest), unit(wrists - tops)
     hinges = unit(0.6 * performance.hinges + 0.4 * world[..., 1][:, [2, 2, 0, 0]])
     outwards = _BENDS * unit(np.cross(along, hinges))
-    # A folded stifle falls outwards, where it would otherwise come up through the back.
-    outwards[:, 2:, 1] += 2.5 * np.maximum(outwards[:, 2:, 2] - 0.45, 0) * (1, -1)
+    # A folded stifle falls outwards, clear of the flank.
+    folded = np.clip(2 - 2.7 * span / longest, 0, 1)[..., 0]
+    outwards[..., 1] += (0.3 * folded + np.maximum(outwards[..., 2] - 0.45, 0)) * (0, 0, 1, -1)
+    outwards[:, 2:] += 2.5 * _lying(performance)[:, None, None] * _LYING_STIFLES
     hinges = _BENDS * unit(np.cross(outwards, along))
     outwards = _BENDS * np.cross(along, hinges)
     to_knee = (span**2 + upper**2 - lower**2) / (2 * span)

@@ -13,6 +13,7 @@ from mmrgbtdog.io.bvh import read_bvh
 
 _Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # from BVH's +Y up
 _MIN_FRAMES = 3
+_LONGEST_FRAME_S = 0.101
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,8 @@ def read_performance(path: Path) -> Performance:
             f"{path} has an unknown skeleton (no {missing}). "
             f"Use a capture on the {' or '.join(rig.name for rig in RIGS)} skeleton."
         )
+    if capture.frame_time_s > _LONGEST_FRAME_S:
+        raise InputError(f"{path}: frames are {capture.frame_time_s:g} s apart. Give 10 or more a second.")
     frames = np.arange(0, len(capture.values) - 0.5, 1 / (FPS * capture.frame_time_s)).round().astype(int)
     if len(frames) < _MIN_FRAMES:
         raise InputError(f"{path} lasts under {_MIN_FRAMES / FPS} s. Use a longer clip.")
@@ -89,9 +92,12 @@ def read_performance(path: Path) -> Performance:
     def pick(values: np.ndarray, names: tuple) -> np.ndarray:
         return values[:, np.vectorize(capture.names.index)(names)]
 
+    legs = pick(positions, rig.legs)
+    if not np.diff(legs[0], axis=1).any(axis=-1).all():
+        raise InputError(f"{path}: bones of its legs have no length. Export it again with its OFFSETs.")
     return _describe(
         rig,
-        legs=pick(positions, rig.legs),
+        legs=legs,
         hinges=pick(rotations, rig.legs)[:, :, 0, :, 2],
         segments=pick(rotations, rig.segments),
         tail=pick(positions, rig.tail),

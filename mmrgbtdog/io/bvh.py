@@ -131,10 +131,11 @@ def _parse_hierarchy(text: str) -> tuple[list[str], list[int], list[list[float]]
             parents.append(open_joints[-1])
             open_joints.append(len(names))
             names.append(heading)
-            offsets.append([0.0, 0.0, 0.0])
+            offsets.append([])
             channels.append(())
         elif brace == "}" and heading is None and len(open_joints) > 1:
-            open_joints.pop()
+            if not offsets[closed := open_joints.pop()]:
+                raise ValueError(f"joint {names[closed]} has no OFFSET")
         else:
             raise ValueError("its braces do not match its joints")
     if len(open_joints) > 1 or not names:

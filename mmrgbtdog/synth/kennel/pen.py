@@ -4,11 +4,13 @@ X runs across the pen from its middle, Y from its front to its back wall, and Z 
 """
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import trimesh
 
 from mmrgbtdog.camera import Camera
+from mmrgbtdog.errors import InputError
 
 KINECT = Camera(640, 480, 525.0, 525.0, 319.5, 239.5)
 # open: the camera looks through the doorway; gate: over a barred gate; bars: between full-height bars.
@@ -71,7 +73,7 @@ class Pen:
             steel += self._bars((-half, -0.02), (half, -0.02), self.gate_height_m)
         parts = [*walls, *steel, self._bed()]
         reflectances = [_CONCRETE] * len(walls) + [_STEEL] * len(steel) + [_CLOTH]
-        whole = trimesh.util.concatenate(parts)
+        whole = cast(trimesh.Trimesh, trimesh.util.concatenate(parts))
         by_face = np.repeat(reflectances, [len(part.faces) for part in parts])
         return np.array(whole.vertices), np.array(whole.faces), by_face
 
@@ -102,9 +104,12 @@ def sample_pen(
     dog_length_m: float,
     front: str | None = None,
     camera_height_m: float | None = None,
+    barred_sides: tuple[bool, bool] | None = None,
 ) -> Pen:
     """A pen that a dog of this length, nose to tail base, can turn round in."""
     front = front or str(rng.choice(FRONTS, p=_FRONT_SHARES))
+    if front not in FRONTS:
+        raise InputError(f"Unknown front {front!r}. Choose from: {', '.join(FRONTS)}.")
     least_m = min(0.9 + 1.2 * dog_length_m, MAX_SIDE_M - 0.5)
     width_m, depth_m = rng.uniform(least_m + 0.2, MAX_SIDE_M), rng.uniform(least_m, least_m + 0.4)
     highest_m = min(1.0 + 1.3 * dog_length_m, 2.2)
@@ -122,7 +127,7 @@ def sample_pen(
         height_m=rng.uniform(1.6, 2.1),
         front=front,
         gate_height_m=2.4 if front == "bars" else height_m * rng.uniform(0.5, 0.62),
-        barred_sides=((False, False), (True, False), (False, True), (True, True))[rng.integers(4)],
+        barred_sides=barred_sides or (rng.random() < 0.5, rng.random() < 0.5),
         bar_spacing_m=rng.uniform(0.09, 0.13),
         bed_centre_m=(side * (width_m - bed[0] - 0.06) / 2, depth_m - bed[1] / 2 - 0.03),
         bed_size_m=bed,

@@ -75,18 +75,17 @@ def sample_scene(
     rng: np.random.Generator,
     breed: str | None = None,
     coat: str | None = None,
-    front: str | None = None,
-    camera_height_m: float | None = None,
     ambient: float | None = None,
+    **pen_choices: Any,
 ) -> KennelScene:
-    """A random scene. Arguments that are given fix that part of it."""
+    """A random scene. Arguments that are given fix that part of it; `pen_choices` go to `sample_pen`."""
     model = load_body_model()
-    dog = sample_dog(model, rng, breed, coat)
+    dog = sample_dog(model, rng.spawn(1)[0], breed, coat)
     rest = model.rest_vertices(dog.shape) * dog.scale
     # The first texels are the vertices'. Red is the nearest that a coat's colour has to infrared.
     lightness = dog.texels[model.faces, 0].mean(axis=1) ** 2.2
     reflectance = _BLACK_COAT + (_WHITE_COAT - _BLACK_COAT) * lightness
-    pen = sample_pen(rng, model.body_length_m(rest), front, camera_height_m)
+    pen = sample_pen(rng, model.body_length_m(rest), **pen_choices)
     camera, ambient = pen.camera, ambient or float(np.exp(rng.uniform(-0.4, 0.8)))
     sensor = Sensor((camera.height, camera.width), camera.fx, int(rng.integers(2**32)), ambient)
     return KennelScene(model, dog.breed, rest, reflectance, pen, sensor)

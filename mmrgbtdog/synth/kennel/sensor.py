@@ -12,7 +12,7 @@ METRES_PER_UNIT = 0.001
 STEP_PER_M = 0.0029  # one step of disparity, in inverse depth
 _RANGE_M = (0.5, 6.0)
 _FLICKER_STEPS, _PATTERN_STEPS = 0.45, 0.62  # noise that changes with each frame, and noise that stays
-_JITTER_PX = 1.0
+_JITTER_PX = 0.7
 _SHADOW_BASELINE_M = 0.016  # what is left of the projector's 75 mm in frames registered to colour
 _LEAST_RETURN = 0.0045  # reflectance x cosine / distance squared, below which half the pixels drop out
 _RETURN_SPREAD = 0.75  # of its logarithm
@@ -39,7 +39,7 @@ class Sensor:
         height, width = (size + 256 for size in self._shape)
         field = np.zeros((height, width), np.float32)
         for blur_px, variance in variance_by_blur_px.items():
-            layer = rng.standard_normal((height, width), np.float32)
+            layer: np.ndarray = rng.standard_normal((height, width), np.float32)
             layer = cv2.GaussianBlur(layer, (0, 0), blur_px) if blur_px else layer
             field += layer * np.sqrt(variance) / layer.std()
         return field
@@ -72,7 +72,7 @@ def _drop_out(
     blotches: np.ndarray,
     focal_px: float,
 ) -> None:
-    """Zero, in place, what lies in the projector's shadow, returns too little light, or is lost at an edge."""
+    """Zero, in place, what is in the projector's shadow, returns too little light or frays at an edge."""
     inverse = steps.astype(np.float32) * np.float32(STEP_PER_M / _SUBSTEPS)
     height, width = steps.shape
     for y in range(height):

@@ -38,7 +38,7 @@ def steer(
         if walked_m[index]:
             patience_m -= walked_m[index]
             if abs(goal - place) < 0.6 * trunk_m or patience_m < 0:
-                goal, patience_m = max(rng.choice(goals, 3), key=lambda spot: abs(spot - place)), 3.0  # noqa: B023
+                goal, patience_m = max(rng.choice(goals, 3), key=lambda spot: abs(spot - place)), 3.0
             curves[index] = np.clip(1.5 * np.angle((goal - place) * np.exp(-1j * heading)), -1, 1)
         heading += turn + curves[index] * walked_m[index] / (_TURN_RADIUS * trunk_m)
         ahead = np.exp(1j * heading)

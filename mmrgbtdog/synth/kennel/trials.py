@@ -16,10 +16,11 @@ ANNOTATED_SHARE = 0.1
 # Frames for training, validation and test, which add up to the paper's 8,340, 8,110 and 6,000.
 TRIAL_FRAMES = {"trial1": (3850, 1300, 3190), "trial2": (3850, 1300, 2960), "trial3": (3850, 650, 1500)}
 # As in the paper, the second trial suffers from sunlight and the third is the most controlled.
+_CHOICES = ("breed", "coat", "ambient", "front", "camera_height_m", "barred_sides")
 TRIAL_SCENES: dict[str, dict[str, Any]] = {
-    "trial1": {"breed": "labrador", "coat": "yellow", "front": "open", "camera_height_m": 1.2, "ambient": 1},
-    "trial2": {"breed": "collie", "coat": "irish", "front": "gate", "camera_height_m": 1.6, "ambient": 1.5},
-    "trial3": {"breed": "foxhound", "coat": "hound", "front": "open", "camera_height_m": 0.8, "ambient": 0.7},
+    "trial1": dict(zip(_CHOICES, ("labrador", "yellow", 1.0, "open", 1.2, (True, True)), strict=True)),
+    "trial2": dict(zip(_CHOICES, ("collie", "irish", 1.5, "gate", 1.6, (False, True)), strict=True)),
+    "trial3": dict(zip(_CHOICES, ("foxhound", "hound", 0.7, "open", 0.8, (False, False)), strict=True)),
 }
 VARIETY_FRAMES = 600
 
