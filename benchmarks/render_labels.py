@@ -6,22 +6,20 @@ import numpy as np
 import open3d as o3d
 
 from mmrgbtdog import schema
+from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.bootstrap import mean_interval
 from mmrgbtdog.render.renderer import merge, render
 from mmrgbtdog.render.scene import Scene
 from mmrgbtdog.synth.photos.source import SynthPhotos
 
-# The joints of the free part of each leg, and the parts of that leg.
-_LEGS = {
-    ("forearm", "wrist", "hand"): ("arm", "forearm", "wrist", "hand"),
-    ("lower_leg", "ankle", "foot"): ("leg", "lower_leg", "ankle", "foot"),
-}
-_JOINTS, _OWN_PARTS = zip(
+# For the three joints of the free part of each leg: the bones that meet there, and all the leg's bones.
+_JOINTS, _BONES_AT_JOINT, _BONES_OF_LEG = zip(
     *(
-        (schema.KEYPOINT_INDEX[f"{side}_{joint}"], [schema.PART_INDEX[f"{side}_{part}"] for part in parts])
-        for side in ("left", "right")
-        for joints, parts in _LEGS.items()
-        for joint in joints
+        (joint, range(joint - 1, top + 5 if joint > top + 1 else joint + 1), range(top, top + 5))
+        for top in (
+            schema.KEYPOINT_INDEX[name] for name in ("left_arm", "right_arm", "left_leg", "right_leg")
+        )
+        for joint in range(top + 1, top + 4)
     ),
     strict=True,
 )
@@ -34,19 +32,26 @@ def ray_caster(vertices_m: np.ndarray, faces: np.ndarray) -> o3d.t.geometry.Rayc
 
 
 def legs_seen_by_ray(scene: Scene) -> np.ndarray:
-    """(12,) whether the ray to each leg joint of the first dog first meets that same leg."""
+    """(2, 12) whether the ray to each leg joint first meets skin of the bones at it, and of its leg.
+
+    Skin is told by its skinning weights, not by the part labels that the renderer goes by.
+    """
     eye_m, targets_m = scene.camera.position_m, scene.dogs[0].keypoints_m[list(_JOINTS)]
     rays = np.hstack([np.tile(eye_m, (len(targets_m), 1)), targets_m - eye_m]).astype(np.float32)
     hits = ray_caster(*merge(scene.surfaces)).cast_rays(o3d.core.Tensor(rays), nthreads=1)
-    parts = scene.surfaces[0].face_parts
-    faces = hits["primitive_ids"].numpy()
+    model, faces = load_body_model(), hits["primitive_ids"].numpy()
+    on_dog = faces < len(model.faces)
+    bones = np.where(on_dog, model.weights[model.faces[faces * on_dog]].sum(axis=1).argmax(axis=1), -1)
     return np.array(
-        [face < len(parts) and parts[face] in own for face, own in zip(faces, _OWN_PARTS, strict=True)]
+        [
+            [bone in own for bone, own in zip(bones, table, strict=True)]
+            for table in (_BONES_AT_JOINT, _BONES_OF_LEG)
+        ]
     )
 
 
-def leg_visibility(count: int, bare: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Three (count, 12) arrays: the rendered flag, the ray's, and which joints are on the near side.
+def leg_visibility(count: int, bare: bool) -> np.ndarray:
+    """(4, count, 12): the rendered flag, the ray's two verdicts, and which joints are on the near side.
 
     A ray knows nothing of hairs and blades of grass; `bare` scenes have none. Joints out of frame are NaN.
     """
@@ -59,24 +64,21 @@ def leg_visibility(count: int, bare: bool) -> tuple[np.ndarray, np.ndarray, np.n
         depth_m = dog.keypoints_3d_m[:, 2]
         near = (depth_m < depth_m[list(schema.KEYPOINT_MIRROR)])[joints]
         rows.append(
-            np.where(dog.in_frame[joints], [dog.visible[joints], legs_seen_by_ray(scene), near], np.nan)
+            np.where(dog.in_frame[joints], [dog.visible[joints], *legs_seen_by_ray(scene), near], np.nan)
         )
-    rendered, cast, near = np.swapaxes(rows, 0, 1)
-    return rendered, cast, near
+    return np.swapaxes(rows, 0, 1)
 
 
 def main() -> None:
     for bare in (True, False):
-        rendered, cast, near = leg_visibility(1000, bare)
-        for name, chosen in (("near", near == 1), ("far", near == 0)):
+        rendered, same_bones, same_leg, near = leg_visibility(1000, bare)
+        for side, chosen in (("near", near == 1), ("far", near == 0)):
+            print(f"{'Meshes alone' if bare else 'With fur and grass'}, {side} legs")
             used = chosen.any(axis=1)
-            agreement = ((rendered == cast) & chosen)[used].sum(axis=1) / chosen[used].sum(axis=1)
-            low, high = mean_interval(agreement)
-            print(
-                f"{'meshes alone' if bare else 'with fur and grass'}, {name} legs: "
-                f"{rendered[chosen].mean():.1%} visible, "
-                f"{agreement.mean():.1%} agree ({low:.1%} to {high:.1%})"
-            )
+            for name, cast in (("bones at the joint", same_bones), ("same leg", same_leg)):
+                agreement = ((rendered == cast) & chosen)[used].sum(axis=1) / chosen[used].sum(axis=1)
+                low, high = mean_interval(agreement)
+                print(f"  {name}: {agreement.mean():.1%} agree ({low:.1%} to {high:.1%})")
 
 
 if __name__ == "__main__":

@@ -81,9 +81,8 @@ class Camera:
 
     def project(self, world_m: np.ndarray) -> np.ndarray:
         """(..., 2) pixels of (..., 3) world points; NaN for a point that is not in front."""
-        points = self.to_camera(world_m)
-        depth_m = np.where(points[..., 2:] > 0, points[..., 2:], np.nan)
-        return points[..., :2] / depth_m * (self.fx, self.fy) + (self.cx, self.cy)
+        points = world_m @ self.projection[:, :3].T + self.projection[:, 3]
+        return points[..., :2] / np.where(points[..., 2:] > 0, points[..., 2:], np.nan)
 
     def unproject(self, pixels: np.ndarray, depth_m: ArrayLike) -> np.ndarray:
         """(..., 3) world points that lie at (..., 2) pixels and (...) depths."""
@@ -97,4 +96,5 @@ class Camera:
 
     def contains(self, pixels: np.ndarray) -> np.ndarray:
         """(...) whether each of (..., 2) pixels rounds to one of the image's; False for NaN."""
-        return np.all((pixels >= -0.5) & (pixels < (self.width - 0.5, self.height - 0.5)), axis=-1)
+        x, y = pixels[..., 0], pixels[..., 1]
+        return (x >= -0.5) & (y >= -0.5) & (x < self.width - 0.5) & (y < self.height - 0.5)

@@ -1,5 +1,6 @@
-"""Pictures that lie on the floor z = 0, drawn in perspective. Both loops beat OpenCV's warp threefold."""
+"""Pictures that lie on the floor z = 0, drawn in perspective.  OpenCV's warp is too slow for this."""
 
+import cv2
 import numpy as np
 from numba import njit
 
@@ -22,17 +23,17 @@ def draw_floor(
     camera: Camera,
 ) -> None:
     """Fill `rgb` from `first_row` down with a repeating (N, N, 4) uint8 RGBA tile; N is a power of two."""
-    to_tile = floor_to_tile @ np.linalg.inv(floor_homography(camera))
+    to_tile = floor_to_tile @ cv2.invert(floor_homography(camera))[1]
     _draw_floor(rgb, first_row, tile.view(np.uint32).ravel(), len(tile), to_tile.astype(np.float32), tint)
 
 
 def darken_floor(rgb: np.ndarray, darkness: np.ndarray, floor_to_cells: np.ndarray, camera: Camera) -> None:
     """Dim `rgb` in place by a smooth (N, N) map from 0 to 1 that lies on the floor."""
-    _darken(rgb, darkness, floor_to_cells @ np.linalg.inv(floor_homography(camera)))
+    _darken(rgb, darkness, floor_to_cells @ cv2.invert(floor_homography(camera))[1])
 
 
 @njit(cache=True, inline="always")
-def _mix(first: int, second: int, share: int) -> int:
+def _mix(first: np.integer, second: np.integer, share: np.integer) -> np.integer:
     """Blend two packed RGBA pixels, `share` out of 256, two channels to a multiplication."""
     even = ((first & 0xFF00FF) * (256 - share) + (second & 0xFF00FF) * share) >> 8 & 0xFF00FF
     return even | ((first & 0xFF00) * (256 - share) + (second & 0xFF00) * share) >> 8 & 0xFF00

@@ -22,24 +22,32 @@ def fur_strands(
     seed: int,
 ) -> np.ndarray:
     """Strands for a surface whose faces start at `first_face`, coloured as `rgb` is at their roots."""
-    to_pixels = camera.projection[:, :3].astype(np.float32)
-    offsets_m = surface.vertices_m - camera.position_m.astype(np.float32)
-    hair = _hair_at_vertices(offsets_m, normals, fur.length_m, fur.flow, fur.standoff, to_pixels, camera.fx)
+    hair = _hair_at_vertices(
+        surface.vertices_m,
+        normals,
+        fur.length_m,
+        fur.flow,
+        fur.standoff,
+        camera.position_m,
+        camera.projection,
+        camera.fx,
+    )
     return _grow(*fragments, rgb, first_face, surface.faces, hair, fur.curl, fur.contrast, seed)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _hair_at_vertices(
-    offsets_m: np.ndarray,
+    vertices_m: np.ndarray,
     normals: np.ndarray,
     length_m: np.ndarray,
     flow: np.ndarray,
     standoff: float,
+    eye_m: np.ndarray,
     to_pixels: np.ndarray,
     focal: float,
 ) -> np.ndarray:
     """(V, 8): a strand's `lay` and `rise`, its length in pixels, and how crowded the skin looks there."""
-    hair = np.zeros((len(offsets_m), 8), np.float32)
+    hair = np.zeros((len(vertices_m), 8), np.float32)
     world, image = np.empty((3, 3), np.float32), np.empty((3, 3), np.float32)
     for i in range(len(hair)):
         length = length_m[i]
@@ -52,9 +60,9 @@ def _hair_at_vertices(
                 length * (1 - 0.6 * standoff) * (flow[i, axis] * (1 - 0.5 * droop) + droop * pull)
             )
             world[1, axis] = length * 0.7 * standoff * normals[i, axis]
-            world[2, axis] = offsets_m[i, axis]
-            facing += normals[i, axis] * offsets_m[i, axis]
-            distance += offsets_m[i, axis] ** 2
+            world[2, axis] = vertices_m[i, axis] - eye_m[axis]
+            facing += normals[i, axis] * world[2, axis]
+            distance += world[2, axis] ** 2
         for row in range(3):
             for axis in range(3):
                 image[row, axis] = (
@@ -84,7 +92,7 @@ def _shuffle(state: np.uint64) -> np.uint64:
 @njit(cache=True, inline="always")
 def _signed(state: np.uint64, byte: int) -> float:
     """One byte of the state as a number from -1 to 1."""
-    return (np.int64(state >> np.uint64(8 * byte)) & 255) / 127.5 - 1
+    return float(np.int64(state >> np.uint64(8 * byte)) & 255) / 127.5 - 1
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

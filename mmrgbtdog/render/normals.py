@@ -16,8 +16,10 @@ def vertex_normals(vertices: np.ndarray, faces: np.ndarray) -> np.ndarray:
             normals[i, axis] += area
             normals[j, axis] += area
             normals[k, axis] += area
-    for i in range(len(normals)):
-        length = max(np.sqrt(normals[i, 0] ** 2 + normals[i, 1] ** 2 + normals[i, 2] ** 2), 1e-20)
+    for vertex in range(len(normals)):
+        length = max(
+            np.sqrt(normals[vertex, 0] ** 2 + normals[vertex, 1] ** 2 + normals[vertex, 2] ** 2), 1e-20
+        )
         for axis in range(3):
-            normals[i, axis] /= length
+            normals[vertex, axis] /= length
     return normals

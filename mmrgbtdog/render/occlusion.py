@@ -1,5 +1,7 @@
 """Ambient occlusion at the vertices: how much of the sky and of the floor each one sees."""
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -22,10 +24,11 @@ _FRAMES = _frames(6)
 def openness(
     vertices_m: np.ndarray, normals: np.ndarray, faces: np.ndarray, subject_m: np.ndarray
 ) -> np.ndarray:
-    """(V,) from 0 in a closed pocket to 1 in the open. It is exact to about 1/30 of the subject's size."""
+    """(V,) from 0 in a closed pocket to 1 in the open. It resolves about 1/30 of the subject's size."""
     low, high = subject_m.min(axis=0), subject_m.max(axis=0)
-    cells = (vertices_m - (low + high) / 2) * np.float32(0.85 * _CELLS / np.linalg.norm(high - low))
-    unblocked = _unblocked(np.ascontiguousarray(cells.T), np.ascontiguousarray(normals.T), _FRAMES)
+    cells = np.ascontiguousarray(vertices_m.T) - (low + high)[:, None] / 2
+    cells *= 0.85 * _CELLS / math.dist(low, high)
+    unblocked = _unblocked(cells, np.ascontiguousarray(normals.T), _FRAMES)
     return _smooth_and_crease(unblocked, vertices_m, normals, faces)
 
 
@@ -88,7 +91,7 @@ def _smooth_and_crease(
             sums[i, 2] += dx * normals[i, 0] + dy * normals[i, 1] + dz * normals[i, 2]
             sums[i, 3] += abs(dx) + abs(dy) + abs(dz)
     result = np.empty_like(unblocked)
-    for i in range(len(result)):
-        hollow = min(max(4 * sums[i, 2] / (sums[i, 3] + 1e-9), 0.0), 0.7)
-        result[i] = (sums[i, 1] + unblocked[i]) / (sums[i, 0] + 1) * (1 - hollow)
+    for vertex in range(len(result)):
+        hollow = min(max(4 * sums[vertex, 2] / (sums[vertex, 3] + 1e-9), 0.0), 0.7)
+        result[vertex] = (sums[vertex, 1] + unblocked[vertex]) / (sums[vertex, 0] + 1) * (1 - hollow)
     return result

@@ -44,7 +44,7 @@ def transform(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 # No fastmath: two faces must compute their shared edge to exactly opposite values, or cracks open.
 @njit(cache=True, inline="always")
-def _edge(points: np.ndarray, i: int, j: int) -> Triple:
+def _edge(points: np.ndarray, i: np.uint32, j: np.uint32) -> Triple:
     return (
         points[i, 1] * points[j, 2] - points[i, 2] * points[j, 1],
         points[i, 2] * points[j, 0] - points[i, 0] * points[j, 2],

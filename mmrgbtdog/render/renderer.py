@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import cv2
 import numpy as np
@@ -43,7 +44,7 @@ class Rendering:
 
 def merge(surfaces: Sequence[Surface]) -> tuple[np.ndarray, np.ndarray]:
     """The vertices and faces of several surfaces as one mesh."""
-    starts = np.cumsum([0] + [len(surface.vertices_m) for surface in surfaces]).tolist()
+    starts = accumulate((len(surface.vertices_m) for surface in surfaces), initial=0)
     return (
         np.concatenate([surface.vertices_m for surface in surfaces], dtype=np.float32),
         np.concatenate(

@@ -1,5 +1,6 @@
 """Light at the vertices, and colour at the pixels."""
 
+import cv2
 import numpy as np
 from numba import njit
 
@@ -25,14 +26,9 @@ def shade(
     """Paint, in place, the pixels that show `surface`, whose faces are numbered from `first_face`."""
     if surface.picture is not None:
         shown = (fragments.face >= first_face) & (fragments.face < first_face + len(surface.faces))
-        np.copyto(rgb, surface.picture, where=shown[..., None])
+        cv2.copyTo(surface.picture, shown.view(np.uint8), rgb)
         return
-    view = camera.position_m - surface.vertices_m[0]
-    view /= np.linalg.norm(view)
-    # Eyes mirror the sky or a window, so their glint does not depend on the key light alone.
-    glint = 1.6 * view + 0.5 * light.direction + (0, 0, 0.35)
-    directions = np.array([light.direction, view, view + light.direction + 1e-6, glint], np.float32)
-    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    directions = _directions(light.direction, camera.position_m, surface.vertices_m[0])
     sources = np.array([light.key, light.sky, light.bounce], np.float32)
     ruffle = np.zeros(len(normals), np.float32) if surface.fur is None else surface.fur.length_m
     vertex_light = _light_vertices(normals, lit_share, openness, directions, sources, surface.sheen, ruffle)
@@ -42,6 +38,24 @@ def shade(
         rgb, fragments.face, fragments.barycentric, first_face,
         surface.faces, surface.colours, surface.face_texels, vertex_light, directions[3],
     )  # fmt: skip
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _directions(to_light: np.ndarray, eye_m: np.ndarray, place_m: np.ndarray) -> np.ndarray:
+    """(4, 3) unit vectors: to the light, to the eye, halfway between, and the normal that glints."""
+    result = np.empty((4, 3), np.float32)
+    for row in range(4):
+        squares = 1e-12
+        for axis in range(3):
+            light, view = to_light[axis], result[1, axis] if row > 1 else eye_m[axis] - place_m[axis]
+            # Eyes mirror the sky or a window, so their glint does not depend on the key light alone.
+            result[row, axis] = (light, view, light + view, 1.6 * view + 0.5 * light + 0.35 * (axis == 2))[
+                row
+            ]
+            squares += result[row, axis] ** 2
+        for axis in range(3):
+            result[row, axis] /= np.sqrt(squares)
+    return result
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -97,7 +111,7 @@ def _paint(
     here = np.empty(8, np.float32)
     one, white, count = np.float32(1), np.float32(255), np.uint32(len(faces))
     for y in range(rgb.shape[0]):
-        shown = False
+        shown = np.bool_(False)
         for x in range(rgb.shape[1]):  # vectorises, so empty rows cost next to nothing
             shown |= np.uint32(face_map[y, x] - first_face) < count
         for x in range(rgb.shape[1] if shown else 0):
@@ -111,7 +125,7 @@ def _paint(
                 green = a * colours[i, 1] + b * colours[j, 1] + c * colours[k, 1]
                 blue = a * colours[i, 2] + b * colours[j, 2] + c * colours[k, 2]
             else:
-                red, green, blue = texel_colour(colours, face_texels, face, b, c)
+                red, green, blue = texel_colour(colours, face_texels, int(face), b, c)
             for column in range(5):
                 here[column] = a * light[i, column] + b * light[j, column] + c * light[k, column]
             highlight = here[3] * (one - green)
@@ -129,12 +143,15 @@ def _paint(
 @njit(cache=True, fastmath=True)
 def soften_edges(rgb: np.ndarray, depth_m: np.ndarray) -> None:
     """Blend, in place, each two neighbouring pixels that a jump in depth divides: cheap anti-aliasing."""
+    jumps = np.empty(rgb.shape[1] - 1, np.uint8)
     for y in range(rgb.shape[0] - 1):
-        for x in range(rgb.shape[1] - 1):
-            here = depth_m[y, x]
-            for row, column in ((y, x + 1), (y + 1, x)):
-                if abs(here - depth_m[row, column]) > np.float32(0.02) * here:
-                    for channel in range(3):
+        for x in range(len(jumps)):  # vectorises
+            here, limit = depth_m[y, x], np.float32(0.02) * depth_m[y, x]
+            jumps[x] = (abs(here - depth_m[y, x + 1]) > limit) | (abs(here - depth_m[y + 1, x]) > limit) << 1
+        for x in range(len(jumps)):
+            if jumps[x]:
+                for bit, row, column in ((1, y, x + 1), (2, y + 1, x)):
+                    for channel in range(3 if jumps[x] & bit else 0):
                         step = (np.int32(rgb[row, column, channel]) - np.int32(rgb[y, x, channel])) // 4
                         rgb[y, x, channel] += step
                         rgb[row, column, channel] -= step

@@ -73,8 +73,7 @@ def draw_strands(
             share = x - np.float32(column) if steep else y - np.float32(row)
             opacity = np.float32(256) * min(one, np.float32(1.9) - np.float32(1.6) * t)
             gain = one + fade * (t - half)
-            r, g = min(np.int32(red * gain), 255), min(np.int32(green * gain), 255)
-            b = min(np.int32(blue * gain), 255)
+            r, g, b = min(int(red * gain), 255), min(int(green * gain), 255), min(int(blue * gain), 255)
             for side in range(2):
                 u, v = np.uint32(column + side * steep), np.uint32(row + side * (not steep))
                 if 0 < depth_m[v, u] < z:

@@ -1,5 +1,6 @@
 """What lies under and behind the dog: a floor in perspective, a photo, or both."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,7 +77,7 @@ class Backdrops:
         width, height = camera.width, camera.height
         away = camera.position_m * (-1, -1, 0)
         wall_m = away / np.linalg.norm(away) * dog_size_m * log_uniform(rng, 0.9, 9 if outdoors else 3.5)
-        wall_rows = int(np.clip(camera.project(wall_m)[1], 0, height))
+        wall_rows = int(min(max(camera.project(wall_m)[1], 0), height))
         blended_rows = min(wall_rows, 1 + int(height * rng.uniform(0.01, 0.06) * outdoors))
         top = wall_rows - blended_rows
         rgb = np.empty((height, width, 3), np.uint8)
@@ -119,11 +120,12 @@ def _any_texture(rng: np.random.Generator, kind: str) -> np.ndarray:
 
 def _lay_floor(rng: np.random.Generator, rgb: np.ndarray, first_row: int, camera: Camera, kind: str) -> None:
     # A texel is about a pixel wide at the dog, whatever the zoom, so that it neither blurs nor aliases.
-    texels_per_m = camera.fx / np.linalg.norm(camera.position_m) * rng.uniform(0.65, 1.25)
     x, y, z = camera.position_m
+    distance_m = math.hypot(x, y, z)
+    texels_per_m = camera.fx / distance_m * rng.uniform(0.65, 1.25)
     if kind in ("grass", "earth", "snow", "carpet", "blanket"):
         # Rough ground has relief, which a low camera foreshortens less than it does a flat picture.
-        squash = max(z / np.linalg.norm(camera.position_m), 0.06) ** (0.85 if kind == "grass" else 0.5)
+        squash = max(z / distance_m, 0.06) ** (0.85 if kind == "grass" else 0.5)
         to_texels = np.diag([1, squash, 1]) @ about(2, np.pi / 2 - np.arctan2(y, x))
     else:
         to_texels = 0.55 * about(2, rng.uniform(0, np.pi))

@@ -11,16 +11,17 @@ from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.pose_sampler import PoseSample, PoseSampler
 from mmrgbtdog.body.sampling import sample_dog
+from mmrgbtdog.render.raster import transform
 from mmrgbtdog.render.scene import Fur, Skeleton, Surface
 from mmrgbtdog.render.visibility import keypoint_reach_m
 from mmrgbtdog.schema import KEYPOINT_INDEX, PARENTS, PART_INDEX
-from mmrgbtdog.synth.photos.draws import dyed_colour
+from mmrgbtdog.synth.photos.draws import direction, dyed_colour
 from mmrgbtdog.synth.photos.shapes import tube
 
 _HEAD = KEYPOINT_INDEX["head"]
 _NECK_SHARES = dict(enumerate((0.18, 0.16, 0.16, 0.2, 0.3), start=KEYPOINT_INDEX["neck_1"]))
 _MAX_YAW_RAD = 1.5
-_COLLAR_TURNS = np.linspace(0, 2 * np.pi, 15)
+_COLLAR_SPOKES = np.array([direction(turn)[:2] for turn in np.linspace(0, 2 * np.pi, 15)])
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,10 @@ class DogSampler:
             tilt, shift = np.eye(3), np.array([0, 0, max(leap_m, 0) - posed.vertices[:, 2].min()])
         else:
             tilt, shift = settle(posed.vertices, self._main_joints)
-        columns = tilt.astype(np.float32) @ posed.vertices.T
+        columns = tilt @ posed.vertices[::4].T
         low, high = columns.min(axis=1), columns.max(axis=1)
         shift[:2] = -(low + high)[:2] / 2
-        vertices_m = np.ascontiguousarray((columns + shift[:, None].astype(np.float32)).T)
+        vertices_m = transform(posed.vertices, np.column_stack([tilt, shift])).astype(np.float32)
         keypoints_m, rotations = posed.keypoints @ tilt.T + shift, tilt @ posed.rotations
 
         origins = np.zeros((len(rotations), 3))
@@ -142,9 +143,8 @@ def _collar(
     nape = axis[[1, 2, 0]] * left[[2, 0, 1]] - axis[[2, 0, 1]] * left[[1, 2, 0]]
     flat = near @ np.array([left, nape]).T
     middle = (flat.min(axis=0) + flat.max(axis=0)) / 2
-    spokes = np.column_stack([np.cos(_COLLAR_TURNS), np.sin(_COLLAR_TURNS)])
-    radii = ((flat - middle) @ spokes.T).max(axis=0)
-    ring = keypoints_m[joint] + (middle + 1.03 * radii[:, None] * spokes) @ np.array([left, nape])
+    radii = ((flat - middle) @ _COLLAR_SPOKES.T).max(axis=0)
+    ring = keypoints_m[joint] + (middle + 1.03 * radii[:, None] * _COLLAR_SPOKES) @ np.array([left, nape])
     cord = tube(ring, 0.08 * radii.mean(), dyed_colour(rng, 0.95), sides=6)
     widened = cord.vertices_m + np.outer(
         (cord.vertices_m - keypoints_m[joint]) @ axis, axis * rng.uniform(0.3, 1.8)

@@ -40,7 +40,7 @@ def sample_scene(
     company = "none" if plain else pick(rng, _COMPANY)
     # Company stands beside or behind the dog, as the camera sees it.
     bearing = view.azimuth + either_sign(rng) * rng.uniform(1.2, np.pi)
-    clear_m = float(np.max(dog.surfaces[0].vertices_m @ direction(bearing)))
+    clear_m = float((dog.surfaces[0].vertices_m[::4] @ direction(bearing)).max())
     if company == "person":
         place_m = direction(bearing) * (clear_m + rng.uniform(0.25, 0.45))
         withers_m = dog.skeleton.keypoints_m[2] + (0, 0, 0.07 * dog.size_m)

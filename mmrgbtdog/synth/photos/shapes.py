@@ -16,19 +16,19 @@ from mmrgbtdog.render.scene import Surface
 def tube(path_m: ArrayLike, radii_m: ArrayLike, colour: ArrayLike, sides: int = 8, steps: int = 1) -> Surface:
     """A tube with round ends through (N, 3) points, with `steps` rings from each to the next."""
     path = np.array(path_m, float)
-    vertices = _tube_vertices(path, np.ones(len(path)) * radii_m, sides, steps)
+    vertices = _tube_vertices(path, np.full(len(path), radii_m, float), sides, steps)
     colours = np.full(vertices.shape, colour, np.float32)
     return Surface(vertices, _tube_faces(len(vertices) // sides, sides), colours)
 
 
 def ball(centre_m: ArrayLike, radius_m: float, colour: ArrayLike, sides: int = 10) -> Surface:
-    return tube([centre_m, np.add(centre_m, (0, 0, radius_m / 100))], radius_m, colour, sides)
+    return tube(np.add(centre_m, [(0, 0, 0), (0, 0, radius_m / 100)]), radius_m, colour, sides)
 
 
 def cushion(centre_m: ArrayLike, size_m: ArrayLike, colour: ArrayLike) -> Surface:
     """A box with rounded edges."""
     unit = tube([(0, 0, -0.6), (0, 0, 0.6)], 1, colour, sides=20, steps=4)
-    corners = unit.vertices_m / np.float32([1, 1, 1.6])
+    corners = unit.vertices_m / (1, 1, 1.6)
     corners /= np.sum(corners**8, axis=1, keepdims=True) ** (1 / 8)
     return replace(unit, vertices_m=(corners * size_m / 2 + centre_m).astype(np.float32))
 
