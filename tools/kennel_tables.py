@@ -10,6 +10,12 @@ from mmrgbtdog.depth.tables import TRAINING_SIZES, Trial, model_table, paper_tab
 from mmrgbtdog.depth.training import TrainingSettings
 from mmrgbtdog.errors import InputError
 
+METHODS = {
+    "skeleton": TrainingSettings(),
+    "paper": TrainingSettings("paper"),
+    "paper-best": TrainingSettings("paper", annotation_is_truth=False),
+}
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -18,9 +24,7 @@ def main() -> None:
     parser.add_argument(
         "--sizes", type=int, nargs="+", default=TRAINING_SIZES, help="numbers of training frames"
     )
-    parser.add_argument(
-        "--candidates", nargs="*", choices=("skeleton", "paper"), default=("skeleton", "paper")
-    )
+    parser.add_argument("--methods", nargs="*", choices=METHODS, default=("skeleton", "paper"))
     parser.add_argument(
         "--model", default="ssvm", help="a trained model to score as well (default: the shipped one)"
     )
@@ -29,16 +33,16 @@ def main() -> None:
     detector, trials = load_detector(args.model), {}
     for folder in sorted(args.root.glob("trial*")):
         name = f"{folder.name}, simulated" if (folder / "scene.json").exists() else folder.name
-        training = read_annotated(folder, "train") if args.candidates else []
+        training = read_annotated(folder, "train") if args.methods else []
         trials[name] = Trial(training, read_annotated(folder, args.split))
     if not trials:
         raise InputError(
             f"{args.root} holds no folder whose name starts with trial. See docs/kennel-training.md."
         )
     print(f"Split: {args.split}. Percentages, with 95% bootstrap intervals over blocks of time.\n")
-    for candidates in args.candidates:
-        print(f"## Candidates: {candidates}\n")
-        for table in paper_tables(trials, TrainingSettings(candidates), sorted(args.sizes)):
+    for method in args.methods:
+        print(f"## Method: {method}\n")
+        for table in paper_tables(trials, METHODS[method], sorted(args.sizes)):
             print(table, flush=True)
     print(f"## Model: {args.model}\n\n{model_table(trials, detector)}")
 

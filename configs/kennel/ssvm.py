@@ -19,7 +19,6 @@ optim_wrapper = dict(optimizer=dict(type="SGD", lr=0.0))
 val_cfg = dict()
 test_cfg = dict()
 
-default_hooks = dict(visualization=None)
 custom_hooks = [dict(type="SaveDetectorHook")]
 randomness = dict(seed=0)
 load_from = None

@@ -51,6 +51,12 @@ class Blob:
     def distance_m(self) -> np.ndarray:
         return self.distance_px * self.depth_m / np.float32(self.camera.fx)
 
+    @cached_property
+    def cloud_m(self) -> np.ndarray:
+        """(H, W, 3) every pixel of the crop in the floor frame."""
+        rows, columns = np.indices(self.depth_m.shape)
+        return self.camera.unproject(np.dstack([columns, rows]) + self.corner, self.depth_m)
+
 
 def find_blobs(depth_m: np.ndarray, pen: Pen) -> Iterator[Blob]:
     """The few largest things that stand in the pen, largest first."""
@@ -67,8 +73,10 @@ def find_blobs(depth_m: np.ndarray, pen: Pen) -> Iterator[Blob]:
             body, loose = (
                 np.flatnonzero(some)[:: np.count_nonzero(some) // 250 + 1] for some in (own, others)
             )
-            points = (pen.camera.unproject(pixels[some], depth_m.take(flat[some])) for some in (body, loose))
-            own |= _loose_parts(*points, owners[loose], len(areas_m2))[owners]
+            body_m, loose_m = (
+                pen.camera.unproject(pixels[some], depth_m.take(flat[some])) for some in (body, loose)
+            )
+            own |= _loose_parts(body_m, loose_m, owners[loose], len(areas_m2))[owners]
         yield _make_blob(pixels[own], depth_m, pen.camera)
 
 
@@ -82,9 +90,8 @@ def _loose_parts(body: np.ndarray, points: np.ndarray, owners: np.ndarray, count
 
 def _make_blob(pixels: np.ndarray, depth_m: np.ndarray, camera: Camera) -> Blob:
     left, top, width, height = cv2.boundingRect(pixels)
-    scene_m = cv2.copyMakeBorder(
-        depth_m[top : top + height, left : left + width].copy(), *[_MARGIN_PX] * 4, cv2.BORDER_CONSTANT
-    )
+    scene_m = np.zeros((height + 2 * _MARGIN_PX, width + 2 * _MARGIN_PX), np.float32)
+    scene_m[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX] = depth_m[top : top + height, left : left + width]
     corner = np.array([left, top]) - _MARGIN_PX
     mask = np.zeros(scene_m.shape, np.uint8)
     mask[tuple((pixels - corner).T[::-1])] = 1

@@ -28,8 +28,8 @@ class CascadeSettings:
     examples: int = 4000  # mirrored and stretched copies of the frames, in all
     components: int = 160
     landmarks: int = 500
-    ridge: float = 0.3
-    stretch: float = 0.1
+    ridge: float = 0.1
+    stretch: float = 0.12
     folds: int = 4
 
 
@@ -135,9 +135,6 @@ def _regress(
         for block, member, fold_weights in zip(blocks, members, weights, strict=False):
             steps[member] = (block @ fold_weights).reshape(-1, 14, 3)
         pulls = wanted - steps
-        pulls = np.nan_to_num(pulls - ALONG * rays * np.sum(pulls * rays, axis=-1, keepdims=True))
+        pulls = np.nan_to_num(pulls - rays * np.sum(pulls * rays, axis=-1, keepdims=True))
         targets = steps + pulls / np.maximum(1, np.linalg.norm(pulls, axis=-1, keepdims=True) / _LARGEST_PULL)
     return [fold_weights.astype(np.float32) for fold_weights in weights], steps
-
-
-ALONG = 0.8

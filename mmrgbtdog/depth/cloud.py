@@ -23,7 +23,7 @@ def even_cloud(blob: Blob) -> np.ndarray:
 
 @njit(cache=True, nogil=True)
 def _cube_means(points: np.ndarray, side_m: float) -> np.ndarray:
-    slots = {np.int64(0): np.int64(0)}
+    slots = {0: 0}  # tells numba the types
     slots.clear()
     sums = np.zeros((len(points), 4))
     for point in points:

@@ -16,7 +16,7 @@ PART_COLOURS = (
     *((255, 255, 255), (255, 40, 40), (255, 80, 255)),
     *((0, 255, 90), (255, 200, 0), (0, 150, 60), (230, 100, 0)),
 )
-_TINT = (0.45, 0.65, 1.0)
+_TINT = np.array([0.45, 0.65, 1.0], np.float32)
 _TICK_S = Fraction(1, 1000)
 
 
@@ -26,7 +26,7 @@ def draw_overlay(depth_m: np.ndarray, blob: Blob | None, segments: np.ndarray, c
     picture = cv2.cvtColor(shades * (depth_m > 0), cv2.COLOR_GRAY2RGB)
     if blob:
         x, y = blob.pixels.T
-        picture[y, x] = np.maximum(picture[y, x], 60) * np.float32(_TINT)
+        picture[y, x] = np.maximum(picture[y, x], 60) * _TINT
     for segment, colour in zip(segments, PART_COLOURS, strict=True):
         if np.isfinite(segment).all():
             start, end = (16 * segment.clip(-1e4, 1e4)).astype(int).tolist()
@@ -44,7 +44,9 @@ def write_clip(path: Path, pictures: Iterable[np.ndarray], width: int, height: i
         stream.codec_context.thread_count = 1
         for picture in pictures:
             planes = cv2.cvtColor(cv2.resize(picture, (stream.width, stream.height)), cv2.COLOR_RGB2YUV_I420)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, format="yuv420p")))
+            container.mux(
+                stream.encode(av.VideoFrame.from_ndarray(np.asarray(planes, np.uint8), format="yuv420p"))
+            )
         container.mux(stream.encode())
 
 

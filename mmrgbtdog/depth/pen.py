@@ -69,6 +69,8 @@ def find_floor(cloud: np.ndarray, rng: np.random.Generator) -> Plane | None:
         leaders = guesses[np.argsort(-scores)[:3]]
         planes = [refine_plane(Plane(normals[i], offsets_m[i]), points, tolerance_m) for i in leaders]
         scored = [(float(support(plane.distances_m(points))), plane) for plane in planes]
+        # Refining a poor guess can swing it round to a wall.
+        scored = [pair for pair, i in zip(scored, leaders, strict=True) if pair[1].normal @ normals[i] > 0.95]
         share, plane = max(scored, key=lambda pair: pair[0], default=(0.0, None))
         return (share, plane) if share > _MIN_FLOOR_SHARE else (0.0, None)
 

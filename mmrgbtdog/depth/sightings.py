@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.animal import has_animal_shape, has_animal_size
+from mmrgbtdog.depth.animal import has_animal_shape, has_animal_size, lift_off_bed
 from mmrgbtdog.depth.blob import Blob, find_blobs
 from mmrgbtdog.depth.pen import Pen, find_pen
 from mmrgbtdog.depth.view import WorkingView
@@ -113,7 +113,15 @@ class DogFinder:
 
 def find_dog(depth_m: np.ndarray, pen: Pen) -> Blob | None:
     """The largest thing of an animal's size that is not part of a learnt pen."""
-    return next(filter(has_animal_size, find_blobs(depth_m, pen)), None)
+    blobs = find_blobs(depth_m, pen)
+    return next((blob for blob in blobs if has_animal_size(blob) and _stands_clear(blob, pen)), None)
+
+
+def _stands_clear(blob: Blob, pen: Pen) -> bool:
+    """False for a ripple of noise on a wall, and for a patch of furniture that something else uncovered."""
+    x, y = blob.pixels[::7].T
+    depth_m, behind_m = blob.depth_m[blob.depth_m > 0][::7], pen.furniture_m[y, x]
+    return bool(np.mean((behind_m == 0) | (behind_m - depth_m > 0.03 + 2 * pen.tolerance_m(depth_m))) > 0.3)
 
 
 def learn_pen(samples_m: np.ndarray, camera: Camera, earlier: Pen | None = None) -> Pen | None:
@@ -134,21 +142,29 @@ def learn_pen(samples_m: np.ndarray, camera: Camera, earlier: Pen | None = None)
     return replace(pen, furniture_m=np.where(known, median_m, pen.furniture_m), answers=answers)
 
 
-def _first_dogs(samples_m: np.ndarray, farthest_m: np.ndarray, pen: Pen) -> Sequence[Blob | None]:
+def _first_dogs(samples_m: np.ndarray, farthest_m: np.ndarray, pen: Pen) -> list[Blob | None]:
     """The dog in each sample before the furniture is known: what moves, or else an animal's shape."""
-    sized = [list(filter(has_animal_size, find_blobs(depth_m, pen))) for depth_m in samples_m]
+    sized = [
+        list(map(lift_off_bed, filter(has_animal_size, find_blobs(depth_m, pen)))) for depth_m in samples_m
+    ]
 
-    def has_moved(blob: Blob) -> bool:
-        depth_m, behind_m = blob.depth_m[blob.depth_m > 0], farthest_m[tuple(blob.pixels.T[::-1])]
-        return bool(np.mean(behind_m - depth_m > 3 * pen.tolerance_m(depth_m)) > 0.3)
+    def mover(depth_m: np.ndarray, blobs: Sequence[Blob]) -> Blob | None:
+        """The blob that is much of the frame's change. When the camera turns, the change is everywhere."""
+        nearer = (depth_m > 0) & (farthest_m - depth_m > 3 * pen.tolerance_m(depth_m))
+        broad = cv2.erode(nearer.view(np.uint8), np.ones((3, 3)))
+        for blob in blobs:
+            x, y = blob.pixels.T
+            if nearer[y, x].mean() > 0.3 and broad[y, x].sum() > 0.5 * broad.sum():
+                return blob
+        return None
 
-    moving = [next((blob for blob in blobs if has_moved(blob)), None) for blobs in sized]
+    moving = list(map(mover, samples_m, sized))
     if sum(map(bool, moving)) > len(samples_m) / 2:
         return moving
     # A still dog that one sample misses must not become furniture.
     dogs = [
-        mover or next(filter(has_animal_shape, blobs), None)
-        for mover, blobs in zip(moving, sized, strict=True)
+        moved or next(filter(has_animal_shape, blobs), None)
+        for moved, blobs in zip(moving, sized, strict=True)
     ]
     found = list(filter(None, dogs))
     return [dog or found[0] for dog in dogs] if len(found) >= len(dogs) / 3 else moving

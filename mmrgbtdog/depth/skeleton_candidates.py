@@ -11,7 +11,7 @@ from mmrgbtdog.depth.cascade import BodyFrames, Cascade, Round
 from mmrgbtdog.depth.cloud import cloud_size_m, even_cloud, extremities, segment_distances, surroundings
 from mmrgbtdog.depth.sightings import Sighting
 
-HEADINGS = np.radians([0, 180, 60, 240, 120, 300])  # from the cloud's long axis
+HEADINGS = np.radians([0, 180, 90, 270])  # from the cloud's long axis
 _EXTREMITIES = 28
 _TIPS_PER_PART = 7
 _LEADING_COMPONENTS = 16

@@ -25,13 +25,16 @@ MIN_FRAMES = 8
 class TrainingSettings:
     """`candidates` is `skeleton` for ours and `paper` for the paper's heuristic and features.
 
+    With the paper's, `annotation_is_truth` makes the annotation the true output, as the paper does.
+    Otherwise, and always with ours, the best candidate is.
     Features are scaled so that their variances sum to `feature_spread`; the kernel's width is then 1.
     Each SSVM learns from at most `max_patterns` choices, which bounds its memory and its run time.
     """
 
     candidates: Literal["skeleton", "paper"] = "skeleton"
+    annotation_is_truth: bool = True
     c_grid: Sequence[float] = (1.0, 4.0, 16.0)
-    feature_spread: float = 0.3
+    feature_spread: float = 0.5
     max_patterns: int = 1500
     cascade: CascadeSettings = field(default_factory=CascadeSettings)
     seed: int = 0
@@ -48,15 +51,21 @@ def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings)
     source: CandidateSource
     if settings.candidates == "paper":
         source = PaperCandidates()
-        patterns = {WHOLE_BODY: [_paper_pattern(source, *pair) for pair in found]}
+        made = (
+            _annotation_pattern(source, sighting, truth)
+            if settings.annotation_is_truth
+            else _pattern(source.propose(sighting).bodies, truth)
+            for sighting, truth in found
+        )
+        patterns = {WHOLE_BODY: list(filter(None, made))}
     elif settings.candidates == "skeleton":
         source, patterns = _skeleton_patterns(found, settings)
     else:
         raise InputError(f"No candidates are called {settings.candidates!r}. Use skeleton or paper.")
-    return Detector(source, {name: train_ranker(some, settings) for name, some in patterns.items()})
+    return Detector(source, {name: train_ranker(some, settings) for name, some in patterns.items() if some})
 
 
-def _paper_pattern(source: PaperCandidates, sighting: Sighting, truth: np.ndarray) -> Pattern:
+def _annotation_pattern(source: PaperCandidates, sighting: Sighting, truth: np.ndarray) -> Pattern:
     """The annotation is the true output. It borrows its hidden parts from the best candidate."""
     bodies = source.propose(sighting).bodies
     losses = pcp_loss(bodies.segments, truth)

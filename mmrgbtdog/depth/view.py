@@ -18,11 +18,8 @@ class WorkingView:
         self._distortion = recording.distortion
         self._metres_per_unit = np.float32(recording.metres_per_unit)
         step = max(1, round(source.fx / FOCAL_PX + 0.1))
-        self.camera = Camera(
-            source.width // step,
-            source.height // step,
-            *(value / step for value in (source.fx, source.fy, source.cx, source.cy)),
-        )
+        fx, fy, cx, cy = (value / step for value in (source.fx, source.fy, source.cx, source.cy))
+        self.camera = Camera(source.width // step, source.height // step, fx, fy, cx, cy)
         self._lookup = self.to_recording(self.camera.pixel_grid()).round().astype(np.int16)
 
     def depth_m(self, depth: np.ndarray) -> np.ndarray:

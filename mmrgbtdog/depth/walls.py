@@ -57,7 +57,7 @@ def _thin_things(depth_m: np.ndarray, tolerance_m: np.ndarray, focal_px: float) 
     """(H, W) bool: pixels with no broad unbroken surface near them."""
     jumps_m = cv2.morphologyEx(depth_m, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     unbroken = (depth_m > 0) & (jumps_m < 0.04 + 2 * tolerance_m)
-    room_m = cv2.distanceTransform(unbroken.astype(np.uint8), cv2.DIST_L2, 3) * depth_m / focal_px
+    room_m = cv2.distanceTransform(unbroken.astype(np.uint8), cv2.DIST_L2, 3).clip(0, 99) * depth_m / focal_px
     return cv2.dilate(room_m, np.ones((11, 11), np.uint8)) < _BAR_HALF_WIDTH_M
 
 

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from toy_pen import CAMERA, LENS, STANDING, place, render
+
+from mmrgbtdog.depth.cascade import BodyFrames
+from mmrgbtdog.depth.cascade_training import lift, vary
+from mmrgbtdog.depth.cloud import extremities, segment_distances
+from mmrgbtdog.depth.heuristic import permute_labels, search_segments
+from mmrgbtdog.depth.paper_candidates import PaperCandidates, paper_features
+from mmrgbtdog.depth.pcp import part_hits
+from mmrgbtdog.depth.sightings import DogFinder, Sighting, WorkingFrame
+
+
+def sight(heading):
+    skeleton = place(STANDING, 0, 1, heading)
+    [sighting] = DogFinder(LENS).find([WorkingFrame(0, 0, render(skeleton)[0])])
+    return sighting, CAMERA.project(skeleton)
+
+
+@pytest.mark.parametrize("heading", [0, np.pi])
+def test_the_papers_candidates_hold_a_side_view_facing_either_way(heading):
+    sighting, truth = sight(heading)
+    bodies = PaperCandidates().propose(sighting).bodies
+    assert part_hits(bodies.segments, truth).sum(axis=1).max() >= 6
+    assert bodies.features.shape == (48, 30)
+
+
+def test_the_papers_constraints_hold():
+    blob = sight(0.5)[0].blob
+    solutions = search_segments(blob, 4)
+    assert len(np.unique(solutions, axis=0)) == 4
+    for torso, head, tail, *paws in solutions:
+        along = (torso[1] - torso[0]) / np.linalg.norm(torso[1] - torso[0])
+        assert np.cross(along, blob.barycentre_px - torso[0]) == pytest.approx(0, abs=1e-6)
+        for part, root, direction in (head, torso[1], along), (tail, torso[0], -along):
+            assert part[0] == pytest.approx(root)
+            assert (part[1] - root) @ direction >= np.cos(np.radians(75.01)) * np.linalg.norm(part[1] - root)
+        assert all(paw[1, 1] > paw[0, 1] > torso[:, 1].min() for paw in paws)
+
+
+def test_label_permutations_turn_the_dog_and_swap_its_paws():
+    solution = np.arange(28.0).reshape(1, 7, 2, 2)
+    labelled = permute_labels(solution)
+    assert len(np.unique(labelled, axis=0)) == 8
+    assert labelled[4, 0].tolist() == solution[0, 0, ::-1].tolist()
+    assert labelled[4, 1:].tolist() == solution[0, [2, 1, 5, 6, 3, 4]].tolist()
+
+
+def test_the_papers_features():
+    seen, truth = sight(0)
+    moving = Sighting(seen.blob, np.array([30.0, -2]), np.zeros(3))
+    [features] = paper_features(moving, truth[None])
+    assert features[14] > 0.7 > 0.4 > features[16], "the torso lies deep in the blob and the tail does not"
+    assert features[28:].tolist() == [30, -2]
+
+
+def test_labels_are_lifted_into_the_body_and_mirroring_keeps_left_on_the_left():
+    seen, truth = sight(0.4)
+    example = lift(seen.blob, truth)
+    ends_m = CAMERA.to_world(seen.blob.camera.to_camera(example.ends_m)).reshape(7, 2, 3)
+    assert np.linalg.norm(ends_m - place(STANDING, 0, 1, 0.4), axis=-1)[:3].max() < 0.08
+    for mirror in False, True:
+        legs = vary(example, mirror, 0, np.random.default_rng(0)).ends_m.reshape(7, 2, 3)[3:, 1]
+        assert legs[0, 1] > legs[1, 1]
+        assert legs[0, 0] > legs[2, 0]
+
+
+@given(st.floats(-3, 3), st.floats(-2, 2), st.floats(0.1, 2))
+def test_a_skeleton_looks_the_same_from_its_own_frame(heading, x, size_m):
+    skeleton = size_m * place(STANDING, x, 1, heading)
+    frames = BodyFrames.of(skeleton[None], np.array([size_m]))
+    local = frames.to_body(skeleton.reshape(-1, 3))
+    assert local[0] == pytest.approx((STANDING - STANDING[0].mean(axis=0)).reshape(-1, 3), abs=1e-9)
+    assert frames.to_floor(local)[0] == pytest.approx(skeleton.reshape(-1, 3), abs=1e-9)
+
+
+def test_cloud_measures():
+    points = np.array([[0.5, 1, 0], [3, 0, 0], [-4, 0, 0], [0, 0, 0]])
+    assert segment_distances(points, np.array([[[0.0, 0, 0], [1, 0, 0]]]))[0] == pytest.approx(
+        [1, 2, 4, 0], abs=1e-6
+    )
+    assert extremities(points, 2).tolist() == [[-4, 0, 0], [3, 0, 0]]
