@@ -8,7 +8,6 @@ turned about the origin by the root rotation and moved by the translation.
 import numba
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.transform import Rotation
 
 from mmrgbtdog.schema import JOINTS, PARENTS
 
@@ -25,10 +24,10 @@ def forward_kinematics(
 
     `rest_joints` is (43, 3), `pose` (..., 43, 3); `root_rotation` and `translation` are (..., 3).
     """
-    pose = np.asarray(pose, float)
-    local = _matrices(pose).reshape(-1, len(JOINTS), 3, 3)
+    pose = np.array(pose, float, order="C")
+    local = _matrices(pose.reshape(-1, 3)).reshape(-1, len(JOINTS), 3, 3)
     rest_joints = np.ascontiguousarray(rest_joints, float)
-    root = _matrices(np.asarray(root_rotation, float)).reshape(-1, 3, 3)
+    root = _matrices(np.array(root_rotation, float, order="C").reshape(-1, 3))
     local[:, 0] = root @ local[:, 0]
     joints = np.empty((len(local), len(JOINTS), 3))
     joints[:, 0] = root @ rest_joints[0] + np.reshape(translation, (-1, 3))
@@ -36,8 +35,19 @@ def forward_kinematics(
     return joints.reshape(pose.shape), local.reshape(*pose.shape, 3)
 
 
+@numba.njit(cache=True)
 def _matrices(axis_angles: np.ndarray) -> np.ndarray:
-    return Rotation.from_rotvec(axis_angles.reshape(-1, 3).copy()).as_matrix()
+    """Rodrigues' formula on (N, 3). SciPy's overhead for one call is more than skinning a whole dog."""
+    matrices = np.empty((len(axis_angles), 3, 3))
+    for index, vector in enumerate(axis_angles):
+        angle = np.sqrt(vector[0] ** 2 + vector[1] ** 2 + vector[2] ** 2) + 1e-30
+        sine, versine = np.sin(angle) / angle, (1 - np.cos(angle)) / angle**2
+        for a in range(3):
+            b, c = (a + 1) % 3, (a + 2) % 3
+            matrices[index, a, a] = 1 - versine * (vector[b] ** 2 + vector[c] ** 2)
+            matrices[index, a, b] = versine * vector[a] * vector[b] - sine * vector[c]
+            matrices[index, b, a] = versine * vector[a] * vector[b] + sine * vector[c]
+    return matrices
 
 
 @numba.njit(cache=True)

@@ -1,6 +1,7 @@
 """The template's joints, standing square: a dog of 57 cm at the withers.
 
-Bone lengths follow the dm_control dog; the angles are those of a natural stand.
+Bone lengths follow the dm_control dog; the angles are those of a natural stand. The elbow, carpus and
+stifle sit a centimetre or two high, where people click them in photos.
 """
 
 import numpy as np
@@ -13,9 +14,9 @@ _LEFT_AND_MIDDLE = {
     "spine_2": (0.110, 0, 0.490),
     "left_shoulder": (0.125, 0.040, 0.520),
     "left_arm": (0.205, 0.066, 0.415),
-    "left_forearm": (0.135, 0.072, 0.285),
-    "left_wrist": (0.145, 0.064, 0.100),
-    "left_hand": (0.168, 0.064, 0.025),
+    "left_forearm": (0.135, 0.072, 0.296),
+    "left_wrist": (0.144, 0.064, 0.118),
+    "left_hand": (0.170, 0.064, 0.022),
     "left_finger": (0.207, 0.064, 0.012),
     "neck_1": (0.180, 0, 0.505),
     "neck_2": (0.215, 0, 0.545),
@@ -25,10 +26,10 @@ _LEFT_AND_MIDDLE = {
     "nose": (0.515, 0, 0.662),
     "left_ear": (0.325, 0.052, 0.725),
     "left_ear_end": (0.325, 0.085, 0.820),
-    "left_leg": (-0.300, 0.058, 0.455),
-    "left_lower_leg": (-0.245, 0.080, 0.295),
-    "left_ankle": (-0.375, 0.072, 0.150),
-    "left_foot": (-0.358, 0.074, 0.025),
+    "left_leg": (-0.300, 0.058, 0.468),
+    "left_lower_leg": (-0.244, 0.080, 0.310),
+    "left_ankle": (-0.375, 0.072, 0.154),
+    "left_foot": (-0.357, 0.074, 0.022),
     "left_toe": (-0.320, 0.074, 0.012),
     **{name: (-0.360 - 0.047 * i, 0, 0.510 - 0.017 * i) for i, name in enumerate(JOINTS[35:])},
 }

@@ -1,0 +1,1 @@
+"""How the body model is made: sculpt, mesh, rig, vary, register and learn."""

@@ -1,0 +1,55 @@
+"""A dog of the model as a mesh file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mmrgbtdog.body.model import BodyModel
+from mmrgbtdog.body.texture import STEPS, texel_lattice
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.meshes import Mesh, Skeleton, write_gltf, write_obj, write_with_open3d
+from mmrgbtdog.schema import JOINTS, PARENTS
+
+_OPEN3D_SUFFIXES = (".ply", ".stl", ".off")
+
+
+def export_dog(
+    path: Path,
+    model: BodyModel,
+    rest_vertices: np.ndarray,
+    texels: np.ndarray,
+    pose: np.ndarray | None = None,
+    fine: bool = False,
+    overwrite: bool = False,
+) -> None:
+    """Write `.obj`, rigged `.gltf`, or through Open3D `.ply`, `.stl` or `.off`.
+
+    `fine` makes a vertex of every texel, which keeps the whole coat but not the model's topology.
+    """
+    suffix = path.suffix.lower()
+    if suffix not in (".obj", ".gltf", *_OPEN3D_SUFFIXES):
+        raise InputError(f"{path}: unknown mesh format. End the name in .obj, .gltf, .ply, .stl or .off.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path}: already exists. Choose another name or pass --overwrite.")
+    pose = np.zeros((len(JOINTS), 3)) if pose is None else pose
+    if suffix != ".gltf":
+        mesh = coloured_mesh(model, model.pose(rest_vertices, pose).vertices, texels, fine)
+        (write_obj if suffix == ".obj" else write_with_open3d)(path, mesh)
+        return
+    weights = texel_lattice(model.faces)[1] @ model.weights if fine else model.weights
+    joints = np.argsort(-weights)[:, :4]
+    weights = np.take_along_axis(weights, joints, 1)
+    weights /= weights.sum(1, keepdims=True)
+    skeleton = Skeleton(JOINTS, PARENTS, model.rest_joints(rest_vertices), joints, weights, pose)
+    write_gltf(path, coloured_mesh(model, rest_vertices, texels, fine), skeleton)
+
+
+def coloured_mesh(model: BodyModel, vertices: np.ndarray, texels: np.ndarray, fine: bool = False) -> Mesh:
+    """The model's mesh at `vertices` with vertex colours, or, if `fine`, with a vertex for each texel."""
+    if not fine:
+        return Mesh(vertices, model.faces, texels[: len(vertices)])
+    cells = [(i, j) for i in range(STEPS) for j in range(STEPS - i)]
+    triangles = [((i, j), (i + 1, j), (i, j + 1)) for i, j in cells]
+    triangles += [((i + 1, j), (i + 1, j + 1), (i, j + 1)) for i, j in cells if i + j < STEPS - 1]
+    i, j = np.moveaxis(triangles, -1, 0)
+    return Mesh(texel_lattice(model.faces)[1] @ vertices, model.face_texels[:, i, j].reshape(-1, 3), texels)
