@@ -113,7 +113,7 @@ class Articulation(nn.Module):
         return Posed(unknowns, pose, rotations, blended, world.mT, view, seen.mT, shrink, image.mT)
 
     def _shifts(self, rotations: Tensor, rest_joints: Tensor) -> Tensor:
-        """(B, 43, 3, C): bone j takes a rest point p to `rotations[j] @ p + shifts[j]`. Linear in the joints."""
+        """(B, 43, 3, C): bone j takes a rest point p to `rotations[j] @ p + shifts[j]`."""
         bones = rotations[:, self.parents] @ (rest_joints - rest_joints[:, self.parents])
         return (self.lineage @ bones.flatten(2)).view_as(bones) - rotations @ rest_joints
 

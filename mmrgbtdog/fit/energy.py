@@ -23,11 +23,11 @@ PAWS = [KEYPOINT_INDEX[f"{side}_{paw}"] for side in ("left", "right") for paw in
 _ABOVE_FLOOR = [KEYPOINT_INDEX[name] for name in ("left_ankle", "right_ankle", "tail_4", "tail_end", "chin")]
 _RIM_VERTICES, _SPILL_ROWS = 768, 96
 # Spreads are in units of the root of the silhouette's area. Past _KNEE spreads an error counts ever less.
-_KEYPOINT_SPREAD, _KEYPOINT_KNEE = 0.025, 4.0
+_KEYPOINT_SPREAD, _KEYPOINT_KNEE = 0.03, 3.5
 _OUTLINE_KNEE, _SPILL_KNEE = 2.5, 2.0
 _OUTLINE_PIECE = 0.04  # the length of outline that counts as one measurement
 _NORMAL_MISMATCH = 0.08  # the distance that equals a unit of difference between two normals
-_SPILL_WEIGHT = 0.5
+_SPILL_WEIGHT = 0.3
 _FLOOR_SPREAD_M, _LIFTED_KNEE, _SUNK_KNEE = 0.015, 1.0, 3.0
 
 

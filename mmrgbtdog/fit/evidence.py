@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from torch import Tensor
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.masks import box_of
 from mmrgbtdog.schema import KEYPOINTS
 
 SURE_SCORE = 0.3
@@ -18,6 +19,7 @@ MIN_KEYPOINTS, MIN_AREA_PX = 4, 100
 OUTLINE_POINTS = 192
 _GRID = 160
 _GRID_MARGIN = 1.3
+_EDGE = 0.012  # of the dog's size: an outline this near the photo's edge is only where the photo ends
 _SPECK = 0.004  # of the area: smaller islands and holes are noise, with a long outline for their size
 
 
@@ -86,7 +88,7 @@ class Targets(NamedTuple):
 
 def _target(dog: Evidence) -> tuple:
     height, width = dog.silhouette.shape
-    left, top, box_width, box_height = cv2.boundingRect(dog.silhouette.astype(np.uint8))
+    left, top, box_width, box_height = box_of(dog.silhouette)
     origin = np.array([left + (box_width - 1) / 2, top + (box_height - 1) / 2])
     unit = np.sqrt(np.count_nonzero(dog.silhouette))
     cell = _GRID_MARGIN * max(box_width, box_height) / _GRID
@@ -113,7 +115,9 @@ def _target(dog: Evidence) -> tuple:
     contours = [contour for contour in found if cv2.contourArea(contour) > _SPECK * np.count_nonzero(inside)]
     cells = np.concatenate([np.zeros((1, 1, 2)), *contours])[:, 0] / 2 - 0.25
     pixels = corner + cell * cells
-    real = (pixels > 0.5) & (pixels < (width - 1.5, height - 1.5)) & (cells > 0) & (cells < _GRID - 1)
+    inset = max(1, _EDGE * max(box_width, box_height))
+    frame = np.array([[inset, inset], [width - inset, height - inset]]) - 0.5
+    real = (pixels > frame[0]) & (pixels < frame[1]) & (cells > 0) & (cells < _GRID - 1)
     cells = cells[real.all(1)]
     spacing = 0.55 * len(cells) * cell / unit / OUTLINE_POINTS  # a step is 1 or 1.4 half cells
     cells = np.resize(cells, (max(len(cells), 1), 2))
@@ -123,7 +127,7 @@ def _target(dog: Evidence) -> tuple:
     return (
         origin,
         unit,
-        (np.array([[-0.5, -0.5], [width - 0.5, height - 0.5]]) - origin) / unit,
+        (frame - origin) / unit,
         np.where(dog.weights[:, None] > 0, dog.keypoints - origin, 0) / unit,
         dog.weights,
         (corner + cell * (cells + normals / 4) - origin) / unit,

@@ -19,18 +19,19 @@ from mmrgbtdog.fit.solver import minimise
 from mmrgbtdog.fit.starts import Starts
 from mmrgbtdog.nets.device import choose_device
 
+BATCH_DOGS = 8  # on a CPU, more only spills out of the cache
 FIRST_GUESSES = 8
 STAGES = (
     Stage(steps=6, outline_spread=None, departures=False, survivors=4),
     Stage(steps=5, outline_spread=0.05, departures=False, survivors=2),
     Stage(steps=6, outline_spread=0.03, departures=True, survivors=1),
-    Stage(steps=14, outline_spread=0.018, departures=True, survivors=1),
+    Stage(steps=14, outline_spread=0.02, departures=True, survivors=1),
 )
 _PAW_THICKNESS_M = 0.012  # under the toe joints
 
 
 class Fitter:
-    """`Fitter()(dogs)` fits a batch at once. No dog's fit depends on the others."""
+    """`Fitter()(dogs)` fits them a batch at a time. No dog's fit depends on the others."""
 
     def __init__(self, model: BodyModel | None = None, device: str | None = None) -> None:
         self.model, self.device = model or load_body_model(), choose_device(device)
@@ -38,10 +39,11 @@ class Fitter:
         self.starts = Starts(self.model, self.energy).to(self.device)
         self.energy.to(self.device)
 
+    def __call__(self, dogs: Sequence[Evidence], batch: int = BATCH_DOGS) -> list[Fit]:
+        return [fit for start in range(0, len(dogs), batch) for fit in self._fit(dogs[start : start + batch])]
+
     @torch.inference_mode()
-    def __call__(self, dogs: Sequence[Evidence]) -> list[Fit]:
-        if not dogs:
-            return []
+    def _fit(self, dogs: Sequence[Evidence]) -> list[Fit]:
         targets = Targets.of(dogs, self.device)
         guesses = self.starts(targets, FIRST_GUESSES)
         for stage in STAGES:
@@ -49,9 +51,9 @@ class Fitter:
             unknowns, costs = minimise(energy, guesses.flatten(0, 1), self.energy.priors.spread, stage.steps)
             best = costs.view(len(dogs), -1).topk(stage.survivors, largest=False).indices
             guesses = slots.pick(unknowns.view_as(guesses), best)
-        return self._fits(guesses[:, 0], targets, dogs)
+        return self._in_photo(guesses[:, 0], targets, dogs)
 
-    def _fits(self, unknowns: Tensor, targets: Targets, dogs: Sequence[Evidence]) -> list[Fit]:
+    def _in_photo(self, unknowns: Tensor, targets: Targets, dogs: Sequence[Evidence]) -> list[Fit]:
         """Move the floor to z = 0, and the view into the project's camera and the photo's pixels."""
         posed, costs = self.energy.body(unknowns, skin=False), self.energy.priors(unknowns)[0]
         columns = (unknowns, posed.pose, posed.view, costs, targets.origin_px, targets.unit_px)

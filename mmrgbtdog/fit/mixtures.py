@@ -32,7 +32,7 @@ class Mixture(nn.Module):
             self.register_buffer(name, torch.tensor(array, dtype=torch.float32))
 
     def forward(self, values: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """For (B, D) values: -2 log density up to a constant, half its gradient, and a bound on half its Hessian."""
+        """The cost, -2 log density, of (B, D) values; half its gradient; a bound on half its Hessian."""
         offsets = values - self.means[:, None]
         pulls = offsets @ self.precisions
         log_densities = -((offsets * pulls).sum(2) + self.base_costs[:, None]) / 2
@@ -54,11 +54,10 @@ def code_mixture(prior: PosePrior) -> Mixture:
 
 
 def shape_mixture(model: BodyModel) -> Mixture:
-    """One component a breed. Coefficients that the exemplars lack are standard normal."""
-    known, size = model.exemplar_shapes.shape[1], len(model.shape_basis)
+    """One component a breed, all with the same covariance."""
+    shapes = model.exemplar_shapes.astype(float)
     breeds, which, counts = np.unique(model.exemplar_breeds, return_inverse=True, return_counts=True)
-    means, covariance = np.zeros((len(breeds), size)), np.eye(size)
-    np.add.at(means[:, :known], which, model.exemplar_shapes / counts[which, None])
-    within = model.exemplar_shapes - means[which, :known]
-    covariance[:known, :known] = within.T @ within / len(within) + _SHAPE_SLACK * np.eye(known)
+    means = np.array([shapes[which == breed].mean(0) for breed in range(len(breeds))])
+    within = shapes - means[which]
+    covariance = within.T @ within / len(within) + _SHAPE_SLACK * np.eye(shapes.shape[1])
     return Mixture(counts / counts.sum(), means, np.tile(covariance, (len(breeds), 1, 1)))

@@ -1,4 +1,4 @@
-"""Pseudo ground truth: a fit's part map and keypoints, refined by its labels as in the paper's section 1.1."""
+"""Pseudo ground truth: a fit's part map and keypoints, refined by its labels as the paper does."""
 
 from collections.abc import Collection
 from pathlib import Path
@@ -13,10 +13,10 @@ from mmrgbtdog.body.model import BodyModel, load_body_model
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.folder import ListedFit, list_fits
 from mmrgbtdog.fit.quality import GOOD_QUALITY
-from mmrgbtdog.fit.result import Fit, Projection, box_of, read_fit
+from mmrgbtdog.fit.result import Fit, Projection, read_fit
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
 from mmrgbtdog.io.journal import Journal
-from mmrgbtdog.io.masks import write_part_map
+from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.predict.inputs import PART_MAPS
 
 _LIMB_JOINTS = ("arm", "forearm", "wrist", "hand", "leg", "lower_leg", "ankle", "foot")
@@ -33,6 +33,8 @@ _CARRIED_JOINTS = {
     **{f"{side}_foot": (f"{side}_toe",) for side in ("left", "right")},
     "tail": schema.JOINTS[36:42],
 }
+# These often lie against the body, where the silhouette says nothing of them: only a label places them.
+_TIPS = ("left_ear_end", "right_ear_end", "tail_end")
 
 
 def unknown_parts(labelled: np.ndarray, defined: Collection[str]) -> list[str]:
@@ -55,9 +57,9 @@ def refine_part_map(rendered: np.ndarray, silhouette: np.ndarray, unknown: Colle
 def refine_keypoints(
     fit: Fit, projection: Projection, unknown: Collection[str]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(48, 2) keypoints and their COCO flags: 2 as labelled, 1 from the fit, 0 outside or in an unknown part."""
+    """(48, 2) keypoints and their COCO flags: 2 as labelled, 1 from the fit, 0 outside or a guess."""
     guessed = [name for part in unknown for name in PART_KEYPOINTS[part] + _CARRIED_JOINTS.get(part, ())]
-    fitted = fit.camera.contains(projection.keypoints) & ~np.isin(schema.KEYPOINTS, guessed)
+    fitted = fit.camera.contains(projection.keypoints) & ~np.isin(schema.KEYPOINTS, [*guessed, *_TIPS])
     labelled = fit.evidence.sure
     return np.where(labelled[:, None], fit.evidence.keypoints, projection.keypoints), np.where(
         labelled, 2, fitted

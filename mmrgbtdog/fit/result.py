@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from mmrgbtdog import schema
@@ -52,11 +51,6 @@ class Fit:
         # The last entry serves NO_FACE.
         parts = np.array(schema.FOLD_EYES, np.uint8)[np.append(model.face_parts, schema.BACKGROUND)]
         return Projection(dog, self.camera.project(dog.keypoints), fragments, parts[fragments.face])
-
-
-def box_of(silhouette: np.ndarray) -> np.ndarray:
-    """x, y, width, height."""
-    return np.array(cv2.boundingRect(silhouette.astype(np.uint8)), float)
 
 
 def write_fit(path: Path, fit: Fit, **extras: Any) -> None:

@@ -27,11 +27,12 @@ def minimise(
         trial = unknowns.clone()
         trial[:, :free] -= torch.linalg.solve_triangular(factor.mT, half, upper=True)[..., 0].nan_to_num()
         new_cost, new_gradient, new_hessian = energy(trial)
-        worse = ~(new_cost < cost)
-        for new, old in zip(
-            (trial, new_cost, new_gradient, new_hessian), (unknowns, cost, gradient, hessian), strict=True
-        ):
-            new[worse] = old[worse]
-        unknowns, cost, gradient, hessian = trial, new_cost, new_gradient, new_hessian
-        damping = torch.where(worse, 6 * damping, damping / 2.5).clamp(min=_LEAST_DAMPING)
+        better = new_cost < cost
+        cost = new_cost.where(better, cost)
+        unknowns, gradient = (
+            trial.where(better[:, None], unknowns),
+            new_gradient.where(better[:, None], gradient),
+        )
+        hessian = new_hessian.where(better[:, None, None], hessian)
+        damping = torch.where(better, damping / 2.5, 6 * damping).clamp(min=_LEAST_DAMPING)
     return unknowns, cost

@@ -1,8 +1,8 @@
 """Where a photo's evidence comes from: labels, with the photo network for whatever they lack."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -11,74 +11,82 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
+from mmrgbtdog.predict.network import Dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.scores import on_dog
 
 
 def labels_by_photo(
-    labels: Path, folder: Path, photos: dict[str, Path]
-) -> tuple[dict[str, list[LabelledDog]], list[Path]]:
-    """The labelled dogs by their photo's name in `photos`, and the labelled photos that do not exist."""
+    labels: Path, images: Path, photos: dict[str, Path]
+) -> tuple[dict[str, list[LabelledDog]], list[str]]:
+    """The labelled dogs by their photo's name in `photos`, and a line for each photo that a folder lacks."""
     names = {path.resolve(): name for name, path in photos.items()}
     found, elsewhere = defaultdict(list), {}
-    for dog in read_labels(labels, folder):
+    for dog in read_labels(labels, images if images.is_dir() else images.parent):
         if dog.photo.resolve() in names:
             found[names[dog.photo.resolve()]].append(dog)
         else:
-            elsewhere[dog.photo] = None
+            elsewhere[dog.photo] = f"{dog.photo}: labelled in {labels}, but there is no such photo."
     if not found:
         example = f" It names {next(iter(elsewhere))}." if elsewhere else ""
         raise InputError(
             f"{labels}: it labels none of the photos.{example} Give the folder that its names start from."
         )
-    return dict(found), [path for path in elsewhere if not path.exists()]
+    return dict(found), [line for path, line in elsewhere.items() if images.is_dir() and not path.exists()]
+
+
+def needs_network(dog: LabelledDog) -> bool:
+    return bool(np.isnan(dog.keypoints).all()) or not (dog.segmentation or dog.part_map or dog.trimap)
 
 
 class EvidenceSource:
-    """The network is loaded only when a dog needs it."""
+    """The network is loaded only when it is asked for."""
 
     def __init__(self, model: str | Path, device: str | None) -> None:
         self._model, self._device = model, device
 
     @cached_property
-    def _predictor(self) -> Predictor:
+    def predictor(self) -> Predictor:
         return Predictor(self._model, self._device)
 
     def __call__(
-        self, rgb: np.ndarray, labelled: list[LabelledDog] | None
-    ) -> Iterator[Evidence | InputError]:
-        """For each dog, its evidence or the reason that it has none. With no labels, dogs are looked for."""
+        self, rgb: np.ndarray, labelled: list[LabelledDog] | None, masks: list[np.ndarray | None]
+    ) -> tuple[list[Evidence], list[str]]:
+        """The photo's evidence, and why any dog has none. With no labels, dogs are looked for.
+
+        `masks` are the labelled dogs' `pixel_labels`.
+        """
         if labelled is None:
-            for dog in self._predictor.dogs(rgb):
-                yield _evidence(dog.keypoints, dog.keypoint_scores, dog.silhouette)
-            return
-        for labels in labelled:
-            yield self._from_labels(rgb, labels)
+            makers = [partial(self.predicted, dog) for dog in self.predictor.dogs(rgb)]
+        else:
+            makers = [partial(self.labelled, rgb, *pair) for pair in zip(labelled, masks, strict=True)]
+        dogs, reasons = (
+            [],
+            [] if makers else ["no dog was found" if labelled is None else "it has no labelled dog"],
+        )
+        for number, make in enumerate(makers, 1):
+            try:
+                dogs.append(make())
+            except UnfittableError as error:
+                reasons.append(f"dog {number}: {error}")
+        return dogs, reasons
 
-    def _from_labels(self, rgb: np.ndarray, dog: LabelledDog) -> Evidence | InputError:
-        try:
-            pixel_labels = dog.pixel_labels(*rgb.shape[:2])
-        except InputError as error:
-            return error
-        keypoints = dog.keypoints
-        scores = np.ones(len(keypoints)) if dog.keypoint_scores is None else dog.keypoint_scores
-        silhouette = None if pixel_labels is None else on_dog(pixel_labels)
-        if silhouette is None or np.isnan(keypoints).all():
-            if not (dog.box_xyxy[2:] > dog.box_xyxy[:2]).all():
-                return UnfittableError("its box is empty")
-            predicted = self._predictor(rgb, dog.box_xyxy)[0]
-            silhouette = predicted.silhouette if silhouette is None else silhouette
-            if np.isnan(keypoints).all():
-                keypoints, scores = predicted.keypoints, predicted.keypoint_scores
-        return _evidence(keypoints, scores, silhouette)
+    def predicted(self, dog: Dog) -> Evidence:
+        if dog.silhouette is None:
+            raise InputError(
+                f"{self._model}: it gives no silhouettes. Choose another --model, or label them."
+            )
+        return Evidence(dog.keypoints, dog.keypoint_scores, dog.silhouette)
 
-
-def _evidence(
-    keypoints: np.ndarray, scores: np.ndarray, silhouette: np.ndarray | None
-) -> Evidence | InputError:
-    if silhouette is None:
-        raise InputError("The model gives no silhouettes. Choose another --model, or label the silhouettes.")
-    try:
-        return Evidence(keypoints, scores, silhouette)
-    except UnfittableError as error:
-        return error
+    def labelled(self, rgb: np.ndarray, dog: LabelledDog, mask: np.ndarray | None) -> Evidence:
+        scores = np.ones(len(dog.keypoints)) if dog.keypoint_scores is None else dog.keypoint_scores
+        if mask is not None and not needs_network(dog):
+            return Evidence(dog.keypoints, scores, on_dog(mask))
+        if not (dog.box_xyxy[2:] > dog.box_xyxy[:2]).all():
+            raise UnfittableError("its box is empty")
+        found = self.predictor(rgb, dog.box_xyxy)[0]
+        if mask is not None:
+            found = replace(found, silhouette=on_dog(mask))
+        elif not np.isnan(dog.keypoints).all():
+            found = replace(found, keypoints=dog.keypoints, keypoint_scores=scores)
+        return self.predicted(found)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from PIL import Image
 from pycocotools import mask as coco_mask
@@ -11,6 +12,11 @@ from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.images import open_image
+
+
+def box_of(silhouette: np.ndarray) -> np.ndarray:
+    """x, y, width and height of an (H, W) boolean mask; zeros if it is empty."""
+    return np.array(cv2.boundingRect(silhouette.astype(np.uint8)), float)
 
 
 def encode_silhouette(mask: np.ndarray) -> dict[str, Any]:

@@ -13,10 +13,12 @@ from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotation
 from mmrgbtdog.io.images import find_photos, read_photo
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.labels.any_format import read_labels
-from mmrgbtdog.io.labels.dog import LabelledDog, in_schema_order
+from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
 from mmrgbtdog.label.silhouettes import Segmenter
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.finder import DogFinder
+from mmrgbtdog.predict.network import DogNetwork
+from mmrgbtdog.scores import on_dog
 
 _MIN_SILHOUETTE_QUALITY = 0.85
 # Points inside the trunk and head: the others lie on the outline, where they would mislead SAM.
@@ -56,11 +58,36 @@ def label_silhouettes(
         def silhouette_of(dog: LabelledDog, rgb: np.ndarray) -> np.ndarray:
             own, points = dog.pixel_labels(*rgb.shape[:2]), dog.keypoints[_PROMPTS]
             return (
-                segmenter(rgb, dog.box_xyxy, points[np.isfinite(points[:, 0])])[0] if own is None else own > 0
+                segmenter(rgb, dog.box_xyxy, points[np.isfinite(points[:, 0])])[0]
+                if own is None
+                else on_dog(own)
             )
 
     settings = {"made_by": "model-labelled silhouettes", "labels": labels and labels.name}
     _label_each(photos, paths[:limit], label, out, settings, overwrite)
+
+
+def label_keypoints(
+    photos: Path, out: Path, labels: Path, model: str | Path = "accurate", overwrite: bool = False
+) -> None:
+    """Write `out/annotations.json`; see `tools/label_keypoints.py`."""
+    dogs, network = _by_photo(read_labels(labels, photos)), DogNetwork(model, choose_device())
+
+    def entry(dog: LabelledDog, rgb: np.ndarray) -> dict[str, Any]:
+        predicted, own = network(rgb, dog.box_xyxy), dog.pixel_labels(*rgb.shape[:2])
+        silhouette = predicted.silhouette if own is None else on_dog(own)
+        scores = predicted.keypoint_scores.round(4).tolist()
+        return _entry(dog.box_xyxy, predicted.keypoints, silhouette) | {"keypoint_scores": scores}
+
+    settings = {"made_by": "model-labelled keypoints", "labels": labels.name, "weights": network.fingerprint}
+    _label_each(
+        photos,
+        list(dogs),
+        lambda path, rgb: [entry(dog, rgb) for dog in dogs[path]],
+        out,
+        settings,
+        overwrite,
+    )
 
 
 def _by_photo(dogs: Sequence[LabelledDog]) -> dict[Path, list[LabelledDog]]:
@@ -71,8 +98,7 @@ def _by_photo(dogs: Sequence[LabelledDog]) -> dict[Path, list[LabelledDog]]:
 
 
 def _entry(box_xyxy: np.ndarray, keypoints: np.ndarray, silhouette: np.ndarray | None) -> dict[str, Any]:
-    box_xywh = np.r_[box_xyxy[:2], box_xyxy[2:] - box_xyxy[:2]]
-    return dog_annotation(box_xywh, keypoints, 2 * np.isfinite(keypoints[:, 0]), silhouette)
+    return dog_annotation(corner_and_size(box_xyxy), keypoints, 2 * np.isfinite(keypoints[:, 0]), silhouette)
 
 
 def _label_each(

@@ -1,0 +1,77 @@
+"""Shapes and coats of real dogs, from good fits, to relearn the body model's spaces from."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import eigh
+from tqdm import tqdm
+
+from mmrgbtdog.body.export import coloured_mesh
+from mmrgbtdog.body.model import BodyModel, load_body_model
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
+from mmrgbtdog.fit.folder import list_fits
+from mmrgbtdog.fit.result import read_fit
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.meshes import write_obj
+from mmrgbtdog.render.normals import vertex_normals
+
+SHAPES, COATS = "shapes", "coats"
+VERY_GOOD_QUALITY = 0.7
+_SWELLING_MODES, _SLIDING_MODES = 24, 8
+_SWELLING_M, _SLIDING_M = 0.008, 0.012  # the most that one standard deviation moves a vertex
+_LEAST_COAT_SEEN = 0.4
+
+
+def widened(model: BodyModel) -> BodyModel:
+    """The model with smooth, symmetric deformations added to its shape basis.
+
+    Fits inside a shape space cannot teach it a new direction. These are the mesh's lowest harmonics.
+    """
+    count = len(model.mean_vertices)
+    pairs = np.unique(np.minimum(np.arange(count), model.vertex_mirror), return_inverse=True)[1]
+    edges = pairs[model.faces].ravel(), pairs[np.roll(model.faces, 1, axis=1)].ravel()
+    laplacian = sparse.csgraph.laplacian(sparse.coo_array((np.ones(model.faces.size), edges)).toarray())
+    harmonics = eigh(laplacian, subset_by_index=(0, _SWELLING_MODES - 1))[1].T[:, pairs, None]
+    harmonics /= np.abs(harmonics).max(1, keepdims=True)
+    swellings = _SWELLING_M * harmonics * vertex_normals(model.mean_vertices, model.faces)
+    slides = [_SLIDING_M * harmonics[1 : _SLIDING_MODES + 1] * axis for axis in ((1, 0, 0), (0, 0, 1))]
+    basis = np.concatenate([model.shape_basis, swellings, *slides], dtype=np.float32)
+    exemplars = np.pad(model.exemplar_shapes, ((0, 0), (0, len(basis) - len(model.shape_basis))))
+    return replace(model, shape_basis=basis, exemplar_shapes=exemplars)
+
+
+def collect_real_dogs(
+    fits: list[Path], out: Path, min_quality: float = VERY_GOOD_QUALITY, overwrite: bool = False
+) -> int:
+    """Refit the good dogs with the widened model, write their rest meshes and coats, and count them."""
+    good = [
+        dog.path
+        for folder in fits
+        for dogs in list_fits(folder).values()
+        for dog in dogs
+        if dog.quality >= min_quality
+    ]
+    if not good:
+        raise InputError(f"No fit has a quality of {min_quality}. Lower --min-quality, or fit more photos.")
+    journal = Journal(out, {"fits": [path.resolve() for path in good]}, [SHAPES, COATS], overwrite)
+    for earlier in [*out.glob(f"{SHAPES}/*.obj"), *out.glob(f"{COATS}/*.npy")] if overwrite else []:
+        earlier.unlink()
+    fitter, done = Fitter(widened(load_body_model())), len(list(journal))
+    for start in tqdm(range(done, len(good), BATCH_DOGS), unit="batch", disable=None):
+        stored = [read_fit(path) for path in good[start : start + BATCH_DOGS]]
+        refits = fitter([fit.evidence for fit, _ in stored])
+        for number, (fit, (_, coat)) in enumerate(zip(refits, stored, strict=True), start):
+            texels = coat["texels"] / np.float32(255)
+            write_obj(
+                out / SHAPES / f"{number:05}.obj", coloured_mesh(fitter.model, fit.rest_vertices, texels)
+            )
+            if coat["texels_seen"].mean() >= _LEAST_COAT_SEEN:
+                with atomic_path(out / COATS / f"{number:05}.npy") as partial:
+                    np.save(partial, texels)
+            journal.append(number)
+    journal.finish()
+    return len(good)
