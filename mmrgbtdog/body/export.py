@@ -51,5 +51,5 @@ def coloured_mesh(model: BodyModel, vertices: np.ndarray, texels: np.ndarray, fi
     cells = [(i, j) for i in range(STEPS) for j in range(STEPS - i)]
     triangles = [((i, j), (i + 1, j), (i, j + 1)) for i, j in cells]
     triangles += [((i + 1, j), (i + 1, j + 1), (i, j + 1)) for i, j in cells if i + j < STEPS - 1]
-    i, j = np.moveaxis(triangles, -1, 0)
+    i, j = np.array(triangles).transpose(2, 0, 1)
     return Mesh(texel_lattice(model.faces)[1] @ vertices, model.face_texels[:, i, j].reshape(-1, 3), texels)

@@ -33,7 +33,7 @@ def texel_colour(
     """The colour at weights `b1` and `b2` of a face's second and third vertices."""
     # Unsigned indices, single precision and no branch: this runs for every pixel of every render.
     one, steps = np.float32(1), np.float32(STEPS)
-    u, v = max(b1, np.float32(0)) * steps, max(b2, np.float32(0)) * steps
+    u, v = max(b1, np.float32(0)) * steps, max(b2, np.float32(0)) * steps  # type: ignore[call-overload, operator]
     i = min(np.uint32(u), np.uint32(STEPS - 1))
     j = min(np.uint32(v), np.uint32(STEPS - 1 - i))
     u, v = u - np.float32(i), v - np.float32(j)

@@ -16,7 +16,12 @@ from mmrgbtdog.io.atomic import atomic_path
 
 # glTF has +Y up and its front towards +Z.
 BODY_TO_GLTF = np.array([[0.0, 1, 0], [0, 0, 1], [1, 0, 0]])
-GLTF_COMPONENTS = {5121: np.dtype("u1"), 5123: np.dtype("<u2"), 5125: np.dtype("<u4"), 5126: np.dtype("<f4")}
+GLTF_COMPONENTS: dict[int, np.dtype] = {
+    5121: np.dtype("u1"),
+    5123: np.dtype("<u2"),
+    5125: np.dtype("<u4"),
+    5126: np.dtype("<f4"),
+}
 GLTF_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _VERTEX_BUFFER, _INDEX_BUFFER = 34962, 34963
 
