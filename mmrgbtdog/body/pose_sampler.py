@@ -11,6 +11,7 @@ from mmrgbtdog.body.kinematics import forward_kinematics
 from mmrgbtdog.body.performance import POSTURES
 from mmrgbtdog.body.pose_variation import vary
 from mmrgbtdog.body.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.body.tail import TAIL, lift_tail
 from mmrgbtdog.schema import JOINTS
@@ -26,6 +27,10 @@ PHOTO_SHARES = {
     "jump": 0.02,
 }
 _CUMULATIVE_SHARES = np.cumsum(list(PHOTO_SHARES.values()))[:-1]
+_UNSUPPORTED = ("run", "jump", "side")
+_PAWS = LEGS[:, 3].reshape(2, 2)
+_RAISED_M = 0.08
+_DRAWS = 10
 _SPREAD = 0.85  # below 1, to stay clear of the thin edges of each cluster
 
 
@@ -49,15 +54,26 @@ class PoseSampler:
         posture = posture or list(PHOTO_SHARES)[np.searchsorted(_CUMULATIVE_SHARES, rng.random())]
         if posture not in PHOTO_SHARES:
             raise ValueError(f"The posture must be one of {', '.join(PHOTO_SHARES)}, not {posture!r}.")
+        for _ in range(_DRAWS):
+            sample, heights_m = self._draw(rng, posture, head_turns)
+            # Begging, or a nose through the floor, would tip the dog over when it is settled.
+            if posture in _UNSUPPORTED or heights_m[_PAWS].min(axis=1).max() < _RAISED_M:
+                break
+        return sample
+
+    def _draw(
+        self, rng: np.random.Generator, posture: str, head_turns: bool
+    ) -> tuple[PoseSample, np.ndarray]:
+        """A sample, and its joints' heights on the template."""
         pose, tilt = self.decode(self._code(POSTURES.index("walk" if posture == "side" else posture), rng))
         poses = vary(pose[None], rng, head_turns and posture != "side")
         if posture == "side":
             roll = Rotation.from_rotvec((rng.choice((-1, 1)) * rng.uniform(1.35, 1.55), 0, 0))
             tilt = (roll * Rotation.from_rotvec(tilt)).as_rotvec()
         joints, rotations = forward_kinematics(TEMPLATE_JOINTS, poses, tilt)
-        base_height_m = joints[:, TAIL[0], 2] - joints[0, : TAIL[0], 2].min()
-        lift_tail(poses, rotations[:, 0].copy(), base_height_m, TEMPLATE_JOINTS)
-        return PoseSample(poses[0], tilt, posture)
+        heights_m = joints[0, :, 2] - joints[0, : TAIL[0], 2].min()
+        lift_tail(poses, rotations[:, 0].copy(), heights_m[TAIL[0], None], TEMPLATE_JOINTS)
+        return PoseSample(poses[0], tilt, posture), heights_m
 
     def decode(self, code: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`PosePrior.forward` for one code."""

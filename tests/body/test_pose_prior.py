@@ -36,6 +36,7 @@ def test_samples_hold_their_posture_with_paws_and_tail_on_the_floor(posture, sho
     heights = drawn_joints(posture)[..., 2]
     np.testing.assert_allclose(np.median(heights[:, LEGS[::2, 0]], axis=0), (shoulders_m, hips_m), atol=0.05)
     assert np.median(heights[:, LEGS[:, 3]]) < 0.06
+    assert heights[:, LEGS[:2, 3]].min(axis=1).max() < 0.08  # none begs
     assert heights[:, 35:].min() > 0
 
 

@@ -23,6 +23,7 @@ TRIAL_SCENES: dict[str, dict[str, Any]] = {
     "trial3": dict(zip(_CHOICES, ("foxhound", "hound", 0.7, "open", 0.8, (False, False)), strict=True)),
 }
 VARIETY_FRAMES = 600
+_SCRIPTED_EVERY = 5  # so that a model also learns the gait of recordings made with no capture
 
 
 def make_trials(
@@ -48,7 +49,8 @@ def make_variety(
     for number in range(count):
         rng = seeded(seed, 2, SPLITS.index(split), number)
         scene = sample_scene(rng)
-        shot = _annotated_shot(scene, VARIETY_FRAMES, clips, split, True, rng)
+        scripted = number % _SCRIPTED_EVERY == _SCRIPTED_EVERY - 1
+        shot = _annotated_shot(scene, VARIETY_FRAMES, {} if scripted else clips, split, True, rng)
         _write_unless_done(out_dir / split / f"{number:03d}", scene, [shot], seed, overwrite)
 
 
