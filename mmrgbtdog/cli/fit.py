@@ -7,6 +7,8 @@ from pathlib import Path
 from mmrgbtdog.cli.options import add_output_options, report_skipped
 from mmrgbtdog.schema import KEYPOINT_SETS
 
+_MOST_LINES = 20
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     unset = argparse.SUPPRESS  # so that the defaults are the Python call's
@@ -28,6 +30,8 @@ def run(args: argparse.Namespace) -> int:
     from mmrgbtdog.fit.photos import fit_photos
 
     outcome = fit_photos(**{name: value for name, value in vars(args).items() if name != "run"})
-    for reason in outcome.unfittable:
+    for reason in outcome.unfittable[:_MOST_LINES]:
         print(f"mmrgbtdog: not fitted {reason}", file=sys.stderr)
+    if more := len(outcome.unfittable[_MOST_LINES:]):
+        print(f"mmrgbtdog: and {more} more: see not_fitted in {args.out}/annotations.json", file=sys.stderr)
     return report_skipped(outcome.skipped)

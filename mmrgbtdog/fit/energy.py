@@ -23,7 +23,7 @@ PAWS = [KEYPOINT_INDEX[f"{side}_{paw}"] for side in ("left", "right") for paw in
 _ABOVE_FLOOR = [KEYPOINT_INDEX[name] for name in ("left_ankle", "right_ankle", "tail_4", "tail_end", "chin")]
 _RIM_VERTICES, _SPILL_ROWS = 768, 96
 # Spreads are in units of the root of the silhouette's area. Past _KNEE spreads an error counts ever less.
-_KEYPOINT_SPREAD, _KEYPOINT_KNEE = 0.03, 3.5
+_KEYPOINT_SPREAD, _LABEL_KNEE, _PREDICTION_KNEE = 0.03, 3.5, 2.0
 _OUTLINE_KNEE, _SPILL_KNEE = 2.5, 2.0
 _OUTLINE_PIECE = 0.04  # the length of outline that counts as one measurement
 _NORMAL_MISMATCH = 0.08  # the distance that equals a unit of difference between two normals
@@ -58,8 +58,8 @@ def _robust_rows(
 
 def keypoint_rows(posed: Posed, targets: Targets) -> Rows:
     errors = (posed.image[:, : len(KEYPOINTS)] - targets.keypoints) / _KEYPOINT_SPREAD
-    costs, trust = cauchy(errors.square().sum(2), _KEYPOINT_KNEE)
-    weights = targets.keypoint_weights**2
+    weights = targets.keypoint_weights
+    costs, trust = cauchy(errors.square().sum(2), torch.where(weights < 1, _PREDICTION_KNEE, _LABEL_KNEE))
     gain = (weights * trust).sqrt()[..., None]
     points = torch.arange(len(KEYPOINTS), device=gain.device).repeat_interleave(2).expand(len(gain), -1)
     directions = gain[..., None] * torch.eye(2, device=gain.device) / _KEYPOINT_SPREAD

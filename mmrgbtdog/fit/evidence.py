@@ -14,7 +14,8 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.masks import box_of
 from mmrgbtdog.schema import KEYPOINTS
 
-SURE_SCORE = 0.3
+# A network is fairly confident even of points that it cannot see.
+SURE_SCORE, _SCORE_POWER = 0.7, 5
 MIN_KEYPOINTS, MIN_AREA_PX = 4, 100
 OUTLINE_POINTS = 192
 _GRID = 160
@@ -52,13 +53,16 @@ class Evidence:
 
     @property
     def weights(self) -> np.ndarray:
-        """(48,) the scores, with 0 where there is no point."""
-        return np.where(np.isfinite(self.keypoints).all(1), np.nan_to_num(self.scores).clip(0, 1), 0)
+        """(48,) each keypoint's weight in a fit: 1 for a label, 0 where there is no point."""
+        return (
+            np.where(np.isfinite(self.keypoints).all(1), np.nan_to_num(self.scores).clip(0, 1), 0)
+            ** _SCORE_POWER
+        )
 
     @property
     def sure(self) -> np.ndarray:
         """(48,) which keypoints count as labelled."""
-        return self.weights >= SURE_SCORE
+        return self.weights >= SURE_SCORE**_SCORE_POWER
 
 
 class Targets(NamedTuple):

@@ -11,6 +11,7 @@ from tqdm import tqdm
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import BodyModel, load_body_model
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.folder import ListedFit, list_fits
 from mmrgbtdog.fit.quality import GOOD_QUALITY
 from mmrgbtdog.fit.result import Fit, Projection, read_fit
@@ -18,6 +19,7 @@ from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotation
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.predict.inputs import PART_MAPS
+from mmrgbtdog.scores import keypoint_hits
 
 _LIMB_JOINTS = ("arm", "forearm", "wrist", "hand", "leg", "lower_leg", "ankle", "foot")
 # The keypoints that vouch for each part. The torso, neck and head have none: the silhouette places them.
@@ -35,6 +37,12 @@ _CARRIED_JOINTS = {
 }
 # These often lie against the body, where the silhouette says nothing of them: only a label places them.
 _TIPS = ("left_ear_end", "right_ear_end", "tail_end")
+
+
+def labelled_keypoints(given: Evidence, projection: Projection) -> np.ndarray:
+    """(48,) every label, and those of a network's sure predictions that the fit bears out."""
+    hits = keypoint_hits(projection.keypoints, given.keypoints, np.count_nonzero(given.silhouette))
+    return given.sure & ((given.weights == 1) | (hits == 1))
 
 
 def unknown_parts(labelled: np.ndarray, defined: Collection[str]) -> list[str]:
@@ -60,7 +68,7 @@ def refine_keypoints(
     """(48, 2) keypoints and their COCO flags: 2 as labelled, 1 from the fit, 0 outside or a guess."""
     guessed = [name for part in unknown for name in PART_KEYPOINTS[part] + _CARRIED_JOINTS.get(part, ())]
     fitted = fit.camera.contains(projection.keypoints) & ~np.isin(schema.KEYPOINTS, [*guessed, *_TIPS])
-    labelled = fit.evidence.sure
+    labelled = labelled_keypoints(fit.evidence, projection)
     return np.where(labelled[:, None], fit.evidence.keypoints, projection.keypoints), np.where(
         labelled, 2, fitted
     )
@@ -116,7 +124,7 @@ def _write_photo(
     for dog in dogs:
         fit = read_fit(dog.path)[0]
         projection, silhouette = fit.project(model), fit.evidence.silhouette
-        unknown = unknown_parts(fit.evidence.sure, defined)
+        unknown = unknown_parts(labelled_keypoints(fit.evidence, projection), defined)
         maps.append(refine_part_map(projection.part_map, silhouette, unknown))
         entry = dog_annotation(box_of(silhouette), *refine_keypoints(fit, projection, unknown), silhouette)
         entries.append(entry | {"score": dog.quality})

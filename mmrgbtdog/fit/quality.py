@@ -20,7 +20,7 @@ def quality_factors(fit: Fit, projection: Projection) -> dict[str, float]:
     factors = {
         "silhouette_iou": np.count_nonzero(drawn & given.silhouette)
         / np.count_nonzero(drawn | given.silhouette),
-        "keypoint_agreement": np.average(np.nan_to_num(np.exp(-(errors**2) / 2)), weights=given.weights**2),
+        "keypoint_agreement": np.average(np.nan_to_num(np.exp(-(errors**2) / 2)), weights=given.weights),
         "plausibility": np.exp(-max(fit.prior_cost - _USUAL_PRIOR_COST, 0) / _PRIOR_COST_SCALE),
         "support": (given.sure[_ANCHORS].mean() * fit.camera.contains(projection.keypoints).mean()) ** 0.4,
     }

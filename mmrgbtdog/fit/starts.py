@@ -62,7 +62,7 @@ class Starts(nn.Module):
 
     def forward(self, targets: Targets, count: int) -> Tensor:
         """(B, count, P) unknowns, each from another sector or posture."""
-        weights, known = targets.keypoint_weights**2, self.keypoints.flatten(0, 1)
+        weights, known = targets.keypoint_weights, self.keypoints.flatten(0, 1)
         total = weights.sum(1, keepdim=True)
         centre = (weights[..., None] * targets.keypoints).sum(1) / total
         wanted = targets.keypoints - centre[:, None]

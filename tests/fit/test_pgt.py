@@ -6,7 +6,7 @@ from posed_dogs import true_dog
 
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import load_body_model
-from mmrgbtdog.fit.pgt import refine_keypoints, refine_part_map, unknown_parts
+from mmrgbtdog.fit.pgt import labelled_keypoints, refine_keypoints, refine_part_map, unknown_parts
 from mmrgbtdog.scores import PCK_KEYPOINTS
 
 TORSO, TAIL, HEAD = (schema.PART_INDEX[name] for name in ("torso", "tail", "head"))
@@ -48,4 +48,15 @@ def test_labels_are_kept_and_guesses_are_dropped():
         1,
         0,
         0,
+    ]
+
+
+def test_a_prediction_that_the_fit_contradicts_is_not_a_label():
+    dog, paws = true_dog(), [schema.KEYPOINT_INDEX[name] for name in ("left_hand", "right_hand", "left_foot")]
+    dog.evidence.keypoints[paws[:2]] += 30
+    dog.evidence.scores[paws[1:]] = 0.9
+    assert labelled_keypoints(dog.evidence, dog.project(load_body_model()))[paws].tolist() == [
+        True,
+        False,
+        True,
     ]
