@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from mmrgbtdog import schema
+from mmrgbtdog.scores import on_dog
 
 _SILHOUETTE_COLOUR = (255, 60, 200)
 
@@ -14,7 +15,7 @@ def tint_parts(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """A copy of `rgb` tinted by an (H, W) part map or boolean silhouette."""
     palette = np.array(schema.PART_PALETTE, np.uint8)
     palette[schema.UNKNOWN_PART] = _SILHOUETTE_COLOUR
-    dog = (labels != schema.BACKGROUND) & (labels != schema.UNLABELLED)
+    dog = on_dog(labels)
     tint = palette[schema.UNKNOWN_PART if labels.dtype == bool else labels[dog]]
     canvas = np.array(rgb, order="C")
     canvas[dog] = canvas[dog] * np.float32(0.6) + tint * np.float32(0.4)

@@ -127,7 +127,7 @@ KEYPOINT_SETS = {
     ),
     # AP-10K's labellers put "shoulder" and "hip" where the leg leaves the body: elbow and stifle.
     "ap10k": _published(
-        "left_eye right_eye nose neck=neck_2 root_of_tail=tail_base",
+        "left_eye right_eye nose neck=neck_1 root_of_tail=tail_base",
         "left_shoulder=left_forearm left_elbow=left_wrist left_front_paw=left_hand",
         "right_shoulder=right_forearm right_elbow=right_wrist right_front_paw=right_hand",
         "left_hip=left_lower_leg left_knee=left_ankle left_back_paw=left_foot",

@@ -8,6 +8,17 @@ PCK_THRESHOLD = 0.15
 PCK_KEYPOINTS = schema.KEYPOINT_SETS["stanfordextra"].ours[:20]
 
 
+def on_dog(part_map: np.ndarray) -> np.ndarray:
+    """The silhouette in a part map."""
+    return (part_map != schema.BACKGROUND) & (part_map != schema.UNLABELLED)
+
+
+def dog_area(part_map: np.ndarray | None, box_xyxy: np.ndarray) -> float:
+    """The silhouette's area in pixels or, with no silhouette, half the box's: about what a dog fills."""
+    area = 0 if part_map is None else on_dog(part_map).sum()
+    return float(area or np.prod(box_xyxy[2:] - box_xyxy[:2]) / 2)
+
+
 def keypoint_hits(
     predicted: np.ndarray, true: np.ndarray, area_px: float, threshold: float = PCK_THRESHOLD
 ) -> np.ndarray:

@@ -1,12 +1,9 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import settings
+from toy_dogs import REPO, toy_config, write_stanford_extra
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
-
-REPO = Path(__file__).parents[1]
 
 
 @pytest.fixture(scope="session")
@@ -16,3 +13,45 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not here")
     return folder
+
+
+@pytest.fixture(scope="session")
+def toy_set(tmp_path_factory):
+    """A folder in StanfordExtra's layout, and its entries."""
+    folder = tmp_path_factory.mktemp("toy")
+    return folder, write_stanford_extra(folder)
+
+
+@pytest.fixture(scope="session")
+def toy_run(toy_set, tmp_path_factory):
+    """The paper's config at a toy size, trained until it reads the toy set: config and checkpoint paths."""
+    from mmengine.runner import Runner
+
+    work_dir = tmp_path_factory.mktemp("run")
+    config = toy_config("paper", toy_set[0], work_dir)
+    config.model.backbone.channels = 32
+    config.model.head.update(in_channels=32, channels=32, depth=2, keypoint_loss="cross_entropy")
+    config.model.head.update(part_weight=3.0, unknown_weight=1.0)
+    config.model.test_cfg = {"flip_test": False}
+    for loader in (config.train_dataloader, config.val_dataloader, config.test_dataloader):
+        steps = [step for step in loader.dataset.pipeline if step["type"] not in ("FlipDog", "BlurHueNoise")]
+        loader.dataset.pipeline = [
+            dict(s, input_size=(64, 64)) if s["type"] == "CropDog" else s for s in steps
+        ]
+    config.optim_wrapper.optimizer = {"type": "Adam", "lr": 0.01}
+    config.train_cfg.update(max_epochs=30, val_interval=30)
+    config.default_hooks.checkpoint.interval = 30
+    config.dump(work_dir / "toy.py")
+    Runner.from_cfg(config).train()
+    return work_dir / "toy.py", work_dir / "epoch_30.pth"
+
+
+@pytest.fixture(scope="session")
+def tiny_dino(tmp_path_factory):
+    """The folder of a two-layer, eight-channel DINOv2 with random weights."""
+    from transformers import Dinov2Config, Dinov2Model
+
+    folder = tmp_path_factory.mktemp("dino")
+    config = Dinov2Config(hidden_size=8, num_hidden_layers=2, num_attention_heads=1, image_size=28)
+    Dinov2Model(config).save_pretrained(folder)
+    return str(folder)

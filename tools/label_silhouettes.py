@@ -5,9 +5,11 @@ finds the surest dog in each photo; close-ups and doubtful silhouettes are left 
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 from mmrgbtdog.cli.options import add_output_options
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.label.photos import label_silhouettes
 
 if __name__ == "__main__":
@@ -16,4 +18,7 @@ if __name__ == "__main__":
     add_output_options(parser)
     parser.add_argument("--labels", type=Path, help="keypoint labels in any format that is read")
     parser.add_argument("--limit", type=int, help="use only the first photos")
-    label_silhouettes(**vars(parser.parse_args()))
+    try:
+        label_silhouettes(**vars(parser.parse_args()))
+    except (InputError, OSError) as error:
+        sys.exit(str(error))

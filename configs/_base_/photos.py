@@ -22,11 +22,18 @@ dog_pose_cropped = dict(
 )
 keypoint_photos = [animal_pose, dog_pose_whole, dog_pose_cropped]
 
-model_labelled = dict(
-    type="CocoDogDataset",
-    ann_file="data/model-labelled/unlabelled-dogs/annotations.json",
+# Pseudo ground truth from tools/make_pgt.py: the good fits, with all keypoints and the parts.
+fitted_photos = [
+    dict(animal_pose, type="PGTDataset", ann_file="data/pgt/animalpose-dogs/annotations.json"),
+    dict(dog_pose_whole, type="PGTDataset", ann_file="data/pgt/dog-pose-whole/annotations.json"),
+    dict(dog_pose_cropped, type="PGTDataset", ann_file="data/pgt/dog-pose-cropped/annotations.json"),
+]
+fitted_unlabelled = dict(
+    type="PGTDataset",
+    ann_file="data/pgt/unlabelled-dogs/annotations.json",
     data_prefix=dict(img="data/unlabelled-dogs/images"),
 )
+
 bulldog_trimaps = dict(
     type="OxfordPetDataset",
     data_root="data/oxford-pet-american-bulldog",

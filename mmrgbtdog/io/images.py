@@ -55,7 +55,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
 def photo_size(path: Path) -> tuple[int, int]:
     """Upright (width, height), from the header alone."""
     with open_image(path) as image:
-        sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+        # Pillow reports a TIFF's size upright already.
+        sideways = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return (image.height, image.width) if sideways else image.size
 
 

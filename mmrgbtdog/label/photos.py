@@ -16,7 +16,7 @@ from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
 from mmrgbtdog.label.silhouettes import Segmenter
 from mmrgbtdog.nets.device import choose_device
-from mmrgbtdog.predict.finder import DogFinder
+from mmrgbtdog.predict.finder import QUICK_PIXELS, DogFinder
 from mmrgbtdog.predict.network import DogNetwork
 from mmrgbtdog.scores import on_dog
 
@@ -36,7 +36,7 @@ def label_silhouettes(
     device = choose_device()
     segmenter = Segmenter(device)
     if labels is None:
-        finder = DogFinder(device, threshold=0.9, pixels=320 * 400)
+        finder = DogFinder(device, threshold=0.9, pixels=QUICK_PIXELS)
         paths = find_photos(photos)
 
         def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:

@@ -22,10 +22,9 @@ from mmrgbtdog.io.labels.stanford_extra import read_stanford_extra
 from mmrgbtdog.io.labels.trimaps import read_trimaps
 from mmrgbtdog.io.labels.yolo import read_yolo
 from mmrgbtdog.mm.metainfo import dataset_info
+from mmrgbtdog.scores import dog_area
 
 _ONE_IN_VALIDATION = 5
-# The share of its box that a dog fills, for labels with no silhouette.
-BOX_FILL = 0.5
 
 
 class DogDataset(BaseCocoStyleDataset):
@@ -85,8 +84,7 @@ class DogDataset(BaseCocoStyleDataset):
     def _data_info(self, dog: LabelledDog, number: int, photo_id: int) -> dict:
         keypoints = dog.keypoints[self._keypoint_set.indices]
         labelled = np.isfinite(keypoints[:, 0])
-        extent = dog.box_xyxy[2:] - dog.box_xyxy[:2]
-        annotation = dog_annotation(np.r_[dog.box_xyxy[:2], extent], keypoints, 2 * labelled, None)
+        annotation = dog_annotation(dog.box_xywh, keypoints, 2 * labelled, None)
         return {
             "id": number,
             "img_id": photo_id,
@@ -98,7 +96,7 @@ class DogDataset(BaseCocoStyleDataset):
             "keypoints_visible": labelled[None].astype(np.float32),
             "labelled_dog": dog,
             "raw_ann_info": annotation
-            | {"id": number, "image_id": photo_id, "area": BOX_FILL * extent.prod()},
+            | {"id": number, "image_id": photo_id, "area": dog_area(None, dog.box_xyxy)},
         }
 
 
@@ -127,9 +125,9 @@ class AnimalPoseDogDataset(DogDataset):
         return read_animal_pose(labels, photos, self._categories)
 
 
-@DATASETS.register_module(name=["CocoDogDataset", "AP10KDogDataset"])
+@DATASETS.register_module(name=["CocoDogDataset", "AP10KDogDataset", "PGTDataset"])
 class CocoDogDataset(DogDataset):
-    """COCO keypoints, AP-10K's included. `rename` maps the file's keypoint names to the schema's."""
+    """COCO keypoints, as AP-10K and PGT are. `rename` maps the file's keypoint names to the schema's."""
 
     def __init__(
         self,
@@ -176,7 +174,7 @@ class OxfordPetDataset(DogDataset):
         return read_trimaps(labels, photos)
 
 
-@DATASETS.register_module()
+@DATASETS.register_module(name=["CombinedDogDataset", "MixedDataset"])
 class CombinedDogDataset(CombinedDataset):
     """MMPose's `CombinedDataset`, with the metainfo of one of our keypoint sets."""
 

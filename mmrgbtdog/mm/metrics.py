@@ -15,8 +15,7 @@ from mmseg.evaluation import IoUMetric
 
 from mmrgbtdog import schema
 from mmrgbtdog.bootstrap import mean_interval
-from mmrgbtdog.mm.datasets import BOX_FILL
-from mmrgbtdog.scores import PCK_KEYPOINTS, PCK_THRESHOLD, keypoint_hits, pck_by_dog
+from mmrgbtdog.scores import PCK_KEYPOINTS, PCK_THRESHOLD, dog_area, keypoint_hits, on_dog, pck_by_dog
 
 
 def _with_interval(name: str, values: np.ndarray) -> dict[str, float]:
@@ -24,10 +23,6 @@ def _with_interval(name: str, values: np.ndarray) -> dict[str, float]:
         return {}
     low, high = mean_interval(values)
     return {name: float(values.mean()), f"{name}_low": low, f"{name}_high": high}
-
-
-def _on_dog(part_map: np.ndarray) -> np.ndarray:
-    return (part_map != schema.BACKGROUND) & (part_map != schema.UNLABELLED)
 
 
 @METRICS.register_module()
@@ -54,11 +49,9 @@ class DogPCK(BaseMetric):
     def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
         for sample in data_samples:
             truth, dog = sample["gt_instances"], sample["pred_instances"]
-            x0, y0, x1, y1 = truth["bboxes"][0]
-            area = _on_dog(sample["part_map"]).sum() if "part_map" in sample else 0
+            area = dog_area(sample.get("part_map"), truth["bboxes"][0])
             predicted = np.where(dog["keypoint_scores"][0, :, None] == 0, np.nan, dog["keypoints"][0])
             true = np.where(truth["keypoints_visible"][0, :, None] > 0, truth["keypoints"][0], np.nan)
-            area = area or BOX_FILL * (x1 - x0) * (y1 - y0)
             self.results.append(keypoint_hits(predicted, true, area, self._threshold))
 
     def compute_metrics(self, results: list) -> dict[str, float]:
@@ -108,7 +101,7 @@ class SilhouetteIoU(_MaskIoU):
         for sample in data_samples:
             if "part_map" in sample and "masks" in sample["pred_instances"]:
                 true = sample["part_map"]
-                self._add(sample["pred_instances"]["masks"][0], np.where(_on_dog(true), 1, true))
+                self._add(sample["pred_instances"]["masks"][0], np.where(on_dog(true), 1, true))
             else:
                 self.results.append(None)
 
@@ -121,7 +114,7 @@ class SilhouetteIoU(_MaskIoU):
 
 @METRICS.register_module()
 class PartIoU(_MaskIoU):
-    """IoU of each of the paper's 24 classes, pooled over dogs, and their mean. Unknown pixels do not count."""
+    """IoU of each of the paper's 24 classes, pooled over dogs, and their mean, without unknown pixels."""
 
     classes = schema.PARTS
 

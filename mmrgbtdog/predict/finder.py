@@ -7,13 +7,15 @@ from PIL import Image
 from mmrgbtdog.nets.pretrained import load_pretrained, normalise
 
 DETECTOR = "facebook/detr-resnet-50"
-_SAME_DOG_IOU = 0.7
+QUICK_PIXELS = 320 * 400  # half the time, where tiny dogs do not matter
+# DETR often boxes one dog twice, so it must be surer of a further dog than of the first.
+_FURTHER_DOG_SCORE = 0.8
 
 
 class DogFinder:
     """`pixels` is the area that photos are scaled to; more finds smaller dogs, more slowly."""
 
-    def __init__(self, device: torch.device, threshold: float = 0.8, pixels: int = 480 * 640) -> None:
+    def __init__(self, device: torch.device, threshold: float = 0.5, pixels: int = 384 * 512) -> None:
         from transformers import DetrForObjectDetection
 
         self._device, self._threshold, self._pixels = device, threshold, pixels
@@ -23,7 +25,7 @@ class DogFinder:
     @torch.inference_mode()
     def __call__(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Boxes (N, 4) as x0, y0, x1, y1 and their scores (N,), surest first."""
-        from torchvision.ops import box_convert, nms
+        from torchvision.ops import box_convert
 
         height, width = rgb.shape[:2]
         zoom = (self._pixels / (height * width)) ** 0.5
@@ -33,6 +35,23 @@ class DogFinder:
         scores = output.logits[0].softmax(-1)[:, self._detector.config.label2id["dog"]].cpu()
         boxes = box_convert(output.pred_boxes[0].cpu(), "cxcywh", "xyxy").clamp(0, 1)
         boxes *= torch.tensor([width, height, width, height])
-        kept = nms(boxes, scores, _SAME_DOG_IOU)
-        kept = kept[scores[kept] >= self._threshold]
-        return boxes[kept].numpy(), scores[kept].numpy()
+        kept = distinct_dogs(boxes.numpy(), scores.numpy(), self._threshold)
+        return boxes.numpy()[kept], scores.numpy()[kept]
+
+
+def distinct_dogs(boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float) -> list[int]:
+    """Indices of the boxes to keep, surest first."""
+    kept: list[int] = []
+    for index in np.argsort(-scores):
+        if scores[index] < max(threshold, _FURTHER_DOG_SCORE if kept else 0):
+            break
+        if not any(_same_dog(boxes_xyxy[index], boxes_xyxy[other]) for other in kept):
+            kept.append(int(index))
+    return kept
+
+
+def _same_dog(one: np.ndarray, other: np.ndarray) -> bool:
+    """One box lies in the other and fills a good part of it. A puppy before its mother fills less."""
+    shared = np.prod((np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])).clip(min=0))
+    smaller, larger = sorted(np.prod(box[2:] - box[:2]) for box in (one, other))
+    return bool(shared > 0.85 * smaller and smaller > 0.3 * larger)

@@ -49,7 +49,7 @@ class DogNetwork:
             self._build(checkpoint["meta"][CARD_KEY], checkpoint["state_dict"], path)
         except (LookupError, TypeError, AttributeError, RuntimeError) as error:
             raise InputError(
-                f"{path}: not an mmrgbtdog photo checkpoint. Use one that tools/train.py wrote from our configs."
+                f"{path}: not an mmrgbtdog photo checkpoint. Use one trained from configs/rgbt_dog."
             ) from error
         self.fingerprint = hashlib.sha256(path.read_bytes()).hexdigest()
         self._device = device

@@ -14,6 +14,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
 from mmrgbtdog.io.images import read_photo, write_photo
 from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
 from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, match_boxes, name_photos
 from mmrgbtdog.predict.network import Dog
@@ -99,9 +100,8 @@ def _write_photo_results(
         in_photo = ((points >= -0.5) & (points <= (width - 0.5, height - 0.5))).all(1)
         sure = in_photo & (scores >= SURE_KEYPOINT)
         flags = np.isfinite(points[:, 0]).astype(int) + sure
-        box_xywh = np.r_[dog.box_xyxy[:2], dog.box_xyxy[2:] - dog.box_xyxy[:2]]
         entry["dogs"].append(
-            dog_annotation(box_xywh, points, flags, dog.silhouette)
+            dog_annotation(corner_and_size(dog.box_xyxy), points, flags, dog.silhouette)
             | {"score": round(dog.score, 4), "keypoint_scores": scores.round(4).tolist()}
         )
         if dog.part_map is not None:

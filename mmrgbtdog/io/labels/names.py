@@ -34,7 +34,7 @@ def match_names(
     for theirs, ours in rename.items():
         if theirs not in names or (ours is not None and ours not in schema.KEYPOINTS):
             raise InputError(
-                f"{path}: cannot rename {theirs!r} to {ours!r}. Go from a name in the file to one in the schema."
+                f"{path}: cannot rename {theirs!r} to {ours!r}. Go from the file's name to the schema's."
             )
     spellings = [_spelling(name) for name in names]
     found: Sequence[str | None] = [_KNOWN.get(spelling) for spelling in spellings]

@@ -1,0 +1,25 @@
+import pytest
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.journal import Journal
+
+
+def test_resumes_past_half_a_line(tmp_path):
+    Journal(tmp_path, {"seed": 1}, []).append("first")
+    with (tmp_path / ".journal.jsonl").open("a") as file:
+        file.write('"seco')
+    journal = Journal(tmp_path, {"seed": 1}, [])
+    journal.append("second")
+    assert list(journal) == ["first", "second"]
+
+
+def test_refuses_other_work_unless_told(tmp_path):
+    Journal(tmp_path, {"seed": 1}, []).append("first")
+    with pytest.raises(InputError, match="unfinished"):
+        Journal(tmp_path, {"seed": 2}, [])
+    journal = Journal(tmp_path, {"seed": 2}, [], overwrite=True)
+    assert list(journal) == []
+    journal.finish()
+    (tmp_path / "result").touch()
+    with pytest.raises(InputError, match="--overwrite"):
+        Journal(tmp_path, {"seed": 2}, ["result"])
