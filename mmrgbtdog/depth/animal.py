@@ -62,7 +62,7 @@ def has_animal_shape(blob: Blob) -> bool:
     low, high = np.quantile(blob.points_m, (0.02, 0.98), axis=0)
     radius_m = blob.distance_m.max()
     stout = radius_m > max(0.042, 0.075 * np.linalg.norm(high - low))
-    squat = np.linalg.norm((high - low)[:2]) > 0.5 * high[2]
+    squat = high[2] < min(1.3, 2 * np.linalg.norm((high - low)[:2]))
     grounded = low[2] < 0.25 or blob.pixels[:, 1].max() > 0.95 * blob.camera.height
     # Foliage is full of steps in depth; a dog has one or two, where its head hides its back.
     steps_m = cv2.morphologyEx(blob.depth_m, cv2.MORPH_GRADIENT, np.ones((3, 3)))

@@ -39,7 +39,7 @@ def draw_overlay(depth_m: np.ndarray, blob: Blob | None, segments: np.ndarray, c
 def write_clip(path: Path, pictures: Iterable[np.ndarray], width: int, height: int) -> None:
     """Encode pictures for `join_clips`. This preset has no B-frames, so packets can be retimed in order."""
     with atomic_path(path) as partial, av.open(str(partial), "w") as container:
-        stream = container.add_stream("libx264", rate=10, options={"preset": "ultrafast", "crf": "24"})
+        stream = container.add_stream("libx264", rate=10, options={"preset": "ultrafast", "crf": "26"})
         stream.width, stream.height, stream.pix_fmt = width // 2 * 2, height // 2 * 2, "yuv420p"
         stream.codec_context.thread_count = 1
         for picture in pictures:

@@ -1,0 +1,147 @@
+"""The `kennel` command, with the shipped model."""
+
+import shutil
+import subprocess
+import sys
+
+import av
+import numpy as np
+import pytest
+from toy_pen import write_walk
+
+from mmrgbtdog.cli.main import main
+from mmrgbtdog.depth import sightings
+from mmrgbtdog.depth.detector import Detector
+from mmrgbtdog.depth.night import analyse_night
+from mmrgbtdog.depth.pcp import part_hits, pcp
+from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.io.depth import open_recording
+from mmrgbtdog.io.depth_folder import write_timestamps
+from mmrgbtdog.io.segments import read_segments
+from mmrgbtdog.synth.kennel.recording import synth_kennel
+
+
+@pytest.fixture(scope="module")
+def walk(tmp_path_factory):
+    return write_walk(tmp_path_factory.mktemp("pen") / "walk", 16)
+
+
+def segments(path):
+    return np.array([row.segments for row in read_segments(path)])
+
+
+def video_times_s(path):
+    with av.open(str(path)) as video:
+        return [frame.time for frame in video.decode(video=0)]
+
+
+def test_a_dog_unlike_any_in_training_is_read_without_torch(walk, tmp_path):
+    script = "import sys; from mmrgbtdog.cli.main import main; sys.exit(main() or 'torch' in sys.modules)"
+    subprocess.run([sys.executable, "-c", script, "kennel", walk, "--out", tmp_path], check=True)
+    assert pcp(part_hits(segments(tmp_path / "segments.csv"), segments(walk / "labels.csv"))) > 0.8
+    assert video_times_s(tmp_path / "overlay.mp4") == pytest.approx(np.arange(16) / 10, abs=1e-3)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["overlay.mp4", "segments.csv"]
+
+
+def test_a_simulated_recording(tmp_path):
+    synth_kennel(tmp_path / "pen", seconds=1.5, seed=1)
+    analyse_night([tmp_path / "pen"], tmp_path / "out", overlay=False)
+    assert (
+        pcp(part_hits(segments(tmp_path / "out/segments.csv"), segments(tmp_path / "pen/labels.csv"))) > 0.7
+    )
+
+
+def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sightings, "STRETCH_FRAMES", 5)
+    analyse_night([walk], tmp_path / "whole")
+    calls, detect = [], Detector.detect
+
+    def fail_once(detector, sighting):
+        calls.append(1)
+        if len(calls) == 13:
+            raise KeyboardInterrupt
+        return detect(detector, sighting)
+
+    monkeypatch.setattr(Detector, "detect", fail_once)
+    command = ["kennel", str(walk), "--out", str(tmp_path / "cut")]
+    assert main(command) == 130
+    assert not (tmp_path / "cut/segments.csv").exists()
+    assert main(command) == 0
+    assert len(calls) == 13 + 6
+    for name in "segments.csv", "overlay.mp4":
+        assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+    assert main(command) == 1
+    assert "--overwrite" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("starts_s", "second_s"), [((0, 0), 1.6), ((1.7e9 + 60, 1.7e9), 60)])
+def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
+    folders = [shutil.copytree(walk, tmp_path / name) for name in "ab"]
+    for folder, start_s in zip(folders, starts_s, strict=True):
+        write_timestamps(
+            folder / "timestamps.csv", (f"{i}.png" for i in range(16)), start_s + np.arange(16) / 10
+        )
+    assert analyse_night(folders, tmp_path / "out") == (32, 32, [])
+    rows = read_segments(tmp_path / "out/segments.csv")
+    assert [row.frame for row in rows] == list(range(32))
+    assert rows[16].time_s == pytest.approx(second_s)
+    assert rows[16].tags == {"recording": str(folders[starts_s[0] == 0]), "recording_frame": "0"}
+    assert video_times_s(tmp_path / "out/overlay.mp4")[16] == pytest.approx(second_s)
+
+
+def test_what_cannot_be_read_is_named_and_the_rest_is_kept(walk, tmp_path, capfd):
+    folder = shutil.copytree(walk, tmp_path / "cut")
+    (folder / "15.png").write_bytes((folder / "15.png").read_bytes()[:5000])
+    assert main(["kennel", str(folder), str(tmp_path / "gone.bag"), "--out", str(tmp_path / "out")]) == 1
+    gone, cut = capfd.readouterr().err.splitlines()
+    assert "gone.bag: no such recording" in gone
+    assert "frame 15 (1.50 s)" in cut
+    assert len(read_segments(tmp_path / "out/segments.csv")) == 15
+
+
+def test_point_cloud_is_in_the_floor_frame(walk, tmp_path):
+    open3d = pytest.importorskip("open3d")
+    result = analyse_night([walk / "3.png"], tmp_path, clouds=[0, 7])
+    points_m = np.asarray(open3d.io.read_point_cloud(str(tmp_path / "frame_0.ply")).points)
+    assert np.mean(abs(points_m[:, 2]) < 0.02) > 0.3
+    assert points_m[:, 2].min() > -0.05
+    assert result.skipped == ["--cloud 7: that frame has no readings."]
+
+
+def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path):
+    pigs = shared_data / "depth-pigs-in-pen"
+    analyse_night([pigs / "sequence", *sorted(pigs.glob("single/*.png"))], tmp_path, overlay=False)
+    torsos = segments(tmp_path / "segments.csv")[:, 0]
+    # Model-labelled from the depth images: the middle of the rump, and of the shoulders.
+    truth = np.array(
+        [
+            [(200, 430), (380, 280)],
+            [(230, 380), (380, 260)],
+            *[[(260, 370), (400, 255)]] * 7,
+            [(235, 255), (420, 265)],
+            [(150, 180), (400, 250)],
+            [(480, 205), (300, 225)],
+            [(390, 225), (200, 225)],
+            [(170, 190), (360, 170)],
+        ]
+    )
+    axes, found = truth[:, 1] - truth[:, 0], torsos[:, 1] - torsos[:, 0]
+    lengths = np.linalg.norm(axes, axis=1)
+    along = np.abs(np.sum(axes * found, axis=1)) / lengths
+    assert (along > np.cos(np.radians(25)) * np.linalg.norm(found, axis=1)).all()
+    assert (along > 0.35 * lengths).all()
+    assert (np.linalg.norm((torsos - truth).mean(axis=1), axis=1) < 0.4 * lengths).all()
+
+
+@pytest.mark.parametrize("name", ["recording-azure-kinect-mkv/*.mkv", "recording-realsense-bag/*.bag"])
+def test_real_recordings_of_offices_have_no_dog(shared_data, tmp_path, name):
+    result = analyse_night(list(shared_data.glob(name)), tmp_path)
+    assert (result.frames_with_dog, result.skipped) == (0, [])
+    assert np.isnan(segments(tmp_path / "segments.csv")).all()
+
+
+def test_a_distorted_lens_maps_there_and_back(shared_data):
+    view = WorkingView(open_recording(shared_data / "recording-azure-kinect-mkv/recording.mkv"))
+    pixels = np.array([[40.0, 100], [250, 230]])
+    assert np.abs(view.to_recording(pixels) - 2 * pixels).max() > 10
+    assert view.from_recording(view.to_recording(pixels)) == pytest.approx(pixels, abs=0.1)

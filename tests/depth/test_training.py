@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from toy_pen import write_walk
+
+from mmrgbtdog.depth.annotated import choose_frames, read_annotated
+from mmrgbtdog.depth.cascade_training import CascadeSettings
+from mmrgbtdog.depth.checkpoint import detector_arrays, load_detector, save_detector
+from mmrgbtdog.depth.pcp import part_hits, pcp
+from mmrgbtdog.depth.scoring import baseline_hits
+from mmrgbtdog.depth.training import TrainingSettings, train_detector
+from mmrgbtdog.errors import InputError
+
+QUICK = CascadeSettings(examples=400, components=40, landmarks=60)
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trials")
+    write_walk(folder / "a", 60, tags=lambda frame: {"split": "train" if frame < 40 else "Test"})
+    return folder
+
+
+@pytest.mark.parametrize(("candidates", "least"), [("skeleton", 0.9), ("paper", 0.3)])
+def test_learning_beats_chance_and_survives_saving(root, tmp_path, candidates, least):
+    train, test = read_annotated(root, "train"), read_annotated(root, "test")
+    assert [frame.number for frame in test] == list(range(40, 60))
+    detector = train_detector(train, TrainingSettings(candidates, c_grid=[4], cascade=QUICK))
+    found = np.array([detector.detect(frame.sighting) for frame in test])
+    score = pcp(part_hits(found, np.array([frame.truth for frame in test])))
+    baselines = {name: pcp(hits) for name, hits in baseline_hits(detector, test).items()}
+    assert baselines["best"] >= score > max(least, baselines["random"], baselines["first"])
+
+    save_detector(tmp_path / "own.npz", detector)
+    np.testing.assert_array_equal(load_detector(tmp_path / "own.npz").detect(test[3].sighting), found[3])
+
+
+def test_smaller_choices_are_part_of_larger_ones():
+    assert set(choose_frames(range(50), 5)) < set(choose_frames(range(50), 20))
+    with pytest.raises(InputError, match="51 frames were asked for, of 50"):
+        choose_frames(range(50), 51)
+
+
+def test_mistakes_in_the_data_are_named(root, tmp_path):
+    with pytest.raises(InputError, match=r"no labels\.csv"):
+        read_annotated(tmp_path)
+    with pytest.raises(InputError, match="split validation"):
+        read_annotated(root, "validation")
+    with pytest.raises(InputError, match="training needs 8"):
+        train_detector([], TrainingSettings())
+    short = write_walk(tmp_path / "short", 2)
+    (short / "1.png").unlink()
+    with pytest.raises(InputError, match="labels frame 1, which the recording lacks"):
+        read_annotated(short)
+
+
+def test_files_that_are_no_detector_are_refused(tmp_path):
+    path, arrays = tmp_path / "model.npz", detector_arrays(load_detector())
+    for stored, message in [
+        ({"weights": np.zeros(3)}, "not a kennel SSVM"),
+        (arrays | {"kennel_ssvm_format": np.array(99)}, "format 99"),
+        ({"kennel_ssvm_format": arrays["kennel_ssvm_format"]}, "is missing"),
+        ({"kennel_ssvm_format": np.array([print])}, "damaged"),
+    ]:
+        np.savez(path, **stored)
+        with pytest.raises(InputError, match=message):
+            load_detector(path)
+    with pytest.raises(InputError, match="no such kennel model"):
+        load_detector("svm")
