@@ -41,7 +41,7 @@ setup(
     # xtcocotools, which mmpose requires, has no wheel past 3.11.
     python_requires=">=3.10,<3.12",
     packages=find_packages(include=["mmrgbtdog*"]),
-    package_data={"mmrgbtdog.zoo": ["*.md", "*.npz", "*.pth"]},
+    package_data={"mmrgbtdog.zoo": ["*.md", "*.npz", "*.pth"], "mmrgbtdog.experiments": ["*.csv"]},
     install_requires=[
         *OPENMMLAB,
         "av",

@@ -1,12 +1,23 @@
 """Confidence intervals for the figures that the project reports."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 
-def mean_interval(values: ArrayLike, resamples: int = 2000) -> tuple[float, float]:
-    """The 95% percentile-bootstrap interval of the mean of independent `values`. Seeded."""
+def interval(
+    values: ArrayLike, statistic: Callable[[np.ndarray], float], resamples: int = 2000
+) -> tuple[float, float]:
+    """The 95% percentile-bootstrap interval of `statistic` over the independent rows of `values`. Seeded."""
     sample = np.asarray(values, float)
     rng = np.random.default_rng(0)
-    low, high = np.percentile([rng.choice(sample, len(sample)).mean() for _ in range(resamples)], (2.5, 97.5))
+    low, high = np.percentile(
+        [statistic(rng.choice(sample, len(sample))) for _ in range(resamples)], (2.5, 97.5)
+    )
     return float(low), float(high)
+
+
+def mean_interval(values: ArrayLike, resamples: int = 2000) -> tuple[float, float]:
+    """The interval of the mean."""
+    return interval(values, np.mean, resamples)
