@@ -13,6 +13,7 @@ from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 from scipy.spatial.transform import Rotation
 from scipy.stats import spearmanr
@@ -115,7 +116,11 @@ def report(name: str, values: list[float], qualities: list[float], refused: int)
     scores, quality = np.array(values), np.array(qualities)
     line(name, scores)
     print(f"unfittable: {refused}; rank correlation with quality: {spearmanr(quality, scores)[0]:.2f}")
-    for fifth in np.array_split(np.argsort(quality), 5):
+    fifths = np.array_split(np.argsort(quality), 5)
+    plt.plot(
+        *np.transpose([(quality[fifth].mean(), scores[fifth].mean()) for fifth in fifths]), "o-", label=name
+    )
+    for fifth in fifths:
         line(f"  quality {quality[fifth[0]]:.2f} to {quality[fifth[-1]]:.2f}", scores[fifth])
 
 
@@ -134,7 +139,7 @@ def renders(args: argparse.Namespace) -> None:
             joint_error_percent(seen.dog.keypoints, true)
             for seen, true in zip(projections, truths, strict=True)
         ]
-        report(f"joint error given {given}", errors, list(qualities), len(renderings) - len(dogs))
+        report(f"synthetic joint error, given {given}", errors, list(qualities), len(renderings) - len(dogs))
 
 
 def labels(args: argparse.Namespace) -> None:
@@ -165,6 +170,9 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--model", default="accurate", help="for whatever is not given")
+    parser.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw the figures against the quality score"
+    )
     commands = parser.add_subparsers(required=True)
     command = commands.add_parser("renders")
     command.set_defaults(run=renders)
@@ -184,4 +192,9 @@ if __name__ == "__main__":
     command.add_argument("photos", type=Path)
     command.add_argument("--exclude", nargs="+", default=[], metavar="NAME", help="photos to leave out")
     arguments = parser.parse_args()
+    plt.figure(figsize=(6, 3.4), layout="constrained")
     arguments.run(arguments)
+    if arguments.plot:
+        plt.gca().set(xlabel="quality score, by fifths of the fits", ylabel="%", ylim=0)
+        plt.legend()
+        plt.savefig(arguments.plot)

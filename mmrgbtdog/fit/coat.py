@@ -75,5 +75,7 @@ class CoatReader:
         behind_m = camera.to_camera(places)[:, 2] - projection.fragments.depth_m[y, x]
         visible = camera.contains(pixels) & (inner[y, x] > 0) & (behind_m < _DEPTH_TOLERANCE_M)
         trust = visible * np.interp(self._to_texels @ facing, (_GRAZING, _SQUARE_ON), (0, 1))
-        colours = cv2.remap(rgb, pixels[None], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)[0]
+        colours = cv2.remap(
+            rgb, pixels[None, :, 0], pixels[None, :, 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )[0]
         return colours / np.float32(255), trust[:, None].astype(np.float32)

@@ -24,10 +24,13 @@ _ABOVE_FLOOR = [KEYPOINT_INDEX[name] for name in ("left_ankle", "right_ankle", "
 _RIM_VERTICES, _SPILL_ROWS = 768, 96
 # Spreads are in units of the root of the silhouette's area. Past _KNEE spreads an error counts ever less.
 _KEYPOINT_SPREAD, _LABEL_KNEE, _PREDICTION_KNEE = 0.03, 3.5, 2.0
-_OUTLINE_KNEE, _SPILL_KNEE = 2.5, 2.0
+_OUTLINE_KNEE, _SPILL_KNEE = 1.5, 1.2
 _OUTLINE_PIECE = 0.04  # the length of outline that counts as one measurement
 _NORMAL_MISMATCH = 0.08  # the distance that equals a unit of difference between two normals
 _SPILL_WEIGHT = 0.3
+# A larger dog, foreshortened, matches a photo with smaller changes of pose, so the priors alone would
+# stretch every dog along the line of sight. This cost on the log of the scale evens that out.
+_SCALE_COST = 30.0
 _FLOOR_SPREAD_M, _LIFTED_KNEE, _SUNK_KNEE = 0.015, 1.0, 3.0
 
 
@@ -111,6 +114,8 @@ class Energy(nn.Module):
         residuals = torch.cat([term.residuals for term in terms], 1)
 
         cost, gradient, hessian = self.priors(unknowns)
+        cost += _SCALE_COST * unknowns[:, slots.LOG_SCALE]
+        gradient[:, slots.LOG_SCALE] += _SCALE_COST / 2
         free = jacobian.shape[2]
         return (
             cost + sum(term.cost for term in terms),
@@ -158,7 +163,8 @@ class Energy(nn.Module):
         pieces = _SPILL_WEIGHT * self.vertex_spacing_m[vertices] / _OUTLINE_PIECE
         spill = _robust_rows(points, field[:, 1:].mT, spills, pieces, spread, _SPILL_KNEE)
         worst = spill.residuals.topk(_SPILL_ROWS, sorted=False).indices
-        return [outline, Rows(*(pick(values, worst) for values in spill[:3]), spill.cost)]
+        points, directions, residuals = (pick(values, worst) for values in spill[:3])
+        return [outline, Rows(points, directions, residuals, spill.cost)]
 
 
 def _surrounding_triangles(faces: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from mmrgbtdog.schema import KEYPOINTS
 # A network is fairly confident even of points that it cannot see.
 SURE_SCORE, _SCORE_POWER = 0.7, 5
 MIN_KEYPOINTS, MIN_AREA_PX = 4, 100
+MAX_SIDE_PX = 32_000  # OpenCV cannot resample more
 OUTLINE_POINTS = 192
 _GRID = 160
 _GRID_MARGIN = 1.3
@@ -41,6 +42,8 @@ class Evidence:
             raise InputError("Keypoints must be (48, 2) and their scores (48,), in the schema's order.")
         if self.silhouette.ndim != 2 or self.silhouette.dtype != bool:
             raise InputError("The silhouette must be an (H, W) boolean array.")
+        if max(self.silhouette.shape) > MAX_SIDE_PX:
+            raise UnfittableError(f"the photo has a side of over {MAX_SIDE_PX} pixels")
         area_px = np.count_nonzero(self.silhouette)
         if area_px < MIN_AREA_PX:
             raise UnfittableError(f"the silhouette has {area_px} pixels, and a fit needs {MIN_AREA_PX}")

@@ -72,11 +72,11 @@ def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
         )
 
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with np.load(path, allow_pickle=False) as file:
             arrays = {name: array if array.ndim else array.item() for name, array in file.items()}
         version = arrays.pop("format_version")
         if version == FORMAT_VERSION:
             return take(Fit, camera=take(Camera, "camera_"), evidence=take(Evidence, "evidence_")), arrays
-    except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+    except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a fit ({error}). Give a file written by mmrgbtdog fit.") from error
     raise InputError(f"{path}: fit format {version}, not {FORMAT_VERSION}. Fit the photo again.")

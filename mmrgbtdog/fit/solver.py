@@ -11,7 +11,9 @@ _FIRST_DAMPING, _LEAST_DAMPING = 8.0, 0.3
 def minimise(
     energy: Callable[[Tensor], tuple[Tensor, Tensor, Tensor]], unknowns: Tensor, spread: Tensor, steps: int
 ) -> tuple[Tensor, Tensor]:
-    """The best (B, P) unknowns found, and their (B,) costs. No problem's cost ever rises.
+    """The best (B, P) unknowns found, and (B,) costs by which to compare minima.
+
+    These add the Hessian's log determinant, so that a broad minimum beats a narrow one of the same depth.
 
     `energy` gives costs, and gradients and Hessians for the leading unknowns, which alone move.
     Steps are damped in units of `spread` (P,).
@@ -35,4 +37,4 @@ def minimise(
         )
         hessian = new_hessian.where(better[:, None, None], hessian)
         damping = torch.where(better, damping / 2.5, 6 * damping).clamp(min=_LEAST_DAMPING)
-    return unknowns, cost
+    return unknowns, (cost + hessian.slogdet().logabsdet).nan_to_num(torch.inf)

@@ -11,6 +11,8 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
+from mmrgbtdog.nets.device import choose_device
+from mmrgbtdog.predict.finder import QUICK_PIXELS, DogFinder
 from mmrgbtdog.predict.network import Dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.scores import on_dog
@@ -49,6 +51,10 @@ class EvidenceSource:
     def predictor(self) -> Predictor:
         return Predictor(self._model, self._device)
 
+    @cached_property
+    def _finder(self) -> DogFinder:
+        return DogFinder(choose_device(self._device), pixels=QUICK_PIXELS)
+
     def __call__(
         self, rgb: np.ndarray, labelled: list[LabelledDog] | None, masks: list[np.ndarray | None]
     ) -> tuple[list[Evidence], list[str]]:
@@ -57,7 +63,7 @@ class EvidenceSource:
         `masks` are the labelled dogs' `pixel_labels`.
         """
         if labelled is None:
-            makers = [partial(self.predicted, dog) for dog in self.predictor.dogs(rgb)]
+            makers = [partial(self.predicted, dog) for dog in self.predictor.dogs(rgb, self._finder(rgb)[0])]
         else:
             makers = [partial(self.labelled, rgb, *pair) for pair in zip(labelled, masks, strict=True)]
         dogs, reasons = (

@@ -55,7 +55,10 @@ class Starts(nn.Module):
         angles = torch.cartesian_prod(
             (torch.arange(count) + 0.5) * math.tau / count, torch.tensor(_ELEVATIONS_RAD)
         )
-        seen = world[None] @ slots.view_rotation(*angles.T, torch.zeros(len(angles))).mT[:, None]
+        seen = (
+            world[None]
+            @ slots.view_rotation(angles[:, 0], angles[:, 1], torch.zeros(len(angles))).mT[:, None]
+        )
         keypoints = seen[..., :2] / (1 + self.priors.mean[slots.LOG_NEARNESS].exp() * seen[..., 2:])
         for name, values in (("dogs", dogs), ("angles", angles), ("keypoints", keypoints)):
             self.register_buffer(name, values.contiguous())

@@ -1,5 +1,7 @@
 """Silhouettes from SAM 2, prompted with a dog's box and any keypoints that it has."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 import torch
@@ -17,7 +19,7 @@ class Segmenter:
     def __init__(self, device: torch.device) -> None:
         from transformers import Sam2Config, Sam2Model
 
-        config = Sam2Config.from_pretrained(SEGMENTER)
+        config: Any = Sam2Config.from_pretrained(SEGMENTER)
         config.prompt_encoder_config.image_size = _SIDE
         config.vision_config.backbone_feature_sizes = [[_SIDE // stride] * 2 for stride in (4, 8, 16)]
         self._sam = load_pretrained(Sam2Model, SEGMENTER, config=config).to(device)

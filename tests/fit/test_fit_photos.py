@@ -129,8 +129,9 @@ def test_without_labels_the_predictions_are_fitted(labelled, tmp_path, monkeypat
     monkeypatch.setattr(
         sources,
         "Predictor",
-        lambda *_: SimpleNamespace(network=SimpleNamespace(fingerprint=""), dogs=lambda rgb: next(found, [])),
+        lambda *_: SimpleNamespace(network=SimpleNamespace(fingerprint=""), dogs=lambda *_: next(found, [])),
     )
+    monkeypatch.setattr(sources, "DogFinder", lambda *_, **__: lambda rgb: (None, None))
     outcome = job.fit_photos(labelled[0], tmp_path, keypoints="stanfordextra", meshes=False, overlays=False)
     (dog,) = result(tmp_path)["annotations"]
     assert np.linalg.norm(np.reshape(dog["keypoints"], (24, 3))[16, :2] - true.keypoints[20]) < 3

@@ -178,6 +178,7 @@ def test_a_fit_file_gives_the_fit_back_and_refuses_others(fitter, fitted, tmp_pa
         ({"keypoints": np.ones((48, 2))}, "one place"),
         ({"silhouette": np.zeros((50, 50), bool)}, "0 pixels"),
         ({"silhouette": np.ones((50, 50), bool)}, "no outline"),
+        ({"silhouette": np.zeros((2, 40_000), bool)}, "32000 pixels"),
     ],
 )
 def test_too_little_evidence_is_refused_with_the_reason(fitted, change, reason):
