@@ -4,6 +4,7 @@ Intervals are 95% bootstrap intervals over clips.
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.schema import KEYPOINT_INDEX
 
 LIMBS = (range(3, 9), range(9, 15), range(25, 30), range(30, 35))
@@ -88,4 +90,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (InputError, OSError) as error:
+        sys.exit(str(error))

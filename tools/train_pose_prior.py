@@ -1,12 +1,14 @@
 """Train the pose prior on the training clips of the MANN capture."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from mmrgbtdog.body.mocap_split import find_clips
 from mmrgbtdog.body.prior_file import write_prior
 from mmrgbtdog.body.prior_training import train_prior
 from mmrgbtdog.body.rigs import read_performance
+from mmrgbtdog.errors import InputError
 
 
 def main() -> None:
@@ -24,4 +26,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (InputError, OSError) as error:
+        sys.exit(str(error))

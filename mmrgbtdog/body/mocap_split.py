@@ -21,7 +21,9 @@ def clip_name(path: Path) -> str:
 
 def find_clips(folder: Path, split: str | None = None) -> list[Path]:
     """The BVH files in `folder`: all of them, or those of one of SPLITS."""
-    clips = [path for path in sorted(folder.iterdir()) if path.name.lower().endswith((".bvh", ".bvh.gz"))]
+    # Hidden files, such as macOS's `._*`, are not clips.
+    files = [path for path in sorted(folder.glob("[!.]*")) if not path.is_dir()]
+    clips = [path for path in files if path.name.lower().endswith((".bvh", ".bvh.gz"))]
     clips = [path for path in clips if split in (None, _SPLIT_OF.get(clip_name(path), "train"))]
     if not clips:
         kind = f"{split} clips of the MANN capture" if split else "BVH files"

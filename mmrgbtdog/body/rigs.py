@@ -14,6 +14,7 @@ from mmrgbtdog.io.bvh import read_bvh
 _Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])  # from BVH's +Y up
 _MIN_FRAMES = 3
 _LONGEST_FRAME_S = 0.101
+_FLOOR_TOLERANCE, _LEAST_RISE = 0.15, 0.05  # in leg lengths; real clips have under 0.06 and over 0.4
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,10 @@ def read_performance(path: Path) -> Performance:
     legs = pick(positions, rig.legs)
     if not np.diff(legs[0], axis=1).any(axis=-1).all():
         raise InputError(f"{path}: bones of its legs have no length. Export it again with its OFFSETs.")
+    if not _on_the_floor(legs):
+        raise InputError(
+            f"{path}: the dog is not on a floor at Y = 0. Export it again with +Y up and no root offset."
+        )
     return _describe(
         rig,
         legs=legs,
@@ -102,6 +107,14 @@ def read_performance(path: Path) -> Performance:
         segments=pick(rotations, rig.segments),
         tail=pick(positions, rig.tail),
     )
+
+
+def _on_the_floor(legs: np.ndarray) -> bool:
+    """Whether a paw is often near z = 0, and the legs' tops are at times above their paws."""
+    heights = legs[..., 2] / np.linalg.norm(np.diff(legs[0], axis=1), axis=-1).sum(axis=1).mean()
+    tops, paws = heights[..., 0], heights[..., 3]
+    floor, rise = np.percentile(paws.min(axis=1), 20), np.percentile((tops - paws).mean(axis=1), 90)
+    return bool(abs(floor) < _FLOOR_TOLERANCE and rise > _LEAST_RISE)
 
 
 def _describe(

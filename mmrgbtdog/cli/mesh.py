@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.seeds import check_seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace FILE")
     parser.add_argument("--breed", help="such as beagle; default: any")
     parser.add_argument("--coat", help="such as brindle; default: one that suits the breed")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=0, metavar="S", help="another number gives another dog")
     parser.add_argument("--fine", action="store_true", help="nine times the faces, to keep the coat's detail")
     parser.add_argument("--show", action="store_true", help="also open it in Open3D's viewer")
 
@@ -30,8 +30,7 @@ def run(args: argparse.Namespace) -> int:
     from mmrgbtdog.body.sampling import sample_dog
     from mmrgbtdog.io.meshes import show
 
-    if args.seed < 0:
-        raise InputError(f"--seed is {args.seed}: give 0 or more.")
+    check_seed(args.seed)
     model = load_body_model()
     dog = sample_dog(model, np.random.default_rng(args.seed), args.breed, args.coat)
     rest = model.rest_vertices(dog.shape) * dog.scale

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options
+from mmrgbtdog.cli.options import add_output_options, report_skipped
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from mmrgbtdog.synth.kennel.recording import synth_kennel
 
-    synth_kennel(
+    skipped = synth_kennel(
         args.out,
         args.seconds,
         seed=args.seed,
@@ -38,4 +38,4 @@ def run(args: argparse.Namespace) -> int:
         coat=args.coat,
         front=args.front,
     )
-    return 0
+    return report_skipped(skipped)

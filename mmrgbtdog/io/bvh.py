@@ -64,6 +64,8 @@ def read_bvh(path: Path) -> Capture:
         return _parse(path, text)
     except InputError:
         raise
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: no such BVH file. Check its name and folder.") from error
     except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path} is not a readable BVH file: {error}. Export it again.") from error
 

@@ -152,10 +152,10 @@ def to_open3d(mesh: Mesh) -> Any:
 
 
 def write_with_open3d(path: Path, mesh: Mesh) -> None:
-    """In the format of the suffix: PLY, STL, OFF or GLB, with no rig."""
+    """In the format of the suffix: PLY, STL or OFF, with no rig."""
     with atomic_path(path) as partial:
         if not _open3d().io.write_triangle_mesh(str(partial), to_open3d(mesh)):
-            raise InputError(f"{path}: Open3D cannot write it. Use a writable .ply, .stl, .off or .glb path.")
+            raise InputError(f"{path}: Open3D cannot write it. Use a writable .ply, .stl or .off path.")
 
 
 def show(mesh: Mesh) -> None:

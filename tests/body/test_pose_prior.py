@@ -1,6 +1,9 @@
+import runpy
+
 import numpy as np
 import pytest
 import torch
+from toy_dogs import REPO
 
 from mmrgbtdog.body.ground import settle
 from mmrgbtdog.body.kinematics import forward_kinematics
@@ -119,3 +122,14 @@ def test_another_kind_of_file_is_refused(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="not in the format"):
             read_prior(path)
+
+
+@pytest.mark.parametrize(
+    ("tool", "words"),
+    [("train_pose_prior", ["--out", "prior.npz", "--mocap", "."]), ("score_pose_prior", ["."])],
+)
+def test_the_tools_name_a_folder_with_no_clips(tmp_path, monkeypatch, tool, words):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.argv", [tool, *words])
+    with pytest.raises(SystemExit, match="holds no"):
+        runpy.run_path(str(REPO / "tools" / f"{tool}.py"), run_name="__main__")

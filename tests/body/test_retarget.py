@@ -54,8 +54,10 @@ def test_a_standing_capture_gives_a_standing_dog_in_any_unit_and_at_any_rate(tmp
         (standing_bvh(frames=2), "lasts under"),
         (standing_bvh(scale=0), "legs have no length"),
         (standing_bvh().replace("0.0166667", "1e6"), "frames are 1e.06 s apart"),
+        (standing_bvh().replace(" 46 0 0 0 180 ", " 0 46 0 90 180 "), "with .Y up"),
+        (standing_bvh().replace(" 46 0 ", " 0 0 "), "not on a floor"),
     ],
-    ids=["unknown", "short", "collapsed", "slow"],
+    ids=["unknown", "short", "collapsed", "slow", "z up", "hips at the origin"],
 )
 def test_a_capture_that_cannot_be_used_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):

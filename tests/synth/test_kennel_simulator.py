@@ -82,6 +82,17 @@ def test_earlier_results_stay_unless_overwritten_and_then_none_is_left(tmp_path)
     assert np.isnan(read_segments(tmp_path / "labels.csv")[0].segments).all()
 
 
+def test_a_real_recording_is_never_replaced_and_no_other_picture_joins_the_frames(tmp_path):
+    synth_kennel(tmp_path / "simulated", 0.1)
+    (tmp_path / "real").mkdir()
+    for picture in (tmp_path / "real" / "000000.png", tmp_path / "simulated" / "Screenshot.PNG"):
+        picture.write_text("the user's")
+        before = contents(picture.parent)
+        with pytest.raises(InputError, match=f"{picture.name} is not a simulated frame"):
+            synth_kennel(picture.parent, 0.1, overwrite=True)
+        assert contents(picture.parent) == before
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -90,7 +101,7 @@ def test_earlier_results_stay_unless_overwritten_and_then_none_is_left(tmp_path)
         ("--seconds 1e9", "to 3600"),
         ("--seconds 1 --seed -1", "--seed is -1"),
         ("--seconds 1 --breed cat", "Unknown breed"),
-        ("--seconds 1 --motion absent.bvh", "absent.bvh"),
+        ("--seconds 1 --motion absent.bvh", "absent.bvh: no such BVH file"),
         ("--seconds 1 --empty --motion absent.bvh", "not both"),
     ],
 )
@@ -105,6 +116,19 @@ def test_a_motion_file_drives_the_dog(tmp_path):
     synth_kennel(tmp_path / "out", 0.2, motion=[tmp_path])
     tags = read_segments(tmp_path / "out" / "labels.csv")[0].tags
     assert (tags["clip"], tags["posture"]) == ("sway.bvh", "stand")
+
+
+def test_a_broken_clip_in_a_folder_is_named_and_the_others_are_used(tmp_path, capsys):
+    for name in ("broken.bvh", "._sway.bvh"):
+        (tmp_path / name).write_text("no capture")
+    command = ["synth", "kennel", "--seconds", "0.1", "--out", str(tmp_path / "out"), "--motion"]
+    assert main([*command, str(tmp_path)]) == 1
+    assert "No clip can be used" in capsys.readouterr().err and not (tmp_path / "out").exists()
+    (tmp_path / "sway.bvh").write_text(standing_bvh())
+    assert main([*command, str(tmp_path)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "skipped" in line and "broken.bvh" in line
+    assert read_segments(tmp_path / "out" / "labels.csv")[0].tags["clip"] == "sway.bvh"
 
 
 def test_truth_lies_on_the_dog_and_leaves_out_what_is_hidden(scene):

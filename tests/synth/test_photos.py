@@ -105,6 +105,25 @@ def test_results_are_replaced_only_on_request(tmp_path, capsys):
     assert json.loads((tmp_path / "annotations.json").read_text())["info"]["seed"] == 1
 
 
+def test_overwriting_leaves_no_earlier_render_and_spares_other_photos(tmp_path):
+    synth(tmp_path / "reused")
+    own = tmp_path / "reused" / "images" / "000007.jpg"
+    own.write_text("a photo of the user's")
+    for name in ("reused", "fresh"):
+        assert synth(tmp_path / name, "--count", 1, "--seed", 1, "--overwrite") == 0
+    own.unlink()
+    assert contents(tmp_path / "reused") == contents(tmp_path / "fresh")
+
+
+def test_renders_never_replace_their_own_backdrops(tmp_path, capsys):
+    (tmp_path / "images").mkdir()
+    Image.new("RGB", (8, 8)).save(tmp_path / "images" / "000000.jpg")
+    before = contents(tmp_path)
+    assert synth(tmp_path, "--backgrounds", tmp_path / "images", "--overwrite") == 1
+    assert "mix with the backdrops" in capsys.readouterr().err
+    assert contents(tmp_path) == before
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -19,12 +19,14 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_folder import write_camera, write_timestamps
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
+from mmrgbtdog.seeds import check_seed
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
 from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
 from mmrgbtdog.synth.kennel.take import CAMERA_FPS, Take
 
 MAX_SECONDS = 3600
-_TABLES = ("labels.csv", "truth.csv", "timestamps.csv", "camera.json", "scene.json")
+_TABLES = ("labels.csv", "truth.csv", "timestamps.csv", "camera.json")
+_SCENE = "scene.json"  # written first: it marks a folder's frames as simulated
 _FRAME_NAMES = "[0-9]" * 6 + ".png"
 _PAUSE_S = 5  # between takes, so that no reader takes a cut for a movement
 
@@ -54,8 +56,8 @@ def synth_kennel(
     empty: bool = False,
     overwrite: bool = False,
     **scene_choices: Any,
-) -> None:
-    """Write a recording with every frame labelled.
+) -> list[str]:
+    """Write a recording with every frame labelled, and return a reason for each clip that was skipped.
 
     `motion` holds BVH files or folders of them; with none, the dog is scripted. `scene_choices` go to
     `sample_scene`.
@@ -65,23 +67,34 @@ def synth_kennel(
     if empty and motion:
         raise InputError("An empty pen has no dog to move. Give --empty or --motion, not both.")
     rng, frames = seeded(seed), round(seconds * CAMERA_FPS)
-    clips = read_clips([clip for path in motion for clip in (find_clips(path) if path.is_dir() else [path])])
+    clips, skipped = _read_motion(motion)
     scene = sample_scene(rng, **scene_choices)
     shot = Shot(None if empty else Take(scene, frames, clips, rng), frames, range(frames))
-    settings = {"frames": frames, "seed": seed, "motion": motion, "empty": empty, **scene_choices}
-    write_recording(out_dir, scene, [shot], settings, overwrite)
+    settings = {"frames": frames, "seed": seed, "motion": motion, "clips": list(clips), "empty": empty}
+    write_recording(out_dir, scene, [shot], settings | scene_choices, overwrite)
+    return skipped
 
 
 def seeded(seed: int, *streams: int) -> np.random.Generator:
-    if seed < 0:
-        raise InputError(f"--seed is {seed}. Give a whole number from 0 up.")
+    check_seed(seed)
     return np.random.default_rng([seed, *streams])
 
 
-def read_clips(paths: Sequence[Path]) -> dict[str, Performance]:
-    """Performances by file name; by whole path, where two files share a name."""
+def _read_motion(motion: Sequence[Path]) -> tuple[dict[str, Performance], list[str]]:
+    """Performances by file name (by whole path, where two share one), and why files in folders failed."""
+    paths = [clip for path in motion for clip in (find_clips(path) if path.is_dir() else [path])]
     names = [path.name for path in paths]
-    return {path.name if names.count(path.name) == 1 else str(path): read_performance(path) for path in paths}
+    clips, skipped = {}, []
+    for path in paths:
+        try:
+            clips[path.name if names.count(path.name) == 1 else str(path)] = read_performance(path)
+        except (InputError, OSError) as error:
+            if path in motion:
+                raise
+            skipped.append(str(error))
+    if skipped and not clips:
+        raise InputError(f"No clip can be used. {skipped[0]}")
+    return clips, skipped
 
 
 def write_recording(
@@ -92,11 +105,14 @@ def write_recording(
     overwrite: bool = False,
 ) -> None:
     """Write `shots` one after another. An interrupted call with the same `settings` is continued."""
-    earlier = sorted(path.name for path in out_dir.glob("*.png"))
-    journal = Journal(out_dir, {"scene": _scene_text(scene, settings)}, [*_TABLES, *earlier], overwrite)
-    if overwrite:
-        for path in (*out_dir.glob(_FRAME_NAMES), *(out_dir / name for name in _TABLES)):
+    earlier, description = _earlier_frames(out_dir), _scene_text(scene, settings)
+    journal = Journal(out_dir, {"scene": description}, [*_TABLES, _SCENE], overwrite)
+    done = sum(1 for _ in journal)
+    if not done:
+        for path in (*(out_dir / name for name in _TABLES), *earlier):
             path.unlink(missing_ok=True)
+        with atomic_path(out_dir / _SCENE) as partial:
+            partial.write_text(description)
     starts_s = np.cumsum([0, *(shot.frames / CAMERA_FPS + _PAUSE_S for shot in shots[:-1])])
     timed_shots = list(zip(shots, starts_s, strict=True))
     plan = [
@@ -105,7 +121,6 @@ def write_recording(
     times_s = [time_s for _, _, time_s in plan]
     names = [f"{round(time_s * CAMERA_FPS):06d}.png" for time_s in times_s]
 
-    done = sum(1 for _ in journal)
     for number in tqdm(range(done, len(plan)), out_dir.name, len(plan), initial=done, disable=None):
         shot, frame, time_s = plan[number]
         depth, segments = scene.render(shot.take and shot.take.dog(frame), round(time_s * CAMERA_FPS))
@@ -118,16 +133,23 @@ def write_recording(
         out_dir / "camera.json", camera.fx, camera.fy, camera.cx, camera.cy, METRES_PER_UNIT, CAMERA_FPS
     )
     write_timestamps(out_dir / "timestamps.csv", names, times_s)
-    with atomic_path(out_dir / "scene.json") as partial:
-        partial.write_text(_scene_text(scene, settings))
     _write_truth(out_dir / "truth.csv", timed_shots)
     write_segments(out_dir / "labels.csv", _labels(plan, journal))
     journal.finish()
 
 
+def _earlier_frames(out_dir: Path) -> list[Path]:
+    """The simulator's own PNGs. Any other would be replaced, or read as a frame with no time or label."""
+    pngs = sorted(out_dir.glob("[!.]*.[pP][nN][gG]"))
+    simulated = (out_dir / _SCENE).exists()
+    if others := [path for path in pngs if not (simulated and path.match(_FRAME_NAMES))]:
+        raise InputError(f"{others[0]} is not a simulated frame. Move it out, or choose another --out.")
+    return pngs
+
+
 def is_finished(out_dir: Path, scene: KennelScene, settings: dict[str, Any]) -> bool:
     """Whether `write_recording` has written this very recording to its end."""
-    labels, described = out_dir / "labels.csv", out_dir / "scene.json"
+    labels, described = out_dir / "labels.csv", out_dir / _SCENE
     return labels.exists() and described.exists() and described.read_text() == _scene_text(scene, settings)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from mmrgbtdog.body.mocap_split import SPLITS, find_clips
 from mmrgbtdog.body.performance import Performance
-from mmrgbtdog.synth.kennel.recording import Shot, is_finished, read_clips, seeded, write_recording
+from mmrgbtdog.body.rigs import read_performance
+from mmrgbtdog.synth.kennel.recording import Shot, is_finished, seeded, write_recording
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
 from mmrgbtdog.synth.kennel.take import Take
 
@@ -30,7 +31,7 @@ def make_trials(
     out_dir: Path, mocap_dir: Path, seed: int = 0, annotated_only: bool = False, overwrite: bool = False
 ) -> None:
     """Write `trial1` to `trial3`. A trial's splits are cut from different clips of the MANN capture."""
-    clips = {split: read_clips(find_clips(mocap_dir, split)) for split in SPLITS}
+    clips = {split: _read_split(mocap_dir, split) for split in SPLITS}
     for number, (name, lengths) in enumerate(TRIAL_FRAMES.items()):
         rng = seeded(seed, 1, number)
         scene = sample_scene(rng, **TRIAL_SCENES[name])
@@ -45,13 +46,17 @@ def make_variety(
     out_dir: Path, mocap_dir: Path, split: str, count: int, seed: int = 0, overwrite: bool = False
 ) -> None:
     """Write `count` recordings under `out_dir / split`: a minute each, annotated frames only."""
-    clips = read_clips(find_clips(mocap_dir, split))
+    clips = _read_split(mocap_dir, split)
     for number in range(count):
         rng = seeded(seed, 2, SPLITS.index(split), number)
         scene = sample_scene(rng)
         scripted = number % _SCRIPTED_EVERY == _SCRIPTED_EVERY - 1
         shot = _annotated_shot(scene, VARIETY_FRAMES, {} if scripted else clips, split, True, rng)
         _write_unless_done(out_dir / split / f"{number:03d}", scene, [shot], seed, overwrite)
+
+
+def _read_split(mocap_dir: Path, split: str) -> dict[str, Performance]:
+    return {path.name: read_performance(path) for path in find_clips(mocap_dir, split)}
 
 
 def _annotated_shot(

@@ -14,7 +14,8 @@ from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.render.renderer import Rendering
 from mmrgbtdog.schema import PART_PALETTE
-from mmrgbtdog.synth.photos.source import SynthPhotos, check_seed
+from mmrgbtdog.seeds import check_seed
+from mmrgbtdog.synth.photos.source import SynthPhotos
 
 RESULTS = ("gallery.jpg", "labels.jpg", "renders", "overlays", "dog.obj", "dog.gltf")
 _SIZE_PX, _TILE_PX = 512, 280

@@ -18,7 +18,8 @@ from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.masks import write_part_map
 from mmrgbtdog.render.renderer import RenderedDog, Rendering
 from mmrgbtdog.schema import KEYPOINT_SETS
-from mmrgbtdog.synth.photos.source import SynthPhotos, check_seed
+from mmrgbtdog.seeds import check_seed
+from mmrgbtdog.synth.photos.source import SynthPhotos
 
 MAX_COUNT = 1_000_000
 _SUFFIXES = {"images": "jpg", "parts": "png", "depth": "png"}
@@ -39,18 +40,16 @@ def write_synth_photos(
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"Cannot write {count:,} photos. Give a count from 1 to {MAX_COUNT:,}.")
     check_seed(seed)
-    if isinstance(backgrounds, Path) and out_dir.resolve().is_relative_to(backgrounds.resolve()):
-        raise InputError(
-            f"{out_dir} lies among the backdrops, where renders would join them. Choose another --out."
-        )
+    if isinstance(backgrounds, Path):
+        _check_apart(out_dir, backgrounds)
     source = SynthPhotos(backgrounds, size)
     names = "\0".join(path.name for path in source.backdrops.paths).encode(errors="replace")
     settings = {"synthetic": True, "version": __version__, "seed": seed, "size": size}
     settings["backdrops"] = hashlib.sha256(names).hexdigest()[:16]
     journal = Journal(out_dir, settings | {"count": count}, [FILE_NAME, *_SUFFIXES], overwrite)
-    # Labels of an earlier run must not outlive the pictures that this one replaces.
-    (out_dir / FILE_NAME).unlink(missing_ok=True)
     done = sum(1 for _ in journal)
+    if not done:
+        _remove_earlier_results(out_dir)
     for index in tqdm(range(done, count), "Rendering", total=count, initial=done, unit="photo", delay=1):
         journal.append(_write_photo(out_dir, index, source.photo(seed, index)))
     write_annotations(out_dir / FILE_NAME, journal, KEYPOINT_SETS["rgbt"], settings)
@@ -58,8 +57,29 @@ def write_synth_photos(
     return source.backdrops.skipped
 
 
+def _check_apart(out_dir: Path, backgrounds: Path) -> None:
+    backdrops = backgrounds.resolve()
+    for folder in ((out_dir / name).resolve() for name in _SUFFIXES):
+        if folder.is_relative_to(backdrops) or backdrops.is_relative_to(folder):
+            raise InputError(
+                f"Renders in {folder} would mix with the backdrops in {backgrounds}. Choose another --out."
+            )
+
+
+def _remove_earlier_results(out_dir: Path) -> None:
+    (out_dir / FILE_NAME).unlink(missing_ok=True)
+    # A render is told from a user's own numbered photo by its depth map, which goes last.
+    for depth in (out_dir / "depth").glob("[0-9]" * 6 + ".png"):
+        for name in _file_names(int(depth.stem)).values():
+            (out_dir / name).unlink(missing_ok=True)
+
+
+def _file_names(index: int) -> dict[str, str]:
+    return {folder: f"{folder}/{index:06d}.{suffix}" for folder, suffix in _SUFFIXES.items()}
+
+
 def _write_photo(out_dir: Path, index: int, photo: Rendering) -> dict[str, Any]:
-    names = {folder: f"{folder}/{index:06d}.{suffix}" for folder, suffix in _SUFFIXES.items()}
+    names = _file_names(index)
     write_photo(out_dir / names["images"], photo.rgb)
     write_part_map(out_dir / names["parts"], photo.part_map)
     with atomic_path(out_dir / names["depth"]) as partial:

@@ -22,11 +22,6 @@ MIN_SIZE, MAX_SIZE = 32, 2048
 _MIN_SHARE_OF_PIXELS, _MIN_VISIBLE_KEYPOINTS = 0.02, 6
 
 
-def check_seed(seed: int) -> None:
-    if seed < 0:
-        raise InputError(f"The seed is {seed}. Give a whole number from 0 up.")
-
-
 class SynthPhotos:
     """Square photos of `size` pixels, over `backgrounds`: a folder, a list of photos, or none.
 
