@@ -6,7 +6,10 @@ from pathlib import Path
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
-MMCV = {"lite": "mmcv-lite==2.1.0", "full": "mmcv>=2.0.1,<2.2"}[os.environ.get("MMRGBTDOG_MMCV", "lite")]
+MMCVS = {"lite": "mmcv-lite==2.1.0", "full": "mmcv>=2.0.1,<2.2"}
+MMCV = MMCVS.get(os.environ.get("MMRGBTDOG_MMCV", "lite").lower())
+if MMCV is None:
+    raise SystemExit("MMRGBTDOG_MMCV must be lite or full.")
 
 OPENMMLAB = [
     MMCV,  # mmdet and mmsegmentation refuse 2.2
@@ -22,13 +25,18 @@ OPENMMLAB = [
 ]
 
 
-class BuildWithStartupHook(build_py):
-    """Put `mmrgbtdog.pth` beside the package; see `mmrgbtdog/mmcv_ops.py`."""
+class BuildWithExtraFiles(build_py):
+    """Put `mmrgbtdog.pth` beside the package (see `mmrgbtdog/mmcv_ops.py`), and `.mim` inside it."""
 
     def run(self) -> None:
         super().run()
         self.mkpath(self.build_lib)
         self.copy_file("mmrgbtdog.pth", self.build_lib)
+        # `mim` looks for a package's configs and tools here.
+        for source in (*Path("configs").rglob("*.py"), *Path("tools").glob("*.py")):
+            target = Path(self.build_lib, "mmrgbtdog", ".mim", source)
+            self.mkpath(str(target.parent))
+            self.copy_file(str(source), str(target))
 
 
 setup(
@@ -68,5 +76,5 @@ setup(
         "dev": ["hypothesis", "mypy", "open3d-cpu", "pytest", "ruff"],
     },
     entry_points={"console_scripts": ["mmrgbtdog = mmrgbtdog.cli.main:main"]},
-    cmdclass={"build_py": BuildWithStartupHook},
+    cmdclass={"build_py": BuildWithExtraFiles},
 )

@@ -59,3 +59,11 @@ def test_each_install_line_asks_for_one_mmcv(choice, wanted):
     environment = {key: value for key, value in os.environ.items() if key != "MMRGBTDOG_MMCV"} | choice
     (mmcv,) = [name for name in run_python(code, cwd=REPO, env=environment).stdout.split() if "mmcv" in name]
     assert mmcv.startswith(wanted)
+
+
+def test_the_build_holds_the_startup_hook_and_what_mim_looks_for(tmp_path):
+    command = ["setup.py", "-q", "egg_info", "--egg-base", tmp_path, "build_py", "--build-lib", tmp_path]
+    subprocess.run([sys.executable, *command], cwd=REPO, check=True, capture_output=True)
+    mim = tmp_path / "mmrgbtdog" / ".mim"
+    for path in (tmp_path / "mmrgbtdog.pth", mim / "tools/train.py", mim / "configs/_base_/runtime.py"):
+        assert path.is_file()

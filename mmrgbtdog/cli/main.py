@@ -42,5 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"mmrgbtdog: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("mmrgbtdog: interrupted. Repeat the command to continue.", file=sys.stderr)
+        # --overwrite always starts again.
+        change = " without --overwrite" if getattr(args, "overwrite", False) else ""
+        print(f"mmrgbtdog: interrupted. Repeat the command{change} to continue.", file=sys.stderr)
         return 130

@@ -1,7 +1,8 @@
 """Writing `annotations.json`: COCO keypoints that MMPose trains on as it is."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -34,12 +35,17 @@ def dog_annotation(
 
 
 def write_annotations(
-    path: Path, photos: Iterable[dict[str, Any]], keypoint_set: schema.KeypointSet, info: dict[str, Any]
+    path: Path,
+    photos: Iterable[dict[str, Any]],
+    keypoint_set: schema.KeypointSet,
+    info: dict[str, Any],
+    sort_by: str | None = None,
 ) -> None:
     """Write the file in flat memory, numbering photos and dogs from 1.
 
     Each of `photos` is a COCO image entry whose `dogs` lists its `dog_annotation`s. They are
-    read twice, so pass a list or a `Journal`.
+    read twice, so pass a list or a `Journal`. Dogs go photo by photo, unless `sort_by` names a key
+    of theirs; that holds them all in memory.
     """
     category = {
         "id": 1,
@@ -48,19 +54,17 @@ def write_annotations(
         "skeleton": [[start + 1, end + 1] for start, end in schema.bones(keypoint_set.ours)],
     }
     images = ({key: value for key, value in photo.items() if key != "dogs"} for photo in photos)
+    dogs = ({"image_id": number} | dog for number, photo in enumerate(photos, 1) for dog in photo["dogs"])
     with atomic_path(path) as partial, partial.open("w", encoding="utf-8") as file:
         file.write(f'{{"info": {json.dumps({"mmrgbtdog_format": FORMAT_VERSION} | info)},\n')
         file.write(f'"categories": {json.dumps([category])},\n"images": ')
         _write_numbered(file, images)
         file.write(',\n"annotations": ')
-        _write_numbered(
-            file,
-            ({"image_id": number} | dog for number, photo in enumerate(photos, 1) for dog in photo["dogs"]),
-        )
+        _write_numbered(file, sorted(dogs, key=itemgetter(sort_by)) if sort_by else dogs)
         file.write("}\n")
 
 
-def _write_numbered(file: TextIO, entries: Iterator[dict[str, Any]]) -> None:
+def _write_numbered(file: TextIO, entries: Iterable[dict[str, Any]]) -> None:
     file.write("[")
     for number, entry in enumerate(entries, 1):
         file.write(("\n" if number == 1 else ",\n") + json.dumps({"id": number} | entry))

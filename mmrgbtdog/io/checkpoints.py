@@ -18,13 +18,27 @@ def _statistic(owner: type, name: str) -> None:
     """Takes the place of `getattr`, which log histories pickle to name their own statistics."""
 
 
+def _empty_array(*_: Any) -> np.ndarray:
+    """Takes the place of `ndarray` and its rebuilder, which could read the file's bytes as pointers."""
+    return np.empty(0)
+
+
+def _numeric_type(code: str, *_: Any) -> np.dtype:
+    """Takes the place of `dtype`, so that no array holds objects."""
+    if np.dtype(code).kind not in "biuf":
+        raise pickle.UnpicklingError(f"arrays of {code} are not read")
+    return np.dtype(code, copy=True)
+
+
 def _plain_numpy() -> list[Any]:
-    rebuild_array, rebuild_scalar = np.zeros(1).__reduce__()[0], np.float64(0).__reduce__()[0]
+    rebuild_scalar = np.float64(0).__reduce__()[0]
     return [
-        np.ndarray,
-        np.dtype,
-        *{type(np.dtype(code)) for code in "?bBhHiIlLqQefd"},
-        *((rebuild_array, f"numpy.{core}.multiarray._reconstruct") for core in ("core", "_core")),
+        # torch fills in only listed types. Every name in a pickle has a dot, so none can call these.
+        (np.ndarray, "array"),
+        *((type(np.dtype(code)), f"dtype {code}") for code in "?bBhHiIlLqQefd"),
+        (_numeric_type, "numpy.dtype"),
+        (_empty_array, "numpy.ndarray"),
+        *((_empty_array, f"numpy.{core}.multiarray._reconstruct") for core in ("core", "_core")),
         *((rebuild_scalar, f"numpy.{core}.multiarray.scalar") for core in ("core", "_core")),
     ]
 

@@ -11,6 +11,7 @@ from pillow_heif import register_heif_opener
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.folders import find_files
 
 PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif")
 MAX_PIXELS = 150_000_000
@@ -19,14 +20,8 @@ register_heif_opener()
 
 
 def find_photos(folder: Path) -> list[Path]:
-    """Every photo under `folder`, sorted. Hidden files and folders (such as macOS's `._*`) are not."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in PHOTO_SUFFIXES
-        and not path.is_dir()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    """Every photo under `folder`, as `find_files` finds them."""
+    return find_files(folder, PHOTO_SUFFIXES)
 
 
 @contextmanager
@@ -48,7 +43,7 @@ def open_image(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path}: no such image. Check its name and folder.") from error
     except UnidentifiedImageError as error:
         raise InputError(f"{path}: not an image that can be read. Save it as JPEG or PNG.") from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:
+    except Exception as error:  # Decoders and the EXIF parser fail on damaged files with any type.
         raise InputError(f"{path}: cannot be read ({error}). Copy or export it again.") from error
 
 

@@ -8,6 +8,8 @@ from typing import Any
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 
+JOURNAL_NAME = ".journal.jsonl"
+
 
 class Journal:
     """One JSON line for the job's settings, then one for each finished item, in `out_dir`.
@@ -19,10 +21,9 @@ class Journal:
     def __init__(
         self, out_dir: Path, settings: dict[str, Any], results: Sequence[str], overwrite: bool = False
     ) -> None:
-        self._path = out_dir / ".journal.jsonl"
+        self._path = out_dir / JOURNAL_NAME
         header = json.dumps(settings, sort_keys=True, default=str).encode() + b"\n"
-        if self._path.exists() and not overwrite:
-            self._resume(header)
+        if self._path.exists() and not overwrite and self._resume(header):
             return
         earlier = [name for name in results if (out_dir / name).exists()]
         if earlier and not overwrite:
@@ -30,15 +31,18 @@ class Journal:
         with atomic_path(self._path) as partial:
             partial.write_bytes(header)
 
-    def _resume(self, header: bytes) -> None:
+    def _resume(self, header: bytes) -> bool:
         with self._path.open("r+b") as lines:
             if lines.readline() != header:
+                if not lines.readline():
+                    return False  # A job that failed before its first item has nothing to lose.
                 raise InputError(
                     f"{self._path.parent} holds an unfinished job with other inputs or settings. "
                     "Repeat that command to finish it, choose another --out, or add --overwrite."
                 )
             # A kill can leave half a line.
             lines.truncate(len(header) + sum(len(line) for line in lines if line.endswith(b"\n")))
+        return True
 
     def __iter__(self) -> Iterator[Any]:
         """The finished items, oldest first."""

@@ -5,12 +5,15 @@ import sys
 from pathlib import Path
 
 import mmpose
+from mmengine.device import get_device
 
 from mmrgbtdog.errors import InputError
 
 
 def run_mmpose_tool(name: str) -> None:
     """Run `train` or `test` on `sys.argv`. A user's mistake ends in one line, not a traceback."""
+    if "--amp" in sys.argv and get_device() in ("cpu", "mps"):
+        sys.exit("error: --amp needs a CUDA GPU, and none is available here. Leave it out.")
     try:
         runpy.run_path(
             str(Path(mmpose.__file__).parent / ".mim" / "tools" / f"{name}.py"), run_name="__main__"

@@ -9,10 +9,13 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME
+from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.io.images import PHOTO_SUFFIXES, find_photos
+from mmrgbtdog.io.journal import JOURNAL_NAME
 from mmrgbtdog.io.labels.coco import read_boxes
 
 OVERLAYS, PART_MAPS = "overlays", "part_maps"
+VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".mpg", ".mpeg", ".wmv", ".3gp")
 
 
 def name_photos(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
@@ -30,46 +33,59 @@ def name_photos(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
     return {photo.relative_to(root).as_posix(): photo for photo in photos}
 
 
+def find_videos(inputs: Sequence[Path]) -> list[Path]:
+    """The videos among the inputs and in their folders."""
+    named = [path for path in inputs if path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES]
+    return named + [video for path in inputs for video in find_files(path, VIDEO_SUFFIXES)]
+
+
 def _is_result(photo: Path, searched: Path, out: Path) -> bool:
     """Whether this job or an earlier one drew `photo`, in an output folder inside the input."""
     return any(
         folder.name in (OVERLAYS, PART_MAPS)
         and folder.parent.is_relative_to(searched)
-        and (folder.parent.resolve() == out.resolve() or (folder.parent / FILE_NAME).exists())
+        and (
+            folder.parent.resolve() == out.resolve()
+            or any((folder.parent / name).exists() for name in (FILE_NAME, JOURNAL_NAME))
+        )
         for folder in photo.parents
     )
 
 
-def match_boxes(path: Path, photos: dict[str, Path]) -> tuple[dict[str, list[np.ndarray]], list[str]]:
-    """Each photo's boxes from a COCO file, and the file's names that match no photo.
+def match_boxes(path: Path, photos: dict[str, Path]) -> tuple[dict[str, dict[int, np.ndarray]], list[str]]:
+    """Each photo's boxes, as `read_boxes` gives them, and the file's names that match no photo.
 
     A name may be any tail of the photo's path, since the file's names may start at another folder.
     """
     by_file_name = defaultdict(list)
     for name in photos:
         by_file_name[Path(name).name].append(name)
-    boxes: dict[str, list[np.ndarray]] = {name: [] for name in photos}
+    listing = read_boxes(path)
     claimed: dict[str, str] = {}
     unmatched = []
-    listing = read_boxes(path)
-    for listed, its_boxes in listing.items():
+    for listed in listing:
         matches = (
             [listed]
             if listed in photos
             else [
                 name
                 for name in by_file_name[Path(listed).name]
-                if name not in listing and photos[name].as_posix().endswith("/" + listed.lstrip("/"))
+                # A shorter name is another photo's when the file lists this one in full as well.
+                if (name not in listing or len(listed) > len(name))
+                and photos[name].as_posix().endswith("/" + listed.lstrip("/"))
             ]
         )
-        if len(matches) > 1 or (matches and claimed.setdefault(matches[0], listed) != listed):
+        if len(matches) > 1:
             raise InputError(
                 f"{path}: {listed} could be more than one photo. Give its path under the input folder."
             )
-        if matches:
-            boxes[matches[0]] = its_boxes
-        else:
+        if not matches:
             unmatched.append(listed)
-    if len(unmatched) == len(listing):
+        elif claimed.setdefault(matches[0], listed) != listed:
+            raise InputError(
+                f"{path}: both {claimed[matches[0]]} and {listed} could be {photos[matches[0]]}. "
+                "As input, give the folder that the file's names start from."
+            )
+    if not claimed:
         raise InputError(f"{path}: it names none of the photos. Make file_name relative to the input folder.")
-    return boxes, unmatched
+    return {name: listing[claimed[name]] if name in claimed else {} for name in photos}, unmatched

@@ -21,6 +21,9 @@ from mmrgbtdog.zoo import ZOO
 CARD_KEY = "mmrgbtdog"
 FORMAT_VERSION = 1
 SHIPPED = {"accurate": ZOO / "accurate.pth"}
+# A checkpoint's author must not choose what we fetch, or from where.
+_ENCODERS = tuple(f"facebook/dinov2-{size}" for size in ("small", "base", "large", "giant"))
+_MAX_CROP_PX = 2048
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,9 @@ class DogNetwork:
         checkpoint = read_checkpoint(path)
         try:
             self._build(checkpoint["meta"][CARD_KEY], checkpoint["state_dict"], path)
-        except (LookupError, TypeError, AttributeError, RuntimeError) as error:
+        except InputError:
+            raise
+        except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
             raise InputError(
                 f"{path}: not an mmrgbtdog photo checkpoint. Use one trained from configs/rgbt_dog."
             ) from error
@@ -74,10 +79,23 @@ class DogNetwork:
             raise InputError(
                 f"{path}: parts of this model run only in MMPose. Use init_model and inference_topdown."
             )
+        if backbone.get("name", _ENCODERS[0]) not in _ENCODERS:
+            raise InputError(
+                f"{path}: it asks for the encoder {backbone['name']!r}, which is not one of facebook/dinov2. "
+                "If you trust that, use init_model and inference_topdown with its config."
+            )
+        if not all(weight.isfinite().all() for weight in weights.values()):
+            raise InputError(
+                f"{path}: its weights hold NaN or infinity. Use an epoch before training diverged."
+            )
+        width, height = card["input_size"]
+        if not (0 < min(width, height) <= max(width, height) <= _MAX_CROP_PX and 0 < card["padding"] < 10):
+            raise ValueError("no such crop")
+        backbone.pop("cache_dir", None)
         head.pop("init_cfg", None)
         self._backbone = _loaded(backbone_class(**backbone), weights, "backbone.")
         self._head = _loaded(DogHead(**head), weights, "head.net.")
-        self._size, self._padding = tuple(card["input_size"]), card["padding"]
+        self._size, self._padding = (int(width), int(height)), card["padding"]
         self._flip_test = (model.get("test_cfg") or {}).get("flip_test", False)
 
     @property

@@ -1,6 +1,7 @@
 """`mmrgbtdog predict` for photos: annotations, part maps and overlays for a folder."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,13 @@ from mmrgbtdog.io.images import read_photo, write_photo
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
-from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, match_boxes, name_photos
+from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, match_boxes, name_photos
 from mmrgbtdog.predict.network import Dog
+from mmrgbtdog.predict.pictures import overlay_name, part_map_name, picture_folder, settle_pictures
 from mmrgbtdog.predict.predictor import Predictor
 
 SURE_KEYPOINT = 0.3
+_BOX_INDEX = "box_index"
 
 
 def predict_photos(
@@ -35,15 +38,22 @@ def predict_photos(
 ) -> list[str]:
     """Write the results for photos and folders into `out`, continuing an interrupted run.
 
-    Returns a line for each photo that was skipped, with the reason.
+    `overwrite` starts again, and replaces earlier results once the new ones are complete. With `boxes`,
+    dogs come in that file's order, and each one's `box_index` is its box's place there, from 0.
+
+    Returns a line for each file that was skipped, with the reason.
     """
     out = Path(out)
     paths = [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
-    photos = name_photos(paths, out)
+    videos = dict.fromkeys(Path(os.path.abspath(video)) for video in find_videos(paths))
+    photos = {name: path for name, path in name_photos(paths, out).items() if path not in videos}
+    if boxes and Path(boxes).resolve() == (out / FILE_NAME).resolve():
+        raise InputError(f"{boxes}: the results would replace these boxes. Choose another --out.")
     given, unmatched = match_boxes(Path(boxes), photos) if boxes else ({}, [])
     # Someone who names single photos has chosen them; a folder should hold all that the boxes list.
     missing = unmatched if all(path.is_dir() for path in paths) else []
     skipped = [f"{name}: listed in {boxes}, but there is no such image." for name in missing]
+    skipped += [f"{video}: videos are not read. Save its frames as photos." for video in videos]
 
     predictor = Predictor(model, device)
     keypoints = keypoints or _fullest_set(predictor.network.trained_keypoints)
@@ -60,21 +70,40 @@ def predict_photos(
         "overlays": overlays,
     }
     journal = Journal(out, info | settings, [FILE_NAME, OVERLAYS, PART_MAPS], overwrite)
-    done = {photo["file_name"] for photo in journal}
+    done, pictures = {photo["file_name"] for photo in journal}, picture_folder(out, overwrite)
     for name, path in tqdm(photos.items(), unit="photo", disable=None):
         if name in done:
             continue
+        its_boxes = list(given[name].values()) if boxes else None
         try:
             rgb = read_photo(path)
+            _check_boxes(its_boxes or [], rgb, path)
         except InputError as error:
             skipped.append(str(error))
             continue
-        journal.append(
-            _write_photo_results(name, rgb, predictor.dogs(rgb, given.get(name)), keypoint_set, out, overlays)
-        )
-    write_annotations(out / FILE_NAME, journal, keypoint_set, info)
+        dogs = predictor.dogs(rgb, its_boxes)
+        entry = _write_photo_results(name, rgb, dogs, keypoint_set, pictures, overlays)
+        for dog, index in zip(entry["dogs"], given.get(name, ()), strict=bool(boxes)):
+            dog[_BOX_INDEX] = index
+        journal.append(entry)
+        done.add(name)
+    # When nothing could be read, an empty result would only replace a good one or block the next try.
+    if done:
+        settle_pictures(out, journal, overlays, photos.values())
+        write_annotations(out / FILE_NAME, journal, keypoint_set, info, _BOX_INDEX if boxes else None)
     journal.finish()
     return skipped
+
+
+def _check_boxes(boxes_xyxy: Iterable[np.ndarray], rgb: np.ndarray, path: Path) -> None:
+    """The network would draw a dog even in the blank crop of a box that misses the photo."""
+    height, width = rgb.shape[:2]
+    for box in boxes_xyxy:
+        if (box[:2] >= (width, height)).any() or (box[2:] <= 0).any():
+            raise InputError(
+                f"{path}: the box {corner_and_size(box).tolist()} lies outside it ({width} x {height}). "
+                "Give boxes in the pixels of the upright photo."
+            )
 
 
 def _fullest_set(trained: set[str]) -> str:
@@ -109,10 +138,9 @@ def _write_photo_results(
         if overlays:
             labels = dog.silhouette if dog.part_map is None else dog.part_map
             overlay = draw_dog(overlay, points, sure, keypoint_set.ours, labels)
-    # The photo's own suffix stays in the name, so that a.jpg and a.png cannot collide.
     if part_map is not None:
-        entry["part_map"] = f"{PART_MAPS}/{name}.png"
+        entry["part_map"] = part_map_name(name)
         write_part_map(out / entry["part_map"], part_map)
     if overlays:
-        write_photo(out / OVERLAYS / f"{name}.jpg", overlay)
+        write_photo(out / overlay_name(name), overlay)
     return entry

@@ -52,3 +52,19 @@ def test_a_photo_past_the_limit_is_refused(tmp_path, monkeypatch):
     Image.fromarray(GREY).save(tmp_path / "big.png")
     with pytest.raises(InputError, match="megapixels"):
         read_photo(tmp_path / "big.png")
+
+
+def test_linked_folders_are_searched_and_links_back_up_are_not(tmp_path):
+    for name in ("photos/a.png", "photos/.hidden/b.png", "elsewhere/c.png", "beside.png"):
+        images.write_photo(tmp_path / name, GREY)
+    photos = tmp_path / "photos"
+    (photos / "more").symlink_to(tmp_path / "elsewhere")
+    (photos / "up").symlink_to(tmp_path)
+    (tmp_path / "elsewhere" / "back").symlink_to(photos)
+    assert find_photos(photos) == [photos / "a.png", photos / "more" / "c.png"]
+
+
+def test_any_failure_to_decode_names_the_photo(tmp_path):
+    images.write_photo(tmp_path / "a.png", GREY)
+    with pytest.raises(InputError, match=r"a\.png: cannot be read"), images.open_image(tmp_path / "a.png"):
+        raise TypeError("as Pillow does for some damaged EXIF tags")

@@ -23,3 +23,9 @@ def test_refuses_other_work_unless_told(tmp_path):
     (tmp_path / "result").touch()
     with pytest.raises(InputError, match="--overwrite"):
         Journal(tmp_path, {"seed": 2}, ["result"])
+
+
+def test_a_job_that_finished_nothing_does_not_block_the_next(tmp_path):
+    Journal(tmp_path, {"seed": 1}, [])
+    Journal(tmp_path, {"seed": 2}, []).append("first")
+    assert list(Journal(tmp_path, {"seed": 2}, [])) == ["first"]

@@ -179,3 +179,48 @@ def test_two_publishers_labels_of_one_dog_agree(shared_data):
     ]
     # The second publisher moved two points of one dog.
     assert sorted(gaps) == [0] * 26 + [2]
+
+
+def coco_file(path, categories, used):
+    dogs = [{"image_id": 1, "category_id": c, "bbox": [0, 0, 9, 9], "keypoints": [3, 4, 2]} for c in used]
+    listed = [{"id": n, "name": name, "keypoints": ["nose"]} for n, name in enumerate(categories)]
+    return saved(
+        path, {"images": [{"id": 1, "file_name": "a.jpg"}], "categories": listed, "annotations": dogs}
+    )
+
+
+@pytest.mark.parametrize(
+    ("categories", "used", "count"),
+    [(["dog", "Dog", "cat"], [0, 1, 2], 2), (["animals", "beagle"], [1, 1], 2), (["dog", "cat"], [1], 0)],
+)
+def test_coco_categories_as_exporters_write_them(tmp_path, categories, used, count):
+    assert len(read_coco(coco_file(tmp_path / "a.json", categories, used), tmp_path)) == count
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"dog"', '"pug"', "no category 'dog' among pug, cat"),
+        (', "keypoints": ["nose"]', "", "does not name the keypoints"),
+        ('"image_id": 1', '"image_id": 5', "image_id 5, which no image has"),
+        ("[0, 0, 9, 9]", "[0, NaN, 9, 9]", "a.jpg has the box"),
+    ],
+)
+def test_a_faulty_coco_file_has_its_cause_named(tmp_path, old, new, cause):
+    path = coco_file(tmp_path / "a.json", ["dog", "cat"], [0, 1])
+    with pytest.raises(InputError, match=cause):
+        read_coco(saved(path, path.read_text().replace(old, new)), tmp_path)
+
+
+def test_an_editors_hidden_copy_of_deeplabcut_labels_is_not_read(tmp_path):
+    (tmp_path / ".ipynb_checkpoints").mkdir()
+    for name in ("CollectedData_a.csv", ".ipynb_checkpoints/CollectedData_a-checkpoint.csv"):
+        saved(tmp_path / name, DLC)
+    assert len(read_labels(tmp_path, tmp_path)) == 1
+
+
+@pytest.mark.parametrize(("crowd", "count"), [("0", 1), ('"0"', 1), ("null", 1), ("1", 0), ("true", 0)])
+def test_only_real_crowds_are_left_out(tmp_path, crowd, count):
+    path = coco_file(tmp_path / "a.json", ["dog"], [0])
+    saved(path, path.read_text().replace('"bbox"', f'"iscrowd": {crowd}, "bbox"'))
+    assert len(read_coco(path, tmp_path)) == count

@@ -2,10 +2,11 @@ import json
 import shutil
 
 import pytest
+import torch
 from toy_dogs import write_boxes
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.predict.network import DogNetwork
+from mmrgbtdog.predict.network import CARD_KEY, DogNetwork
 
 
 @pytest.fixture
@@ -86,3 +87,80 @@ def test_a_mistake_is_one_line(job, capsys, option, cause):
     assert job[1](option, "nonsense") == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def files(photos):
+    out = photos / "out"
+    return {p.relative_to(out).as_posix(): p.read_bytes() for p in out.rglob("*") if p.is_file()}
+
+
+def test_dogs_come_in_the_order_of_their_boxes(job, toy_set, tmp_path):
+    photos, predict = job
+    first, second = toy_set[1][:2]
+    entries = [second, first, second | {"img_bbox": [5, 6, 50, 40]}]
+    write_boxes(tmp_path / "boxes.json", entries)
+    assert predict() == 0
+    assert [(dog["image_id"], dog["bbox"]) for dog in results(photos)["annotations"]] == [
+        (number, entry["img_bbox"]) for number, entry in zip((2, 1, 2), entries, strict=True)
+    ]
+
+
+def test_a_video_and_a_box_off_its_photo_are_named(job, toy_set, tmp_path, capsys):
+    photos, predict = job
+    (photos / "clip.MOV").touch()
+    write_boxes(tmp_path / "boxes.json", [toy_set[1][0], toy_set[1][1] | {"img_bbox": [500, 0, 50, 50]}])
+    assert predict() == 1
+    video, box = capsys.readouterr().err.splitlines()
+    assert "clip.MOV: videos" in video
+    assert "1.png: the box" in box
+    assert len(results(photos)["annotations"]) == 1
+
+
+def test_overwriting_keeps_earlier_results_until_the_end_and_then_none(
+    job, toy_set, tmp_path, monkeypatch, capsys
+):
+    photos, predict = job
+    predict()
+    (photos / "out" / "overlays" / "mine.jpg").touch()
+    earlier = files(photos)
+    (photos / "breed" / "7.png").unlink()
+    write_boxes(tmp_path / "boxes.json", toy_set[1][1:2])
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(DogNetwork, "__call__", interrupt)
+        assert predict("--overwrite") == 130
+    assert "without --overwrite" in capsys.readouterr().err
+    assert files(photos).items() > earlier.items()
+    assert predict() == 0
+    assert set(files(photos)) == set(earlier) - {"overlays/breed/7.png.jpg"}
+    assert files(photos)["overlays/breed/0.png.jpg"] != earlier["overlays/breed/0.png.jpg"]
+
+
+def test_overwriting_never_costs_the_boxes_or_leaves_nothing(job, capsys):
+    photos, predict = job
+    predict()
+    earlier = files(photos)
+    assert predict("--overwrite", "--boxes", photos / "out" / "annotations.json") == 1
+    assert "replace these boxes" in capsys.readouterr().err
+    for photo in (photos / "breed").iterdir():
+        photo.write_text("damaged")
+    assert predict("--overwrite") == 1
+    assert files(photos) == earlier
+
+
+@pytest.mark.parametrize("cause", ["encoder", "NaN", "not an mmrgbtdog"])
+def test_an_unsound_checkpoint_is_refused(job, toy_run, tmp_path, capsys, cause):
+    checkpoint = torch.load(toy_run[1], weights_only=False)
+    card = checkpoint["meta"][CARD_KEY]
+    if cause == "encoder":
+        card["model"]["backbone"] = {"type": "DinoEncoder", "name": str(tmp_path)}
+    elif cause == "NaN":
+        next(iter(checkpoint["state_dict"].values())).fill_(torch.nan)
+    else:
+        card["input_size"] = [4096, 0]
+    torch.save(checkpoint, tmp_path / "bad.pth")
+    assert job[1]("--model", tmp_path / "bad.pth") == 1
+    assert cause in capsys.readouterr().err.partition("bad.pth")[2]

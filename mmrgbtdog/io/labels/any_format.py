@@ -4,7 +4,7 @@ from pathlib import Path
 
 from mmrgbtdog.io.labels.animal_pose import read_animal_pose
 from mmrgbtdog.io.labels.coco import read_coco
-from mmrgbtdog.io.labels.deeplabcut import read_deeplabcut
+from mmrgbtdog.io.labels.deeplabcut import collected_data, read_deeplabcut
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.io.labels.files import read_json, reading
 from mmrgbtdog.io.labels.stanford_extra import read_stanford_extra
@@ -13,7 +13,7 @@ from mmrgbtdog.io.labels.yolo import read_yolo
 
 def read_labels(path: Path, photos: Path) -> list[LabelledDog]:
     """The dogs in a StanfordExtra, Animal-Pose, COCO or DeepLabCut file, or a YOLO or DeepLabCut folder."""
-    if path.suffix.lower() == ".csv" or any(path.rglob("CollectedData*")):
+    if path.suffix.lower() == ".csv" or collected_data(path, [".csv", ".h5"]):
         return read_deeplabcut(path)
     if path.is_dir():
         return read_yolo(path, photos)

@@ -23,14 +23,21 @@ def read_coco(
     with reading(path, "a COCO keypoints file"):
         content, images = _open(path)
         names = {
-            number: match_names(category.get("keypoints", []), path, rename)
+            number: match_names(category.get("keypoints") or [], path, rename)
             for number, category in chosen_categories(content, path, categories).items()
         }
         dogs = []
         for entry in content["annotations"]:
-            if entry["category_id"] not in names or entry.get("iscrowd"):
+            if entry["category_id"] not in names or int(entry.get("iscrowd") or 0):
                 continue
             image, rows = images[entry["image_id"]], entry.get("keypoints", [])
+            if not np.isfinite(corners(entry["bbox"])).all():
+                raise ValueError(f"{image['file_name']} has the box {entry['bbox']}")
+            if rows and not names[entry["category_id"]]:
+                raise InputError(
+                    f"{path}: its category does not name the keypoints, so their order is unknown. "
+                    'List their names under "keypoints" in "categories".'
+                )
             dogs.append(
                 LabelledDog(
                     photos / relative_path(image["file_name"]),
@@ -44,31 +51,43 @@ def read_coco(
         return dogs
 
 
-def read_boxes(path: Path) -> dict[str, list[np.ndarray]]:
-    """Every listed photo's boxes as x0, y0, x1, y1, in the file's order, whatever their category."""
+def read_boxes(path: Path) -> dict[str, dict[int, np.ndarray]]:
+    """Every listed photo's boxes, whatever their category: x0, y0, x1, y1 by place in the file."""
     with reading(path, "a COCO file of boxes"):
         content, images = _open(path)
         names = {number: relative_path(image["file_name"]).as_posix() for number, image in images.items()}
-        boxes: dict[str, list[np.ndarray]] = {name: [] for name in names.values()}
-        for entry in content["annotations"]:
+        boxes: dict[str, dict[int, np.ndarray]] = {name: {} for name in names.values()}
+        for index, entry in enumerate(content["annotations"]):
             box, name = corners(entry["bbox"]), names[entry["image_id"]]
-            if not (np.isfinite(box).all() and (box[2:] > box[:2]).all()):
-                raise InputError(f"{path}: {name} has the box {entry['bbox']}. Give x, y, width, height.")
-            boxes[name].append(box)
+            size = box[2:] - box[:2]
+            # No side over 1 means fractions of the photo.
+            if not (np.isfinite(box).all() and size.min() > 0 and size.max() > 1):
+                raise InputError(
+                    f"{path}: {name} has the box {entry['bbox']}. Give x, y, width and height in pixels."
+                )
+            boxes[name][index] = box
         return boxes
 
 
 def chosen_categories(content: dict, path: Path, wanted: Sequence[str] | None) -> dict[Any, dict]:
-    """By id: the categories named in `wanted` (`all` for every one); by default the dog, or the only one."""
-    categories = content["categories"]
-    by_name = {category["name"].lower(): category for category in categories}
-    if wanted == "all" or (wanted is None and len(categories) == 1):
-        return {category["id"]: category for category in categories}
-    names = [name.lower() for name in ([wanted] if isinstance(wanted, str) else wanted or ["dog"])]
-    missing = [name for name in names if name not in by_name]
+    """By id: the categories named in `wanted`, or `all`; by default the dog, or else the only one in use."""
+    categories = {category["id"]: category for category in content["categories"]}
+    if wanted == "all":
+        return categories
+    # Exporters repeat a name under several ids, and add a parent category that nothing uses.
+    names = {number: category.get("name", "").strip().lower() for number, category in categories.items()}
+    if wanted is None and "dog" not in names.values():
+        used = {entry["category_id"] for entry in content["annotations"]}
+        if len(used) <= 1 or len(categories) == 1:
+            return {number: category for number, category in categories.items() if number in used}
+    asked = [name.lower() for name in ([wanted] if isinstance(wanted, str) else wanted or ["dog"])]
+    missing = [name for name in asked if name not in names.values()]
     if missing:
-        raise InputError(f"{path}: no category {missing[0]!r}. Choose categories among {', '.join(by_name)}.")
-    return {by_name[name]["id"]: by_name[name] for name in names}
+        raise InputError(
+            f"{path}: no category {missing[0]!r} among {', '.join(list(names.values())[:20])}. "
+            "Give the dogs' categories that name, or set the dataset's `categories`."
+        )
+    return {number: category for number, category in categories.items() if names[number] in asked}
 
 
 def _open(path: Path) -> tuple[dict, dict[Any, dict]]:
@@ -81,6 +100,9 @@ def _open(path: Path) -> tuple[dict, dict[Any, dict]]:
     images = {image["id"]: image for image in content["images"]}
     if len(images) < len(content["images"]):
         raise ValueError("two images have the same id")
+    for entry in content["annotations"]:
+        if entry["image_id"] not in images:
+            raise ValueError(f"an annotation has the image_id {entry['image_id']!r}, which no image has")
     return content, images
 
 

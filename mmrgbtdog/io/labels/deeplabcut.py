@@ -3,12 +3,13 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.io.labels.dog import LabelledDog, in_schema_order
 from mmrgbtdog.io.labels.files import reading, relative_path
 from mmrgbtdog.io.labels.names import match_names
@@ -22,7 +23,7 @@ _BOX_MARGIN = 0.08
 def read_deeplabcut(path: Path, rename: Mapping[str, str | None] | None = None) -> list[LabelledDog]:
     """Read one CSV, or all those under a project's or a video's folder. Frames lie beside their CSV."""
     with reading(path, _KIND):
-        files = sorted(path.rglob("CollectedData*.[cC][sS][vV]")) if path.is_dir() else [path]
+        files = collected_data(path, [".csv"]) if path.is_dir() else [path]
         if not files:
             raise ValueError("it holds no CollectedData CSV file")
     dogs = []
@@ -30,6 +31,11 @@ def read_deeplabcut(path: Path, rename: Mapping[str, str | None] | None = None) 
         with reading(file, _KIND):
             dogs += _read_table(file, rename)
     return dogs
+
+
+def collected_data(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    """The files under `folder` that are named as DeepLabCut names its labels."""
+    return [path for path in find_files(folder, suffixes) if path.name.startswith("CollectedData")]
 
 
 def _read_table(path: Path, rename: Mapping[str, str | None] | None) -> list[LabelledDog]:

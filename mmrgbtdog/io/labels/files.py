@@ -1,5 +1,6 @@
 """Opening label files, and turning whatever is wrong inside them into one clear error."""
 
+import csv
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any
 from mmrgbtdog.errors import InputError
 
 MAX_BYTES = 2**31
+_WRONG_CONTENT = (LookupError, TypeError, ValueError, AttributeError, RecursionError, EOFError, csv.Error)
 
 
 @contextmanager
@@ -22,7 +24,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         yield
     except InputError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError, RecursionError, IsADirectoryError) as error:
+    except (*_WRONG_CONTENT, IsADirectoryError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path}: not {kind} ({cause}). Check the file and the format chosen.") from error
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.io.images import find_photos, photo_size
 from mmrgbtdog.io.labels.dog import LabelledDog, in_schema_order
 from mmrgbtdog.io.labels.files import reading
@@ -16,11 +17,7 @@ _KIND = "YOLO dog-pose labels"
 def read_yolo(folder: Path, photos: Path | None = None) -> list[LabelledDog]:
     """Read a folder such as `labels/train`. By default the photos are in its twin, `images/train`."""
     with reading(folder, _KIND):
-        files = sorted(
-            path
-            for path in folder.rglob("*.[tT][xX][tT]")
-            if path.name != "classes.txt" and not path.name.startswith(".")
-        )
+        files = [path for path in find_files(folder, [".txt"]) if path.name != "classes.txt"]
         if not files:
             raise ValueError("it is not a folder of .txt files")
     if photos is None:
