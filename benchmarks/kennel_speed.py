@@ -41,11 +41,12 @@ def main() -> None:
         )
         run(source, 20)  # fills numba's cache
         print(f"one frame: {run(source, 1)[0]:.1f} s")
-        for count in 900, frames:
-            wall_s, cpu_s, peak_mb = run(source, count)
+        for count, overlay in (900, True), (900, False), (frames, True):
+            wall_s, cpu_s, peak_mb = run(source, count, *([] if overlay else ["--no-overlay"]))
             print(
-                f"{count} frames: {count / wall_s:.0f} a second, "
-                f"{1000 * cpu_s / count:.1f} CPU ms each, peak {peak_mb:.0f} MB"
+                f"{count} frames, overlay {'on' if overlay else 'off'}: {count / wall_s:.0f} a second, "
+                f"{1000 * cpu_s / count:.1f} CPU ms each, {cpu_s / wall_s:.1f} cores busy, "
+                f"peak {peak_mb:.0f} MB"
             )
 
 

@@ -109,7 +109,7 @@ def _spread(values: np.ndarray, known: np.ndarray) -> np.ndarray:
     _, nearest = cv2.distanceTransformWithLabels(
         np.uint8(1) - known, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return values[known > 0][nearest - 1]
+    return values[known > 0].take(nearest - 1)
 
 
 def close_holes(mask: np.ndarray, scene_m: np.ndarray, focal_px: float) -> np.ndarray:

@@ -26,11 +26,13 @@ def _cube_means(points: np.ndarray, side_m: float) -> np.ndarray:
     slots = {0: 0}  # tells numba the types
     slots.clear()
     sums = np.zeros((len(points), 4))
+    last_key, slot = -1, 0
     for point in points:
         key = 0
         for axis in range(3):
             key = key * 65536 + int(point[axis] / side_m + 32768)
-        slot = slots.setdefault(key, len(slots))
+        if key != last_key:  # neighbouring pixels mostly share a cube, and the look-up is the cost
+            last_key, slot = key, slots.setdefault(key, len(slots))
         for axis in range(3):
             sums[slot, axis] += point[axis]
         sums[slot, 3] += 1

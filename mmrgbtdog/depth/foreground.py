@@ -27,13 +27,19 @@ def _remove_pen(
     furniture_m: np.ndarray,
 ) -> np.ndarray:
     kept = np.zeros(depth_m.shape, np.bool_)
+    unexplained = np.empty(depth_m.shape[1], np.bool_)
     for v in range(depth_m.shape[0]):
+        # Most pixels are furniture, and a loop with no branches dismisses several at a time.
         for u in range(depth_m.shape[1]):
+            depth = depth_m[v, u]
+            furniture_reach_m = TOLERANCE_M + 1.5 * (noise_per_m * depth * depth)
+            unexplained[u] = (depth != 0) & (abs(depth - furniture_m[v, u]) >= furniture_reach_m)
+        for u in range(depth_m.shape[1]):
+            if not unexplained[u]:
+                continue
             depth = depth_m[v, u]
             noise_m = noise_per_m * depth * depth
             furniture_reach_m = TOLERANCE_M + 1.5 * noise_m
-            if depth == 0 or abs(depth - furniture_m[v, u]) < furniture_reach_m:
-                continue
             z = camera_height_m + depth * (to_floor[2, 0] * u + to_floor[2, 1] * v + to_floor[2, 2])
             if not TOLERANCE_M + noise_m < z < MAX_HEIGHT_M:
                 continue

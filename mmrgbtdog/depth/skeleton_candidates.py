@@ -61,7 +61,8 @@ class Skeletons:
         support = np.array(
             [surroundings(*pair, 0.5)[:, 3] for pair in zip(self._clouds, midpoints, strict=True)]
         )
-        likeness = np.sort(fit.expanded[:, self._first_kernel : -1], axis=1)[:, -5:].mean(axis=1)
+        kernels = fit.expanded[:, self._first_kernel : -1]
+        likeness = np.sort(np.partition(kernels, -min(5, kernels.shape[1]))[:, -5:]).mean(axis=1)
         agreement = np.cos(frames.headings[:, None] - frames.headings).mean(axis=1)
         fitness = np.column_stack(
             [
