@@ -1,6 +1,7 @@
 """Find a dog's torso, head, tail and paws in every frame of depth recordings of its pen."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from mmrgbtdog.cli.options import add_output_options, report_skipped
@@ -41,4 +42,10 @@ def run(args: argparse.Namespace) -> int:
         overwrite=args.overwrite,
     )
     print(f"A dog was found in {night.frames_with_dog} of {night.frames} frames. Results are in {args.out}.")
+    for path in night.floorless:
+        print(
+            f"mmrgbtdog: {path}: no floor was found, so no dog was looked for. "
+            "Aim the camera at the pen's floor, upright and within 6 m, and check its depth unit.",
+            file=sys.stderr,
+        )
     return report_skipped(night.skipped)

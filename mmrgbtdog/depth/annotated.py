@@ -54,10 +54,13 @@ def _read_one(table: Path, split: str | None) -> list[AnnotatedFrame]:
     files = [path for path in table.parent.iterdir() if path.suffix.lower() in (".bag", ".mkv")]
     if len(files) > 1:
         raise InputError(f"{table.parent} holds several recordings. Give each its own folder and labels.")
+    rows = read_segments(table)
+    if split and rows and "split" not in rows[0].tags:
+        raise InputError(f"{table} has no split column. Add one, with train, validation or test in each row.")
     labels = {
         row.frame: row
-        for row in read_segments(table)
-        if np.isfinite(row.segments).any() and split in (None, str(row.tags.get("split")).lower())
+        for row in rows
+        if np.isfinite(row.segments).any() and (not split or str(row.tags["split"]).lower() == split.lower())
     }
     if not labels:
         return []

@@ -41,8 +41,10 @@ class Detector:
         ranker = self.rankers.get(choice.ranker)
         return int(ranker.scores(choice.features).argmax()) if ranker else 0
 
-    def detect(self, sighting: Sighting) -> np.ndarray:
-        """(7, 2, 2) segments in working pixels; NaN for a part that lies wholly outside the picture."""
+    def detect(self, sighting: Sighting | None) -> np.ndarray:
+        """(7, 2, 2) segments in working pixels; NaN with no dog, and for a part outside the picture."""
+        if sighting is None:
+            return np.full((7, 2, 2), np.nan)
         solution = assemble(self.source.propose(sighting), self.pick)
         along = np.concatenate([solution, solution.mean(axis=1, keepdims=True)], axis=1)
         solution[~sighting.blob.camera.contains(along).any(axis=1) | np.isnan(solution).any(axis=(1, 2))] = (

@@ -29,15 +29,14 @@ from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 
-_NO_DOG = np.full((7, 2, 2), np.nan)
-
 
 class NightResult(NamedTuple):
-    """`skipped` says what could not be read."""
+    """`skipped` says what could not be read. `floorless` are recordings in which no dog could be sought."""
 
     frames: int
     frames_with_dog: int
     skipped: list[str]
+    floorless: list[Path]
 
 
 def analyse_night(
@@ -56,7 +55,15 @@ def analyse_night(
     opened, skipped = open_night(recordings, camera)
     settings = {
         "version": __version__,
-        "recordings": [(r.path.resolve(), r.camera.matrix.tolist(), r.metres_per_unit) for r in opened],
+        "recordings": [
+            (
+                r.path.resolve(),
+                r.frame_count or r.path.stat().st_size,
+                r.camera.matrix.tolist(),
+                r.metres_per_unit,
+            )
+            for r in opened
+        ],
         "model": (model_path(model).resolve(), model_path(model).stat().st_mtime_ns),
         "overlay": overlay,
         "clouds": sorted(clouds),
@@ -77,11 +84,15 @@ def analyse_night(
     skipped += [problem for item in journal for problem in item["problems"]]
     written = {number for item in journal for number in item["clouds"]}
     skipped += [
-        f"--cloud {number}: that frame has no readings." for number in clouds if number not in written
+        f"--cloud {number}: there is no such frame, or it has no readings."
+        for number in clouds
+        if number not in written
     ]
+    floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
+    floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
     journal.finish()
     shutil.rmtree(pieces.folder)
-    return NightResult(frames, with_dog, skipped)
+    return NightResult(frames, with_dog, skipped, floorless)
 
 
 def _detect_all(recordings: Sequence[DepthRecording], detector: Detector, pieces: "_Pieces") -> None:
@@ -107,7 +118,7 @@ def _detect_all(recordings: Sequence[DepthRecording], detector: Detector, pieces
             reading = pool.submit(lambda: next(stretches, None))
             finder = finder if finder and stretch.frames else DogFinder(stretch.view.camera)
             sightings = list(finder.find(stretch.frames)) if stretch.frames else []
-            segments = np.array([detector.detect(seen) if seen else _NO_DOG for seen in sightings])
+            segments = np.array([detector.detect(seen) for seen in sightings])
             if writing:
                 writing.result()
             writing = pool.submit(pieces.add, index, stretch, sightings, segments, replace(finder))
@@ -173,6 +184,7 @@ class _Pieces:
                 "after": asdict(at),
                 "frames": len(frames),
                 "with_dog": sum(map(bool, sightings)),
+                "has_floor": finder.pen is not None,
                 "problems": stretch.problems,
                 "clouds": numbers[exported].tolist(),
             }

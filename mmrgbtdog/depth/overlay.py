@@ -18,6 +18,7 @@ PART_COLOURS = (
 )
 _TINT = np.array([0.45, 0.65, 1.0], np.float32)
 _TICK_S = Fraction(1, 1000)
+_LONGEST_PAUSE_S = 60  # nobody watches more, and MP4 garbles the times after a gap of days
 
 
 def draw_overlay(depth_m: np.ndarray, blob: Blob | None, segments: np.ndarray, caption: str) -> np.ndarray:
@@ -51,15 +52,17 @@ def write_clip(path: Path, pictures: Iterable[np.ndarray], width: int, height: i
 
 
 def join_clips(path: Path, clips: Iterable[tuple[Path, np.ndarray]]) -> None:
-    """Copy clips into one video, showing each frame at its time in seconds from the first."""
+    """Copy clips into one video, each frame at its time from the first, with long pauses cut short."""
     with atomic_path(path) as partial, av.open(str(partial), "w") as video:
         tick = -1
         for clip, times_s in clips:
             with av.open(str(clip)) as source:
                 if not video.streams:
-                    stream, first_s = video.add_stream_from_template(source.streams.video[0]), times_s[0]
+                    stream = video.add_stream_from_template(source.streams.video[0])
+                    origin_s = last_s = times_s[0]
                 for time_s, packet in zip(times_s, source.demux(), strict=False):
-                    tick = max(tick + 1, round((time_s - first_s) / _TICK_S))
+                    origin_s, last_s = origin_s + max(0, time_s - last_s - _LONGEST_PAUSE_S), time_s
+                    tick = max(tick + 1, round((time_s - origin_s) / _TICK_S))
                     packet.stream, packet.time_base = stream, _TICK_S
                     packet.pts = packet.dts = tick
                     packet.duration = 100

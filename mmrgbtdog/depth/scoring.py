@@ -13,11 +13,6 @@ from mmrgbtdog.depth.pcp import part_hits, pcp
 from mmrgbtdog.depth.training import best_option
 
 BLOCK_S = 5.0  # frames this close in time are too alike to be resampled apart
-_NOTHING = np.full((7, 2, 2), np.nan)
-
-
-def detect_or_miss(detector: Detector, frame: AnnotatedFrame) -> np.ndarray:
-    return detector.detect(frame.sighting) if frame.sighting else _NOTHING
 
 
 def best_solution(candidates: Candidates, truth: np.ndarray) -> np.ndarray:
@@ -32,7 +27,7 @@ def best_solution(candidates: Candidates, truth: np.ndarray) -> np.ndarray:
 def baseline_hits(detector: Detector, frames: Sequence[AnnotatedFrame]) -> dict[str, np.ndarray]:
     """(frames, 7) hits of the `best`, the `first` and a `random` candidate."""
     rng = np.random.default_rng(0)
-    solutions = np.tile(_NOTHING, (3, len(frames), 1, 1, 1))
+    solutions = np.full((3, len(frames), 7, 2, 2), np.nan)
     for index, frame in enumerate(frames):
         if frame.sighting:
             candidates = detector.source.propose(frame.sighting)

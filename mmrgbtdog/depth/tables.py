@@ -9,7 +9,7 @@ import numpy as np
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames
 from mmrgbtdog.depth.detector import Detector
 from mmrgbtdog.depth.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
-from mmrgbtdog.depth.scoring import Scores, baseline_hits, detect_or_miss
+from mmrgbtdog.depth.scoring import Scores, baseline_hits
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 
 TRAINING_SIZES = (67, 128, 228, 385)
@@ -21,7 +21,7 @@ class Trial:
     scored: Sequence[AnnotatedFrame]
 
     def score(self, detector: Detector) -> Scores:
-        found = np.array([detect_or_miss(detector, frame) for frame in self.scored])
+        found = np.array([detector.detect(frame.sighting) for frame in self.scored])
         return Scores.of(part_hits(found, np.array([frame.truth for frame in self.scored])), self.scored)
 
 

@@ -13,7 +13,7 @@ from mmrgbtdog.depth.cascade_training import CascadeSettings, lift, train_cascad
 from mmrgbtdog.depth.detector import Detector, Ranker
 from mmrgbtdog.depth.larank import Pattern, search_c, train_larank
 from mmrgbtdog.depth.paper_candidates import PaperCandidates, paper_features
-from mmrgbtdog.depth.pcp import part_errors, pcp_loss
+from mmrgbtdog.depth.pcp import PCP_THRESHOLD, part_errors, pcp_loss
 from mmrgbtdog.depth.sightings import Sighting
 from mmrgbtdog.depth.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
@@ -95,7 +95,7 @@ def _skeleton_patterns(
 def best_option(choice: Choice, truth: np.ndarray) -> int:
     """The option with the most correct parts; of several, the closest."""
     errors = np.nan_to_num(part_errors(choice.segments, truth[list(choice.parts)]), posinf=9)
-    return int(np.argmin(np.sum(errors > 0.5, axis=1) + np.minimum(errors, 2).sum(axis=1) / 15))
+    return int(np.argmin(np.sum(errors > PCP_THRESHOLD, axis=1) + np.minimum(errors, 2).sum(axis=1) / 15))
 
 
 def _pattern(choice: Choice, truth: np.ndarray) -> Pattern | None:

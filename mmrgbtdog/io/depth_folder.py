@@ -21,6 +21,7 @@ from mmrgbtdog.io.tables import read_table
 MAX_DEPTH_PIXELS = 4096 * 4096
 _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
 _UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
+_SHORTEST_FRAME_S = 0.003  # no depth camera is faster
 _DATE_AND_TIME = re.compile(
     r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?"
 )
@@ -65,8 +66,14 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
     """Each file's `time_s`. Rows are matched by a `file` column, or else taken in order."""
     by_name: dict[str, float] = {}
     for row, line in enumerate(read_table(path, ["time_s"])):
-        in_order = file_names[row] if row < len(file_names) else f"row {row}"
-        name = line.cells.get("file", in_order).replace("\\", "/").rpartition("/")[2]
+        if "file" in line.cells:
+            name = line.cells["file"].replace("\\", "/").rpartition("/")[2]
+        elif row < len(file_names):
+            name = file_names[row]
+        else:
+            raise InputError(
+                f"{line.place}: more times than PNGs. Add a file column that says whose each is."
+            )
         if name in by_name:
             raise InputError(f"{line.place}: a second time for {name}. Keep one.")
         by_name[name] = line.number("time_s")
@@ -76,6 +83,8 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
     if (backwards := np.flatnonzero(np.diff(times_s) <= 0)).size:
         name = file_names[backwards[0] + 1]
         raise InputError(f"{path}: {name} is no later than the frame before it. Times must rise.")
+    if times_s[-1] > _UNIX_TIMES_S[1]:
+        raise InputError(f"{path}: time_s reaches {times_s[-1]:g}, which cannot be seconds. Convert it.")
     return times_s
 
 
@@ -100,6 +109,10 @@ def _natural_order(name: str) -> list[str | int]:
     return [
         int(piece) if index % 2 else piece.lower() for index, piece in enumerate(re.split(r"(\d+)", name))
     ]
+
+
+def _in_any_case(folder: Path, name: str) -> Path:
+    return max((file for file in folder.iterdir() if file.name.lower() == name), default=folder / name)
 
 
 def _depth_size(path: Path) -> tuple[int, int]:
@@ -129,7 +142,7 @@ class PngRecording(DepthRecording):
         if not self._names:
             raise InputError(f"{path} holds no PNG. Name the folder that holds the depth frames.")
         width, height = self._first_size()
-        settings = read_camera(camera_file or self._folder / "camera.json")
+        settings = read_camera(camera_file or _in_any_case(self._folder, "camera.json"))
         self.camera = Camera(width, height, settings["fx"], settings["fy"], settings["cx"], settings["cy"])
         self.metres_per_unit = settings["metres_per_unit"]
         self._sound_header: bytes | None = None
@@ -149,12 +162,15 @@ class PngRecording(DepthRecording):
         raise errors[0]
 
     def _find_times(self, fps: float | None) -> np.ndarray:
-        if (table := self._folder / "timestamps.csv").exists() and self.path.is_dir():
+        if self.path.is_dir() and (table := _in_any_case(self._folder, "timestamps.csv")).exists():
             return read_timestamps(table, self._names)
         named_s = np.array([time_in_name(name) for name in self._names])
         # Natural order would put .5 before .25.
         order = np.argsort(named_s)
-        if np.isfinite(named_s).all() and (np.diff(named_s[order]) > 0).all():
+        gaps_s = np.diff(named_s[order])
+        # A counter after the recording's start time reads as tiny fractions of a second.
+        counted = gaps_s.size > 0 and np.median(gaps_s) < _SHORTEST_FRAME_S
+        if np.isfinite(named_s).all() and (gaps_s > 0).all() and not counted:
             self._names = [self._names[index] for index in order]
             return named_s[order]
         if fps is None and len(self._names) > 1:

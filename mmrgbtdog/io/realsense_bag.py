@@ -13,7 +13,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType, decompressors, read_bytes, read_uint32
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys import Stores, TypesysError, get_types_from_msg, get_typestore
 from rosbags.typesys.msg import normalize_msgtype
 
 from mmrgbtdog.camera import Camera
@@ -27,7 +27,7 @@ _TOPICS = {
     "units": re.compile(r"/device_0/sensor_\d+/option/Depth[ _]Units/value"),
 }
 # LZ4 reports damage as RuntimeError and bz2 as OSError.
-_DAMAGE = (ReaderError, SerdeError, RuntimeError, OSError, KeyError, ValueError)
+_DAMAGE = (ReaderError, SerdeError, TypesysError, RuntimeError, OSError, KeyError, ValueError)
 
 
 def _records(source: BinaryIO, size: int) -> Iterator[tuple[Header, bytes]]:
@@ -78,7 +78,7 @@ class RealSenseRecording(DepthRecording):
     def _messages(self) -> Iterator[tuple[str, float, Any]]:
         """(kind, seconds into the bag, message) for the topics that matter."""
         types = get_typestore(Stores.EMPTY)
-        wanted = {}
+        wanted, closed = {}, False
         size = self.path.stat().st_size
         with self.path.open("rb") as file:
             file.seek(len(_MAGIC))

@@ -60,6 +60,8 @@ def read_segments(path: Path) -> list[SegmentRow]:
             tags = {name: cell for name, cell in line.cells.items() if name and name not in _COLUMNS}
             unseen = np.full((len(SEGMENT_PARTS), 2, 2), np.nan)
             rows[frame] = SegmentRow(frame, line.number("time_s"), unseen, tags)
+        if line.cells.get("split", "").lower() not in ("", str(rows[frame].tags.get("split")).lower()):
+            raise InputError(f"{line.place}: frame {frame} has another split on its first row. Give it one.")
         rows[frame].segments[SEGMENT_PARTS.index(part)] = ends.reshape(2, 2)
     return [rows[frame] for frame in sorted(rows)]
 

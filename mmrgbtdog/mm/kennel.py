@@ -18,7 +18,7 @@ from mmrgbtdog.depth.cascade_training import CascadeSettings
 from mmrgbtdog.depth.checkpoint import detector_arrays, detector_from_arrays, load_detector, save_detector
 from mmrgbtdog.depth.detector import Detector
 from mmrgbtdog.depth.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
-from mmrgbtdog.depth.scoring import Scores, block_of, detect_or_miss
+from mmrgbtdog.depth.scoring import Scores, block_of
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SEGMENT_PARTS
@@ -34,12 +34,12 @@ class KennelTrialsDataset(torch.utils.data.Dataset):
 
     def __init__(
         self,
-        data_root: str | Sequence[str],
+        data_root: str | Path | Sequence[str | Path],
         split: str | None = None,
         frames: int | None = None,
         seed: int = 0,
     ) -> None:
-        roots = [data_root] if isinstance(data_root, str) else data_root
+        roots = [data_root] if isinstance(data_root, str | Path) else data_root
         annotated = [frame for root in roots for frame in read_annotated(Path(root), split)]
         self._frames = annotated if frames is None else choose_frames(annotated, frames, seed)
         self.metainfo = {"dataset_name": "kennel_trials", "parts": SEGMENT_PARTS}
@@ -93,7 +93,7 @@ class KennelSSVM(BaseModel):
             raise InputError("The SSVM is not trained. Give a checkpoint, or train for one whole epoch.")
         return [
             {
-                "segments": detect_or_miss(self.detector, one),
+                "segments": self.detector.detect(one.sighting),
                 "truth": one.truth,
                 "block": block_of(one),
                 "tags": dict(one.tags),

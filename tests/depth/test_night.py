@@ -5,12 +5,13 @@ import subprocess
 import sys
 
 import av
+import cv2
 import numpy as np
 import pytest
 from toy_pen import write_walk
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.depth import sightings
+from mmrgbtdog.depth import night, sightings
 from mmrgbtdog.depth.detector import Detector
 from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.pcp import part_hits, pcp
@@ -81,12 +82,45 @@ def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
         write_timestamps(
             folder / "timestamps.csv", (f"{i}.png" for i in range(16)), start_s + np.arange(16) / 10
         )
-    assert analyse_night(folders, tmp_path / "out") == (32, 32, [])
+    assert analyse_night(folders, tmp_path / "out") == (32, 32, [], [])
     rows = read_segments(tmp_path / "out/segments.csv")
     assert [row.frame for row in rows] == list(range(32))
     assert rows[16].time_s == pytest.approx(second_s)
     assert rows[16].tags == {"recording": str(folders[starts_s[0] == 0]), "recording_frame": "0"}
     assert video_times_s(tmp_path / "out/overlay.mp4")[16] == pytest.approx(second_s)
+
+
+def test_a_gap_of_days_is_a_short_pause_in_the_video(walk, tmp_path):
+    folders = [shutil.copytree(walk, tmp_path / name) for name in "ab"]
+    for folder, start_s in zip(folders, (1.7e9, 1.7e9 + 7 * 86400), strict=True):
+        write_timestamps(
+            folder / "timestamps.csv", (f"{i}.png" for i in range(16)), start_s + np.arange(16) / 10
+        )
+    analyse_night(folders, tmp_path / "out")
+    assert read_segments(tmp_path / "out/segments.csv")[16].time_s == 7 * 86400
+    assert video_times_s(tmp_path / "out/overlay.mp4")[15:18] == pytest.approx([1.5, 61.5, 61.6], abs=2e-3)
+
+
+def test_a_recording_that_changed_is_not_resumed(walk, tmp_path, monkeypatch, capsys):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(night, "write_segments", interrupt)
+    folder = shutil.copytree(walk, tmp_path / "walk")
+    command = ["kennel", str(folder), "--out", str(tmp_path / "out")]
+    assert main(command) == 130
+    (folder / "0.png").unlink()
+    assert main(command) == 1
+    assert "other inputs" in capsys.readouterr().err
+
+
+def test_no_floor_is_told_apart_from_no_dog(walk, tmp_path, capsys):
+    blank = tmp_path / "blank.png"
+    cv2.imwrite(str(blank), 0 * cv2.imread(str(walk / "0.png"), cv2.IMREAD_UNCHANGED))
+    camera = ["--camera", str(walk / "camera.json")]
+    assert main(["kennel", str(walk / "0.png"), str(blank), "--out", str(tmp_path / "out"), *camera]) == 0
+    [warning] = capsys.readouterr().err.splitlines()
+    assert "blank.png: no floor was found" in warning
 
 
 def test_what_cannot_be_read_is_named_and_the_rest_is_kept(walk, tmp_path, capfd):
@@ -105,7 +139,7 @@ def test_point_cloud_is_in_the_floor_frame(walk, tmp_path):
     points_m = np.asarray(open3d.io.read_point_cloud(str(tmp_path / "frame_0.ply")).points)
     assert np.mean(abs(points_m[:, 2]) < 0.02) > 0.3
     assert points_m[:, 2].min() > -0.05
-    assert result.skipped == ["--cloud 7: that frame has no readings."]
+    assert result.skipped == ["--cloud 7: there is no such frame, or it has no readings."]
 
 
 def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path):

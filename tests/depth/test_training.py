@@ -22,7 +22,7 @@ def root(tmp_path_factory):
 
 @pytest.mark.parametrize(("candidates", "least"), [("skeleton", 0.9), ("paper", 0.3)])
 def test_learning_beats_chance_and_survives_saving(root, tmp_path, candidates, least):
-    train, test = read_annotated(root, "train"), read_annotated(root, "test")
+    train, test = read_annotated(root, "train"), read_annotated(root, "TEST")
     assert [frame.number for frame in test] == list(range(40, 60))
     detector = train_detector(train, TrainingSettings(candidates, c_grid=[4], cascade=QUICK))
     found = np.array([detector.detect(frame.sighting) for frame in test])
@@ -48,6 +48,8 @@ def test_mistakes_in_the_data_are_named(root, tmp_path):
     with pytest.raises(InputError, match="training needs 8"):
         train_detector([], TrainingSettings())
     short = write_walk(tmp_path / "short", 2)
+    with pytest.raises(InputError, match="has no split column"):
+        read_annotated(short, "train")
     (short / "1.png").unlink()
     with pytest.raises(InputError, match="labels frame 1, which the recording lacks"):
         read_annotated(short)

@@ -56,6 +56,8 @@ def test_timestamps_win_over_fps(tmp_path, table):
         ("file,time_s\n1.png,5\n2.png,6\n", r"no time for 10\.PNG"),
         ("time_s\n1\n3\n2\n", "Times must rise"),
         ("time_s\n1\nsoon\n", "line 3: time_s is 'soon'"),
+        ("time_s\n1\n2\n3\n4\n", "line 5: more times than PNGs"),
+        ("time_s\n1700000000000\n1700000000100\n1700000000200\n", "cannot be seconds"),
         ("file,ms\n1.png,5\n", "no header names"),
     ],
 )
@@ -77,6 +79,23 @@ def test_bad_timestamps(tmp_path, table, message):
 )
 def test_times_in_names(name):
     assert time_in_name(name) == pytest.approx(1372611545.5, abs=1e-5)
+
+
+def test_a_counter_after_the_start_time_is_no_fraction_of_a_second(tmp_path):
+    names = [f"2024-01-05_21-00-00_{count:04}.png" for count in range(3)]
+    with pytest.raises(InputError, match="frames have no times"):
+        open_recording(folder_of(tmp_path, names))
+    assert contents(open_recording(folder_of(tmp_path, names, fps=4))) == [
+        (0, 2000),
+        (0.25, 2001),
+        (0.5, 2002),
+    ]
+
+
+def test_side_files_are_found_in_any_case(tmp_path):
+    (folder_of(tmp_path, fps=4) / "camera.json").rename(tmp_path / "Camera.JSON")
+    (tmp_path / "Timestamps.CSV").write_text("time_s\n5\n5.5\n7\n")
+    assert contents(open_recording(tmp_path)) == [(5, 2002), (5.5, 2000), (7, 2001)]
 
 
 def test_named_times_order_the_frames(tmp_path):
@@ -161,10 +180,18 @@ def test_a_truncated_recording_keeps_its_frames_and_says_where_it_stopped(
     assert len(list(cut.frames())) == 4
     [problem] = cut.problems
     assert "after frame 3 (0.30 s)" in problem
-    for size in 0, 10, 200, 60000:
+    for size in 0, 10, 13, 200, 60000:
         path.write_bytes(data[:size])
         with pytest.raises(InputError):
             open_recording(path)
+
+
+def test_a_bag_with_a_damaged_message_definition_is_refused(shared_data, tmp_path):
+    path = tmp_path / "damaged.bag"
+    longer_bag(shared_data / BAG, path)
+    path.write_bytes(path.read_bytes().replace(b"uint32 height", b"???????????? "))
+    with pytest.raises(InputError, match="damaged before its first frame"):
+        open_recording(path)
 
 
 def test_ordinary_video_is_refused(tmp_path):
@@ -206,4 +233,12 @@ def test_segments_round_trip(tmp_path_factory, seed):
 def test_bad_segments(tmp_path, lines, message):
     (tmp_path / "labels.csv").write_text("frame,time_s,part,x0,y0,x1,y1\n" + lines)
     with pytest.raises(InputError, match=message):
+        read_segments(tmp_path / "labels.csv")
+
+
+def test_a_frame_in_two_splits_is_refused(tmp_path):
+    (tmp_path / "labels.csv").write_text(
+        "frame,time_s,part,x0,y0,x1,y1,split\n0,0,head,1,2,3,4,train\n0,0,tail,1,2,3,4,test"
+    )
+    with pytest.raises(InputError, match="line 3: frame 0 has another split"):
         read_segments(tmp_path / "labels.csv")
