@@ -55,7 +55,7 @@ setup(
         "av",
         "numba",
         "opencv-python",
-        "pillow>=10.1",
+        "pillow>=11.3",
         "pillow-heif",
         "pycocotools",
         "roma",

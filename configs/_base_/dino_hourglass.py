@@ -77,6 +77,7 @@ test_dataloader = dict(
 
 train_cfg = dict(by_epoch=True, val_interval=2)
 optim_wrapper = dict(optimizer=dict(type="AdamW", lr=3e-3, weight_decay=0.05, fused=True))
+auto_scale_lr = dict(base_batch_size=16)
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=40, by_epoch=False),
     dict(type="CosineAnnealingLR", eta_min=2e-5, convert_to_iter_based=True),

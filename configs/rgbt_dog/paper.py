@@ -45,6 +45,7 @@ stanford_extra = dict(
 train_dataloader = dict(
     batch_size=10,
     num_workers=2,
+    persistent_workers=True,  # MMEngine would seed restarted workers alike in every epoch.
     sampler=dict(type="DefaultSampler", shuffle=True),
     dataset=dict(stanford_extra, split_file="train_stanford_StanfordExtra_v12.npy", pipeline=train_pipeline),
 )
@@ -65,3 +66,4 @@ test_dataloader = dict(
 
 train_cfg = dict(by_epoch=True, max_epochs=5, val_interval=1)
 optim_wrapper = dict(optimizer=dict(type="RMSprop", lr=1e-3))
+auto_scale_lr = dict(base_batch_size=10)

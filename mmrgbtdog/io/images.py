@@ -13,7 +13,10 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.folders import find_files
 
-PHOTO_SUFFIXES = (".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif")
+PHOTO_SUFFIXES = (
+    *(".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif"),
+    *(".tif", ".tiff", ".webp", ".avif", ".heic", ".heif"),
+)
 MAX_PIXELS = 150_000_000
 
 register_heif_opener()

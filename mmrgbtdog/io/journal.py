@@ -21,6 +21,8 @@ class Journal:
     def __init__(
         self, out_dir: Path, settings: dict[str, Any], results: Sequence[str], overwrite: bool = False
     ) -> None:
+        if out_dir.is_file():
+            raise InputError(f"{out_dir} is a file. Give a folder as --out.")
         self._path = out_dir / JOURNAL_NAME
         header = json.dumps(settings, sort_keys=True, default=str).encode() + b"\n"
         if self._path.exists() and not overwrite and self._resume(header):

@@ -18,6 +18,7 @@ GREY = np.repeat(np.linspace(20, 230, 48, dtype=np.uint8)[None], 32, axis=0)
         ("cmyk.jpg", Image.fromarray(GREY).convert("CMYK")),
         ("deep.png", Image.fromarray(GREY.astype(np.uint16) * 257)),
         ("deep.tiff", Image.fromarray(GREY.astype(np.uint16) * 257)),
+        ("web.avif", Image.fromarray(GREY).convert("RGB")),
         ("phone.HEIC", Image.fromarray(GREY).convert("RGB")),
         ("собака 犬.JPG", Image.fromarray(GREY)),
     ],

@@ -29,3 +29,9 @@ def test_a_job_that_finished_nothing_does_not_block_the_next(tmp_path):
     Journal(tmp_path, {"seed": 1}, [])
     Journal(tmp_path, {"seed": 2}, []).append("first")
     assert list(Journal(tmp_path, {"seed": 2}, [])) == ["first"]
+
+
+def test_a_file_is_not_taken_for_the_output_folder(tmp_path):
+    (tmp_path / "notes").touch()
+    with pytest.raises(InputError, match="is a file"):
+        Journal(tmp_path / "notes", {}, [])
