@@ -7,7 +7,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options
+from mmrgbtdog.cli.options import add_output_options, report_skipped
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.label.photos import label_keypoints
 
@@ -20,6 +20,6 @@ if __name__ == "__main__":
     )
     parser.add_argument("--model", default="accurate", help="accurate (the default) or a checkpoint")
     try:
-        label_keypoints(**vars(parser.parse_args()))
+        sys.exit(report_skipped(label_keypoints(**vars(parser.parse_args()))))
     except (InputError, OSError) as error:
         sys.exit(str(error))

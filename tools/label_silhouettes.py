@@ -8,7 +8,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options
+from mmrgbtdog.cli.options import add_output_options, report_skipped
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.label.photos import label_silhouettes
 
@@ -19,6 +19,6 @@ if __name__ == "__main__":
     parser.add_argument("--labels", type=Path, help="keypoint labels in any format that is read")
     parser.add_argument("--limit", type=int, help="use only the first photos")
     try:
-        label_silhouettes(**vars(parser.parse_args()))
+        sys.exit(report_skipped(label_silhouettes(**vars(parser.parse_args()))))
     except (InputError, OSError) as error:
         sys.exit(str(error))

@@ -1,11 +1,13 @@
 """Print the RGBT-Dog paper's tables for our models, beside the paper's own figures."""
 
 import argparse
+import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.experiments import tables
 from mmrgbtdog.experiments.pascal_part import TO_COARSE
 from mmrgbtdog.experiments.scoring import Case, pascal_part_cases, photo_cases, render_cases, score
@@ -32,6 +34,8 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> None:
     args = parse_arguments()
+    if args.pascal_part and not any(args.pascal_part.glob("*.mat")):
+        raise InputError(f"{args.pascal_part}: no .mat files in it. Give the folder of PASCAL-Part's masks.")
     named = (model.rpartition("=") for model in args.models)
     networks = {name or path: DogNetwork(path, choose_device()) for name, _, path in named}
 
@@ -61,4 +65,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except (InputError, OSError) as error:
+        sys.exit(str(error))

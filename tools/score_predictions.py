@@ -1,10 +1,11 @@
 """Score the annotations.json of `mmrgbtdog predict` against labels, with 95% bootstrap intervals.
 
-Each labelled dog is compared with the predicted dog whose box overlaps its own most. A dog that was
-not found scores 0.
+Each labelled dog is compared with the predicted dog whose box overlaps its own most. It counts as found
+if their boxes' IoU is 0.5, and it scores 0 if its photo has no predicted dog.
 """
 
 import argparse
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from pycocotools.mask import iou as box_iou
 
 from mmrgbtdog import schema
 from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import photo_size
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
@@ -49,7 +51,10 @@ if __name__ == "__main__":
     parser.add_argument("labels", type=Path)
     parser.add_argument("photos", type=Path, help="the folder that was given to predict")
     args = parser.parse_args()
-    figures = score(read_labels(args.labels, args.photos), read_labels(args.predictions, args.photos))
+    try:
+        figures = score(read_labels(args.labels, args.photos), read_labels(args.predictions, args.photos))
+    except (InputError, OSError) as error:
+        sys.exit(str(error))
     for name, values in figures.items():
         if len(values):
             low, high = mean_interval(values)

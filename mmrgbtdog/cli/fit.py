@@ -1,6 +1,8 @@
 """Fit the 3D dog to photos: parameters, coloured meshes, part maps and overlays."""
 
 import argparse
+import atexit
+import gc
 import sys
 from pathlib import Path
 
@@ -27,6 +29,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    # Searching the many objects of torch and transformers for garbage slows their import, and the exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from mmrgbtdog.fit.photos import fit_photos
 
     outcome = fit_photos(**{name: value for name, value in vars(args).items() if name != "run"})

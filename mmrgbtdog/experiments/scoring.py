@@ -72,14 +72,15 @@ def score(network: DogNetwork, cases: Iterable[Case], relabel: np.ndarray | None
         blank = np.zeros(case.rgb.shape[:2], np.uint8)
         true = blank + schema.UNLABELLED if case.part_map is None else case.part_map
         parts = blank if dog.part_map is None else dog.part_map
-        silhouette, on_true = (blank > 0 if dog.silhouette is None else dog.silhouette), on_dog(true)
+        on_true = on_dog(true)
+        silhouette = (blank > 0 if dog.silhouette is None else dog.silhouette) & (true != schema.UNLABELLED)
         rows.append(
             (
                 keypoint_hits(dog.keypoints, case.keypoints, dog_area(true, case.box_xyxy)),
                 np.linalg.norm(dog.keypoints - case.keypoints, axis=1)
                 * Crop.of_box(case.box_xyxy, _PAPER_CROP).zoom,
                 legs_exchanged(dog.keypoints, case.keypoints),
-                (silhouette & on_true).sum() / max((silhouette | on_true).sum(), 1),
+                (silhouette & on_true).sum() / (silhouette | on_true).sum() if on_true.any() else np.nan,
                 part_overlaps(parts if relabel is None else relabel[parts], true),
                 (true == schema.UNKNOWN_PART).sum() / max(on_true.sum(), 1),
             )

@@ -41,6 +41,10 @@ def _mean_iou(overlaps: np.ndarray) -> float:
     return float(np.nanmean(part_ious(overlaps)))
 
 
+def _silhouette_iou(scores: Scores) -> str:
+    return _figure(100 * scores.silhouette_iou[np.isfinite(scores.silhouette_iou)])
+
+
 def _exchanged(scores: Scores) -> str:
     return _figure(pck_by_dog(scores.legs_exchanged))
 
@@ -50,7 +54,7 @@ def summary(people: ByModel, pgt: ByModel, renders: ByModel, pascal: ByModel) ->
     usual, coarse = np.isin(schema.KEYPOINTS, PCK_KEYPOINTS), slice(1, len(COARSE_PARTS))
     rows: list[tuple[str, ByModel, Callable[[Scores], str]]] = [
         ("PCK, people's labels", people, lambda s: _figure(pck_by_dog(s.hits[:, usual]))),
-        ("Silhouette IoU, people's labels", people, lambda s: _figure(100 * s.silhouette_iou)),
+        ("Silhouette IoU, people's labels", people, _silhouette_iou),
         ("Leg pairs exchanged, people's labels", people, _exchanged),
         ("PCK over 43 joints, PGT", pgt, lambda s: _figure(pck_by_dog(s.hits[:, :_JOINTS]))),
         ("Part mIoU, PGT", pgt, lambda s: _figure(s.overlaps, _mean_iou)),

@@ -16,9 +16,11 @@ from mmrgbtdog.fit.folder import ListedFit, list_fits
 from mmrgbtdog.fit.quality import GOOD_QUALITY
 from mmrgbtdog.fit.result import Fit, Projection, read_fit
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.predict.inputs import PART_MAPS
+from mmrgbtdog.predict.pictures import part_map_name, picture_folder, settle_pictures
 from mmrgbtdog.scores import keypoint_hits
 
 _LIMB_JOINTS = ("arm", "forearm", "wrist", "hand", "leg", "lower_leg", "ankle", "foot")
@@ -97,12 +99,13 @@ def make_pgt(
         "min_quality": min_quality,
         "label_set": defined,
     }
-    journal = Journal(out, info | {"fits": fits.resolve()}, [FILE_NAME, PART_MAPS], overwrite)
-    done = {photo["file_name"] for photo in journal}
+    journal = Journal(out, info | {"fits": digest(fits / FILE_NAME)}, [FILE_NAME, PART_MAPS], overwrite)
+    done, pictures = {photo["file_name"] for photo in journal}, picture_folder(out, overwrite)
     for name, dogs in tqdm(listed.items(), unit="photo", disable=None):
         good = [dog for dog in dogs if dog.quality >= min_quality]
         if good and name not in done:
-            journal.append(_write_photo(name, good, model, defined, out))
+            journal.append(_write_photo(name, good, model, defined, pictures))
+    settle_pictures(out, journal, overlays=False, inputs=(), folders=[PART_MAPS])
     write_annotations(out / FILE_NAME, journal, schema.KEYPOINT_SETS["rgbt"], info)
     kept = sum(len(photo["dogs"]) for photo in journal)
     journal.finish()
@@ -130,7 +133,7 @@ def _write_photo(
         entries.append(entry | {"score": dog.quality})
     # One map serves all the photo's dogs, so a pixel that two of them claim has no part.
     part_map = np.where(np.count_nonzero(maps, axis=0) > 1, schema.UNKNOWN_PART, np.max(maps, axis=0))
-    path = f"{PART_MAPS}/{name}.png"
+    path = part_map_name(name)
     write_part_map(out / path, part_map.astype(np.uint8))
     height, width = part_map.shape
     return {"file_name": name, "width": width, "height": height, "part_map": path, "dogs": entries}

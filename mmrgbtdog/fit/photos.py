@@ -1,6 +1,5 @@
 """`mmrgbtdog fit`: parameters, meshes, part maps and overlays for a folder of photos."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,12 +13,15 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
 from mmrgbtdog.fit.sources import EvidenceSource, labels_by_photo, needs_network
-from mmrgbtdog.fit.writer import FITS, MESHES, ResultWriter
+from mmrgbtdog.fit.writer import ResultWriter
 from mmrgbtdog.io.annotations import FILE_NAME, write_annotations
+from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.journal import Journal
-from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, name_photos
+from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, name_photos
+from mmrgbtdog.predict.pictures import FITS, MESHES, picture_folder, protect_labels, settle_pictures
 
+_FOLDERS = (FITS, MESHES, OVERLAYS, PART_MAPS)
 _BATCH_PIXELS = 50_000_000
 
 
@@ -28,7 +30,7 @@ class Outcome:
     """One line for each photo or dog that has no fit, with the reason."""
 
     unfittable: list[str] = field(default_factory=list)  # sound, but with no dog or too little of one
-    skipped: list[str] = field(default_factory=list)  # a file that is missing or cannot be read
+    skipped: list[str] = field(default_factory=list)  # a video, or a file that is missing or cannot be read
 
 
 @dataclass
@@ -52,14 +54,25 @@ def fit_photos(
     overlays: bool = True,
     overwrite: bool = False,
 ) -> Outcome:
-    """Fit every dog in a photo or a folder, into `out`, continuing an interrupted run."""
+    """Fit every dog in a photo or a folder, into `out`, continuing an interrupted run.
+
+    `overwrite` starts again, and replaces earlier results once the new ones are complete.
+    """
     images, out, keypoint_set = Path(images), Path(out), schema.keypoint_set(keypoints)
     if batch < 1:
         raise InputError(f"A batch of {batch} dogs cannot be fitted. Give 1 or more.")
-    photos, source, outcome = name_photos([images], out), EvidenceSource(model, device), Outcome()
+    protect_labels(labels, out)
+    photos, videos = name_photos([images], out), find_videos([images])
+    outcome = Outcome(
+        skipped=[f"{video}: videos are not read. Save its frames as photos." for video in videos]
+    )
+    if images in videos:
+        return outcome
+    source = EvidenceSource(model, device)
     labelled = None
     if labels is not None:
-        labelled, outcome.skipped = labels_by_photo(Path(labels), images, photos)
+        labelled, missing = labels_by_photo(Path(labels), images, photos)
+        outcome.skipped += missing
     predicts = labelled is None or any(needs_network(dog) for dogs in labelled.values() for dog in dogs)
     info = {
         "description": "model-labelled by mmrgbtdog fit",
@@ -69,14 +82,14 @@ def fit_photos(
     fitter = Fitter(load_body_model(Path(body_model)), device)
     settings = {
         "images": images.resolve(),
-        "digests": [_digest(path) for path in (labels, body_model) if path],
+        "digests": [digest(path) for path in (labels, body_model) if path],
         "weights": predicts and source.predictor.network.fingerprint,
         "meshes": meshes,
         "overlays": overlays,
     }
-    journal = Journal(out, info | settings, [FILE_NAME, FITS, MESHES, OVERLAYS, PART_MAPS], overwrite)
+    journal = Journal(out, info | settings, [FILE_NAME, *_FOLDERS], overwrite)
     done = {photo["file_name"] for photo in journal}
-    write = ResultWriter(fitter.model, keypoint_set, out, meshes, overlays)
+    write = ResultWriter(fitter.model, keypoint_set, picture_folder(out, overwrite), meshes, overlays)
 
     def unfinished() -> Iterator[_Photo]:
         for name, path in tqdm(photos.items(), unit="photo", disable=None):
@@ -95,17 +108,16 @@ def fit_photos(
         for photo in group:
             entry = write(photo.name, photo.rgb, [next(fits) for _ in photo.dogs])
             journal.append(entry | ({"not_fitted": photo.reasons} if photo.reasons else {}))
+            done.add(photo.name)
     outcome.unfittable = [
         f"{photo['file_name']}: {why}" for photo in journal for why in photo.get("not_fitted", [])
     ]
-    write_annotations(out / FILE_NAME, journal, keypoint_set, info)
+    # When nothing could be read, an empty result would only replace a good one or block the next try.
+    if done:
+        settle_pictures(out, journal, overlays, photos.values(), _FOLDERS)
+        write_annotations(out / FILE_NAME, journal, keypoint_set, info)
     journal.finish()
     return outcome
-
-
-def _digest(path: str | Path) -> str:
-    """Of a file's content, so that a job does not go on with other labels or another body."""
-    return hashlib.sha256(Path(path).read_bytes()).hexdigest() if Path(path).is_file() else str(path)
 
 
 def _batches(photos: Iterable[_Photo], dogs: int) -> Iterator[list[_Photo]]:

@@ -17,10 +17,9 @@ from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.io.meshes import write_obj
-from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS
+from mmrgbtdog.predict.pictures import FITS, MESHES, overlay_name, part_map_name
 from mmrgbtdog.render.visibility import keypoint_reach_m, keypoints_seen
 
-FITS, MESHES = "fits", "meshes"
 _DOGS_IN_VIEWS = 4
 
 
@@ -61,10 +60,10 @@ class ResultWriter:
             part_map = np.where(part_map > 0, part_map, projection.part_map)
             entry["dogs"].append(dog)
         if fits:
-            entry["part_map"] = f"{PART_MAPS}/{name}.png"
+            entry["part_map"] = part_map_name(name)
             write_part_map(self._out / entry["part_map"], part_map)
-        if views:
-            write_photo(self._out / OVERLAYS / f"{name}.jpg", side_by_side(overlay, views))
+        if self._overlays:
+            write_photo(self._out / overlay_name(name), side_by_side(overlay, views))
         return entry
 
     def _annotation(self, fit: Fit, projection: Projection) -> dict[str, Any]:

@@ -9,15 +9,19 @@ import numpy as np
 from tqdm import tqdm
 
 from mmrgbtdog import schema
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
-from mmrgbtdog.io.images import find_photos, read_photo
+from mmrgbtdog.io.digest import digest
+from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
 from mmrgbtdog.label.silhouettes import Segmenter
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.finder import QUICK_PIXELS, DogFinder
+from mmrgbtdog.predict.inputs import name_photos
 from mmrgbtdog.predict.network import DogNetwork
+from mmrgbtdog.predict.pictures import protect_labels
 from mmrgbtdog.scores import on_dog
 
 _MIN_SILHOUETTE_QUALITY = 0.85
@@ -31,13 +35,16 @@ _PROMPTS = [
 
 def label_silhouettes(
     photos: Path, out: Path, labels: Path | None = None, limit: int | None = None, overwrite: bool = False
-) -> None:
-    """Write `out/annotations.json`; see `tools/label_silhouettes.py`."""
+) -> list[str]:
+    """Write `out/annotations.json`; see `tools/label_silhouettes.py`. Returns a line a skipped photo."""
+    protect_labels(labels, out)
     device = choose_device()
     segmenter = Segmenter(device)
     if labels is None:
         finder = DogFinder(device, threshold=0.9, pixels=QUICK_PIXELS)
-        paths = find_photos(photos)
+        paths = [photos / name for name in name_photos([photos], out)]
+        if photos.is_file():
+            raise InputError(f"{photos} is a file. Give the folder of photos.")
 
         def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
             for box in finder(rgb)[0][:1]:
@@ -53,7 +60,10 @@ def label_silhouettes(
         paths = list(dogs)
 
         def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
-            return [_entry(dog.box_xyxy, dog.keypoints, silhouette_of(dog, rgb)) for dog in dogs[path]]
+            return [
+                _entry(dog.box_xyxy, dog.keypoints, silhouette_of(dog, rgb), dog.keypoint_scores)
+                for dog in dogs[path]
+            ]
 
         def silhouette_of(dog: LabelledDog, rgb: np.ndarray) -> np.ndarray:
             own, points = dog.pixel_labels(*rgb.shape[:2]), dog.keypoints[_PROMPTS]
@@ -63,24 +73,28 @@ def label_silhouettes(
                 else on_dog(own)
             )
 
-    settings = {"made_by": "model-labelled silhouettes", "labels": labels and labels.name}
-    _label_each(photos, paths[:limit], label, out, settings, overwrite)
+    settings = {"made_by": "model-labelled silhouettes", "labels": labels and digest(labels)}
+    return _label_each(photos, paths[:limit], label, out, settings, overwrite)
 
 
 def label_keypoints(
     photos: Path, out: Path, labels: Path, model: str | Path = "accurate", overwrite: bool = False
-) -> None:
-    """Write `out/annotations.json`; see `tools/label_keypoints.py`."""
+) -> list[str]:
+    """Write `out/annotations.json`; see `tools/label_keypoints.py`. Returns a line a skipped photo."""
+    protect_labels(labels, out)
     dogs, network = _by_photo(read_labels(labels, photos)), DogNetwork(model, choose_device())
 
     def entry(dog: LabelledDog, rgb: np.ndarray) -> dict[str, Any]:
         predicted, own = network(rgb, dog.box_xyxy), dog.pixel_labels(*rgb.shape[:2])
         silhouette = predicted.silhouette if own is None else on_dog(own)
-        scores = predicted.keypoint_scores.round(4).tolist()
-        return _entry(dog.box_xyxy, predicted.keypoints, silhouette) | {"keypoint_scores": scores}
+        return _entry(dog.box_xyxy, predicted.keypoints, silhouette, predicted.keypoint_scores)
 
-    settings = {"made_by": "model-labelled keypoints", "labels": labels.name, "weights": network.fingerprint}
-    _label_each(
+    settings = {
+        "made_by": "model-labelled keypoints",
+        "labels": digest(labels),
+        "weights": network.fingerprint,
+    }
+    return _label_each(
         photos,
         list(dogs),
         lambda path, rgb: [entry(dog, rgb) for dog in dogs[path]],
@@ -97,8 +111,14 @@ def _by_photo(dogs: Sequence[LabelledDog]) -> dict[Path, list[LabelledDog]]:
     return grouped
 
 
-def _entry(box_xyxy: np.ndarray, keypoints: np.ndarray, silhouette: np.ndarray | None) -> dict[str, Any]:
-    return dog_annotation(corner_and_size(box_xyxy), keypoints, 2 * np.isfinite(keypoints[:, 0]), silhouette)
+def _entry(
+    box_xyxy: np.ndarray,
+    keypoints: np.ndarray,
+    silhouette: np.ndarray | None,
+    scores: np.ndarray | None = None,
+) -> dict[str, Any]:
+    entry = dog_annotation(corner_and_size(box_xyxy), keypoints, 2 * np.isfinite(keypoints[:, 0]), silhouette)
+    return entry if scores is None else entry | {"keypoint_scores": scores.round(4).tolist()}
 
 
 def _label_each(
@@ -108,14 +128,21 @@ def _label_each(
     out: Path,
     settings: dict[str, Any],
     overwrite: bool,
-) -> None:
+) -> list[str]:
     journal = Journal(out, settings | {"photos": folder.resolve()}, [FILE_NAME], overwrite)
-    done = {photo["file_name"] for photo in journal}
+    done, skipped = {photo["file_name"] for photo in journal}, []
     for path in tqdm(paths, unit="photo", disable=None):
         name = path.relative_to(folder).as_posix()
         if name not in done:
-            rgb = read_photo(path)
+            try:
+                rgb = read_photo(path)
+            except InputError as error:
+                skipped.append(str(error))
+                continue
             height, width = rgb.shape[:2]
             journal.append({"file_name": name, "width": width, "height": height, "dogs": label(path, rgb)})
-    write_annotations(out / FILE_NAME, journal, schema.KEYPOINT_SETS["rgbt"], settings)
+            done.add(name)
+    if done:
+        write_annotations(out / FILE_NAME, journal, schema.KEYPOINT_SETS["rgbt"], settings)
     journal.finish()
+    return skipped

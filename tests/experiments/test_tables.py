@@ -4,7 +4,7 @@ import pytest
 from mmrgbtdog import schema
 from mmrgbtdog.experiments import tables
 from mmrgbtdog.experiments.pascal_part import COARSE_PARTS, TO_COARSE, read_pascal_part
-from mmrgbtdog.experiments.scoring import legs_exchanged, part_ious, part_overlaps, render_cases, score
+from mmrgbtdog.experiments.scoring import Case, legs_exchanged, part_ious, part_overlaps, render_cases, score
 from mmrgbtdog.predict.network import Dog
 
 
@@ -43,6 +43,14 @@ def test_the_truth_scores_100_and_a_shifted_answer_does_not():
     assert tables.part_table(scores).splitlines()[-1].startswith("| mean | 100.0 | ")
     assert "| Part mIoU, PGT | 100.0 (100.0 to 100.0) |" in tables.summary(scores, scores, {}, {})
     assert tables.species_table({"Fox": scores}).splitlines()[-1].endswith("| 10.62 |")
+
+
+def test_unlabelled_pixels_and_dogs_do_not_lower_silhouette_iou():
+    box, points = np.array([0.0, 0, 3, 1]), np.zeros((48, 2))
+    maps = (None, np.uint8([[1, schema.UNLABELLED, 0]]), np.uint8([[1, 1, 0]]))
+    dog = Dog(box, 1, points, np.ones(48), np.array([[True, True, False]]), None)
+    scores = score(lambda *_: dog, [Case(np.zeros((1, 3, 3)), box, points, labels) for labels in maps])
+    assert "| Silhouette IoU, people's labels | 100.0 " in tables.summary({"ours": scores}, {}, {}, {})
 
 
 @pytest.mark.parametrize(("ours", "coarse"), [("neck", "torso"), ("left_foot", "legs"), ("nose", "head")])

@@ -20,6 +20,7 @@ from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.io.masks import box_of, decode_silhouette
 from mmrgbtdog.io.meshes import read_vertices
+from mmrgbtdog.label import photos as label
 from mmrgbtdog.predict.network import Dog
 
 TAIL_END = schema.KEYPOINT_INDEX["tail_end"]
@@ -106,6 +107,70 @@ def test_results_are_not_overwritten(labelled, finished):
         job.fit_photos(labelled[0], finished[0], labelled[1])
 
 
+def files(folder):
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def test_overwriting_keeps_earlier_results_until_the_end_and_then_none(
+    labelled, finished, tmp_path, monkeypatch
+):
+    photos = shutil.copytree(labelled[0], tmp_path / "photos")
+    out = shutil.copytree(finished[0], photos / "out")
+    (out / "meshes/mine.1.obj").touch()
+    earlier, real = files(out), job.read_photo
+    write_photo(photos / "a.png", 255 - real(photos / "a.png"))
+    (photos / "sub/b.png").unlink()
+
+    def read_photo(path):
+        if path.name == "c.png":
+            raise KeyboardInterrupt
+        return real(path)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(job, "read_photo", read_photo)
+        job.fit_photos(photos, out, labelled[1], batch=1, meshes=False, overwrite=True)
+    assert earlier.items() <= files(out).items()
+    job.fit_photos(photos, out, labelled[1], batch=1, meshes=False)
+    assert set(files(out)) == {
+        *("annotations.json", "fits/a.png.1.npz", "meshes/mine.1.obj", "part_maps/a.png.png"),
+        *(f"overlays/{name}.png.jpg" for name in "acd"),
+    }
+    assert files(out)["fits/a.png.1.npz"] != earlier["fits/a.png.1.npz"]
+
+
+def test_a_job_that_reads_nothing_names_why_and_replaces_nothing(labelled, finished, tmp_path):
+    out = shutil.copytree(finished[0], tmp_path / "out")
+    for name in ("a.png", "clip.MOV"):
+        (tmp_path / name).touch()
+    for images in (tmp_path, tmp_path / "clip.MOV"):
+        assert "clip.MOV: videos" in job.fit_photos(images, out, labelled[1], overwrite=True).skipped[0]
+    assert files(out) == files(finished[0])
+
+
+@pytest.mark.parametrize("run", [job.fit_photos, label.label_silhouettes, label.label_keypoints])
+def test_results_never_replace_the_labels(run, labelled, tmp_path):
+    shutil.copy(labelled[1], tmp_path / "annotations.json")
+    with pytest.raises(InputError, match="would replace these labels"):
+        run(labelled[0], tmp_path, tmp_path / "annotations.json", overwrite=True)
+
+
+def test_labelling_passes_a_damaged_photo_and_keeps_scores(labelled, finished, tmp_path, monkeypatch):
+    monkeypatch.setattr(label, "Segmenter", lambda _: None)
+    photos = shutil.copytree(labelled[0], tmp_path / "photos")
+    (photos / "a.png").write_text("not a photo")
+    (skipped,) = label.label_silhouettes(photos, tmp_path, finished[0] / "annotations.json")
+    assert "a.png: not an image" in skipped
+    (dog,) = result(tmp_path)["annotations"]
+    assert dog["keypoint_scores"] == result(finished[0])["annotations"][1]["keypoint_scores"]
+
+
+def test_labelling_needs_photos(tmp_path, monkeypatch):
+    for model in ("Segmenter", "DogFinder"):
+        monkeypatch.setattr(label, model, lambda *_, **__: None)
+    with pytest.raises(InputError, match="no such photo or folder"):
+        label.label_silhouettes(tmp_path / "typo", tmp_path)
+
+
 def test_labels_of_other_photos_are_refused(labelled, tmp_path):
     with pytest.raises(InputError, match="labels none of the photos"):
         job.fit_photos(labelled[0] / "sub", tmp_path, labelled[1])
@@ -160,6 +225,7 @@ def test_pgt_reads_back_as_labels(labelled, finished, tmp_path):
     assert schema.UNKNOWN_PART not in whole and schema.PART_INDEX["tail"] in whole
     assert np.isfinite(pgt[1].keypoints).all()
     assert make_pgt(finished[0], tmp_path, min_quality=1, overwrite=True) == (0, 2)
+    assert set(files(tmp_path)) == {"annotations.json"}
 
 
 def test_pgt_needs_a_folder_of_fits(labelled, tmp_path):
