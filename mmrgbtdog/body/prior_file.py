@@ -25,7 +25,7 @@ def write_prior(path: Path, arrays: dict[str, np.ndarray]) -> None:
 def read_prior(path: Path) -> dict[str, np.ndarray]:
     refusal = InputError(f"{path} is not in the format '{_FORMAT}'. Make it with tools/train_pose_prior.py.")
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:  # type: ignore[arg-type]
             arrays = dict(file)
     except (ValueError, zipfile.BadZipFile) as error:
         raise refusal from error

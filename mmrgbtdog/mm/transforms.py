@@ -60,7 +60,7 @@ class FlipDog(BaseTransform):
         results["img"] = cv2.flip(results["img"], 1 - axis)
         if "part_map" in results:
             results["part_map"] = cv2.LUT(
-                cv2.flip(results["part_map"], 1 - axis), np.uint8(schema.PART_MIRROR)
+                cv2.flip(results["part_map"], 1 - axis), np.array(schema.PART_MIRROR, np.uint8)
             )
         keypoints, box = results["keypoints"][:, mirror], results["bbox"].copy()
         keypoints[..., axis] = size - 1 - keypoints[..., axis]
