@@ -1,6 +1,8 @@
 # The shipped model: Mixed, with the photos that could not be fitted and a longer schedule.
 _base_ = ["../_base_/dino_hourglass.py"]
 
+model = dict(head=dict(overlap_weight=4.0))
+
 one_view = [dict(type="LoadDog"), dict(type="RepeatViews", views=1, transforms=_base_.augment)]
 train_dataloader = dict(
     dataset=dict(

@@ -96,13 +96,12 @@ def _beside_paper(table: str, ours: Mapping[str, np.ndarray]) -> str:
 def species_table(by_species: Mapping[str, ByModel]) -> str:
     """The paper's Table 3: mean error in pixels of a 256-pixel crop."""
     paper, models = _paper("error"), list(next(iter(by_species.values())))
+    errors = {
+        species: [scores[model].errors_px for model in models] for species, scores in by_species.items()
+    }
+    errors["all"] = [np.concatenate(by_model) for by_model in zip(*errors.values(), strict=True)]
     rows = (
-        [
-            species,
-            str(len(scores[models[0]].errors_px)),
-            *(_mean(scores[model].errors_px) for model in models),
-            paper.get(species.lower(), ["-"])[-1],
-        ]
-        for species, scores in by_species.items()
+        [species, str(len(by_model[0])), *map(_mean, by_model), paper.get(species.lower(), ["-"])[-1]]
+        for species, by_model in errors.items()
     )
     return _markdown(["species", "animals", *models, "paper: Mixed"], rows)

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import torch
 
-from mmrgbtdog.nets.pretrained import load_pretrained, normalise
+from mmrgbtdog.nets.pretrained import fetch, load_pretrained, normalise
 
 SEGMENTER = "facebook/sam2.1-hiera-tiny"
 # A quarter of SAM's native pixels is enough because it sees a crop round the dog.
@@ -19,7 +19,7 @@ class Segmenter:
     def __init__(self, device: torch.device) -> None:
         from transformers import Sam2Config, Sam2Model
 
-        config: Any = Sam2Config.from_pretrained(SEGMENTER)
+        config: Any = fetch(Sam2Config, SEGMENTER)
         config.prompt_encoder_config.image_size = _SIDE
         config.vision_config.backbone_feature_sizes = [[_SIDE // stride] * 2 for stride in (4, 8, 16)]
         self._sam = load_pretrained(Sam2Model, SEGMENTER, config=config).to(device)

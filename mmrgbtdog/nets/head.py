@@ -33,6 +33,7 @@ class DogHead(nn.Module):
         sigma: Width of the target bumps, as a fraction of the crop's width.
         part_weight: Weight of the part loss against the keypoint loss.
         unknown_weight: Weight of pixels known only to be dog.
+        overlap_weight: Weight of the last prediction's soft IoU loss on parts.
         hourglass: The other arguments of `StackedHourglass`.
     """
 
@@ -48,6 +49,7 @@ class DogHead(nn.Module):
         sigma: float = 1 / 64,
         part_weight: float = 1.0,
         unknown_weight: float = 1.0,
+        overlap_weight: float = 0.0,
         **hourglass: Any,
     ) -> None:
         super().__init__()
@@ -56,6 +58,7 @@ class DogHead(nn.Module):
         self.keypoint_set = schema.keypoint_set(keypoints)
         self._keypoint_loss, self._sigma = keypoint_loss, sigma
         self._part_weight, self._unknown_weight = part_weight, unknown_weight
+        self._overlap_weight = overlap_weight
         count = len(self.keypoint_set.names)
         self.hourglass = StackedHourglass(in_channels, count, len(schema.PARTS), **hourglass)
         self.register_buffer("trained_keypoints", torch.zeros(count, dtype=torch.bool))
@@ -80,10 +83,13 @@ class DogHead(nn.Module):
             bumps = heatmaps.gaussians(positions, maps.shape[2], maps.shape[3], self._sigma)
             keypoint_losses.append(_KEYPOINT_LOSSES[self._keypoint_loss](maps.float(), bumps, weights))
             part_losses.append(losses.part_cross_entropy(parts.float(), part_maps, self._unknown_weight))
-        return {
+        found = {
             "loss_keypoints": torch.stack(keypoint_losses).mean(),
             "loss_parts": torch.stack(part_losses).mean() * self._part_weight,
         }
+        if self._overlap_weight:
+            found["loss_overlap"] = losses.part_overlap(parts.float(), part_maps) * self._overlap_weight
+        return found
 
     def _note_labels(self, weights: Tensor, part_maps: Tensor) -> None:
         self.trained_keypoints |= (weights > 0).any(0)

@@ -11,6 +11,10 @@ def _weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
     return (losses * weights).sum() / weights.sum().clamp(min=1e-6)
 
 
+def _at_resolution(part_maps: Tensor, logits: Tensor) -> Tensor:
+    return functional.interpolate(part_maps[:, None], logits.shape[-2:], mode="nearest-exact")[:, 0].long()
+
+
 def heatmap_mse(heatmaps: Tensor, bumps: Tensor, weights: Tensor) -> Tensor:
     """The paper's keypoint loss. Maps are (B, K, h, w) and `weights` (B, K)."""
     return _weighted_mean((heatmaps - bumps).square().mean((-2, -1)), weights)
@@ -28,10 +32,23 @@ def part_cross_entropy(logits: Tensor, part_maps: Tensor, unknown_weight: float)
     A pixel of unknown part asks only that it is not background, at `unknown_weight`: 0 is the
     paper's choice, and anything more lets a silhouette alone teach.
     """
-    labels = functional.interpolate(part_maps[:, None], logits.shape[-2:], mode="nearest-exact")[:, 0].long()
+    labels = _at_resolution(part_maps, logits)
     known, unknown = labels < schema.UNKNOWN_PART, labels == schema.UNKNOWN_PART
     # With parts last, the softmax runs over contiguous memory.
     log_probabilities = logits.permute(0, 2, 3, 1).log_softmax(-1)
     own = log_probabilities.gather(-1, (labels * known)[..., None])[..., 0]
     not_background = (-own.clamp(max=-1e-7).expm1()).log()
     return _weighted_mean(-torch.where(known, own, not_background), known + unknown * unknown_weight)
+
+
+def part_overlap(logits: Tensor, part_maps: Tensor) -> Tensor:
+    """One minus the soft IoU over the batch's known pixels, averaged over the parts that it shows.
+
+    Cross entropy counts pixels and so neglects ears, paws and the nose; this counts each part alike.
+    """
+    labels = _at_resolution(part_maps, logits)
+    known = labels < schema.UNKNOWN_PART
+    labels, probabilities = labels[known], logits.permute(0, 2, 3, 1)[known].softmax(-1)
+    true = torch.bincount(labels, minlength=logits.shape[1])
+    both = logits.new_zeros(len(true)).index_add(0, labels, probabilities.gather(1, labels[:, None])[:, 0])
+    return _weighted_mean(1 - both / (probabilities.sum(0) + true - both + 1e-6), true > 0)

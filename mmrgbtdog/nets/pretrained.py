@@ -14,21 +14,25 @@ PIXEL_STD = (58.395, 57.12, 57.375)
 FOLDER_VARIABLE = "MMRGBTDOG_MODELS"
 
 
-def load_pretrained(model_class: Any, name: str, **options: Any) -> Any:
-    """Load a `transformers` model by hub name or folder. A copy under `$MMRGBTDOG_MODELS` comes first."""
+def fetch(kind: Any, name: str, **options: Any) -> Any:
+    """A `transformers` model or config, by hub name or folder. One under `$MMRGBTDOG_MODELS` comes first."""
     from transformers.utils import logging
 
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     copy = Path(os.environ.get(FOLDER_VARIABLE, "."), name)
     try:
-        model = model_class.from_pretrained(copy if copy.is_dir() else name, use_safetensors=True, **options)
+        return kind.from_pretrained(copy if copy.is_dir() else name, **options)
     except OSError as error:
         raise InputError(
             f"{name}: this pretrained model could not be fetched from huggingface.co. "
             f"Go online once, or put a copy in ${FOLDER_VARIABLE}/{name}."
         ) from error
-    return model.eval().requires_grad_(False)
+
+
+def load_pretrained(model_class: Any, name: str, **options: Any) -> Any:
+    """The model, frozen."""
+    return fetch(model_class, name, use_safetensors=True, **options).eval().requires_grad_(False)
 
 
 def normalise(rgb: np.ndarray, device: torch.device) -> torch.Tensor:

@@ -19,7 +19,13 @@ from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
 from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, match_boxes, name_photos
 from mmrgbtdog.predict.network import Dog
-from mmrgbtdog.predict.pictures import overlay_name, part_map_name, picture_folder, settle_pictures
+from mmrgbtdog.predict.pictures import (
+    overlay_name,
+    part_map_name,
+    picture_folder,
+    protect_labels,
+    settle_pictures,
+)
 from mmrgbtdog.predict.predictor import Predictor
 
 SURE_KEYPOINT = 0.3
@@ -47,8 +53,7 @@ def predict_photos(
     paths = [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
     videos = dict.fromkeys(Path(os.path.abspath(video)) for video in find_videos(paths))
     photos = {name: path for name, path in name_photos(paths, out).items() if path not in videos}
-    if boxes and Path(boxes).resolve() == (out / FILE_NAME).resolve():
-        raise InputError(f"{boxes}: the results would replace these boxes. Choose another --out.")
+    protect_labels(boxes, out)
     given, unmatched = match_boxes(Path(boxes), photos) if boxes else ({}, [])
     # Someone who names single photos has chosen them; a folder should hold all that the boxes list.
     missing = unmatched if all(path.is_dir() for path in paths) else []

@@ -42,7 +42,7 @@ def test_the_truth_scores_100_and_a_shifted_answer_does_not():
     assert (true, shifted, paper) == ("100.0", "0.0", ["24.19", "52.89", "54.65"])
     assert tables.part_table(scores).splitlines()[-1].startswith("| mean | 100.0 | ")
     assert "| Part mIoU, PGT | 100.0 (100.0 to 100.0) |" in tables.summary(scores, scores, {}, {})
-    assert tables.species_table({"Fox": scores}).splitlines()[-1].endswith("| 10.62 |")
+    assert tables.species_table({"Fox": scores}).splitlines()[-2].endswith("| 10.62 |")
 
 
 def test_unlabelled_pixels_and_dogs_do_not_lower_silhouette_iou():

@@ -75,3 +75,12 @@ def test_the_flip_test_makes_keypoints_and_parts_mirror_exactly():
     swapped = mirrored.keypoints[0, list(schema.KEYPOINT_MIRROR)]
     assert torch.allclose(plain.keypoints[0], torch.stack([39 - swapped[:, 0], swapped[:, 1]], 1), atol=1e-3)
     assert torch.allclose(plain.parts, mirrored.parts[:, list(schema.PART_MIRROR[:24])].flip(-1))
+
+
+def test_the_overlap_loss_counts_a_small_part_like_a_large_one():
+    labels = torch.ones(1, 10, 10, dtype=torch.uint8)
+    labels[0, 0, :2] = torch.tensor([2, schema.UNKNOWN_PART])
+    all_torso = torch.zeros(1, 24, 10, 10)
+    all_torso[:, 1] = 50
+    assert losses.part_overlap(all_torso, labels).item() == pytest.approx((1 / 99 + 1) / 2, abs=1e-4)
+    assert losses.part_overlap(all_torso, labels * 0 + schema.UNLABELLED) == 0

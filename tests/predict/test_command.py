@@ -144,7 +144,7 @@ def test_overwriting_never_costs_the_boxes_or_leaves_nothing(job, capsys):
     predict()
     earlier = files(photos)
     assert predict("--overwrite", "--boxes", photos / "out" / "annotations.json") == 1
-    assert "replace these boxes" in capsys.readouterr().err
+    assert "replace these labels" in capsys.readouterr().err
     for photo in (photos / "breed").iterdir():
         photo.write_text("damaged")
     assert predict("--overwrite") == 1
