@@ -1,12 +1,10 @@
 """Fit the 3D dog to photos: parameters, coloured meshes, part maps and overlays."""
 
 import argparse
-import atexit
-import gc
 import sys
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.options import add_output_options, collect_garbage_rarely, report_skipped
 from mmrgbtdog.schema import KEYPOINT_SETS
 
 _MOST_LINES = 20
@@ -29,9 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Searching the many objects of torch and transformers for garbage slows their import, and the exit.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
     from mmrgbtdog.fit.photos import fit_photos
 
     outcome = fit_photos(**{name: value for name, value in vars(args).items() if name != "run"})

@@ -1,6 +1,8 @@
-"""Options and reports that several commands share."""
+"""What several commands share."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +11,12 @@ from pathlib import Path
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+
+
+def collect_garbage_rarely() -> None:
+    """Searching the many objects of torch and transformers for garbage slows their import, and the exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def report_skipped(reasons: Sequence[str]) -> int:

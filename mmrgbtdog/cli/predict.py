@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.options import add_output_options, collect_garbage_rarely, report_skipped
 from mmrgbtdog.schema import KEYPOINT_SETS
 
 
@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    collect_garbage_rarely()
     from mmrgbtdog.predict.photos import predict_photos
 
     skipped = predict_photos(
