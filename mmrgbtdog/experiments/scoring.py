@@ -11,6 +11,7 @@ from mmrgbtdog.crop import Crop
 from mmrgbtdog.experiments.pascal_part import read_pascal_part
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog, corners
+from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.predict.network import DogNetwork
 from mmrgbtdog.scores import dog_area, keypoint_hits, on_dog
 from mmrgbtdog.synth.photos.source import SynthPhotos
@@ -53,7 +54,7 @@ def render_cases(count: int, backgrounds: Path | None) -> Iterator[Case]:
         photo = source.photo(_HELD_OUT_SEED, index)
         dog = photo.dogs[0]
         keypoints = np.where(dog.in_frame[:, None], dog.keypoints, np.nan)
-        part_map = np.array(schema.FOLD_EYES, np.uint8)[photo.part_map * dog.silhouette]
+        part_map = fold_eyes(photo.part_map * dog.silhouette)
         yield Case(photo.rgb, corners(dog.box_xywh.tolist()), keypoints, part_map)
 
 

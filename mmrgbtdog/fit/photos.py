@@ -18,7 +18,7 @@ from mmrgbtdog.io.annotations import FILE_NAME, write_annotations
 from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.journal import Journal
-from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, name_photos
+from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, name_photos, video_refusals
 from mmrgbtdog.predict.pictures import FITS, MESHES, picture_folder, protect_labels, settle_pictures
 
 _FOLDERS = (FITS, MESHES, OVERLAYS, PART_MAPS)
@@ -63,9 +63,7 @@ def fit_photos(
         raise InputError(f"A batch of {batch} dogs cannot be fitted. Give 1 or more.")
     protect_labels(labels, out)
     photos, videos = name_photos([images], out), find_videos([images])
-    outcome = Outcome(
-        skipped=[f"{video}: videos are not read. Save its frames as photos." for video in videos]
-    )
+    outcome = Outcome(skipped=video_refusals(videos))
     if images in videos:
         return outcome
     source = EvidenceSource(model, device)

@@ -13,6 +13,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.render.fragments import Fragments
 from mmrgbtdog.render.raster import rasterise
 
@@ -49,7 +50,7 @@ class Fit:
         dog = self.posed(model)
         fragments = rasterise(dog.vertices, model.faces, self.camera)
         # The last entry serves NO_FACE.
-        parts = np.array(schema.FOLD_EYES, np.uint8)[np.append(model.face_parts, schema.BACKGROUND)]
+        parts = fold_eyes(np.append(model.face_parts, schema.BACKGROUND))
         return Projection(dog, self.camera.project(dog.keypoints), fragments, parts[fragments.face])
 
 

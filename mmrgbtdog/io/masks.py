@@ -42,6 +42,11 @@ def write_part_map(path: Path, labels: np.ndarray) -> None:
         image.save(partial)
 
 
+def fold_eyes(labels: np.ndarray) -> np.ndarray:
+    """Rendered labels as uint8 part labels, with the eyes counted as head."""
+    return np.array(schema.FOLD_EYES, np.uint8)[labels]
+
+
 def read_part_map(path: Path) -> np.ndarray:
     """(H, W) uint8 labels, with the eyes folded into the head."""
     with open_image(path) as image:
@@ -50,4 +55,4 @@ def read_part_map(path: Path) -> np.ndarray:
         (labels >= len(schema.RENDERED_PARTS)) & (labels < schema.UNKNOWN_PART)
     ):
         raise InputError(f"{path}: not a part map. It must be a palette PNG of part labels.")
-    return np.array(schema.FOLD_EYES, np.uint8)[labels]
+    return fold_eyes(labels)

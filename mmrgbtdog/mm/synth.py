@@ -11,11 +11,9 @@ from mmpose.datasets import BaseCocoStyleDataset
 from mmpose.registry import DATASETS, TRANSFORMS
 from torch.utils.data import get_worker_info
 
+from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.mm.metainfo import dataset_info
-from mmrgbtdog.schema import FOLD_EYES
 from mmrgbtdog.synth.photos.source import SynthPhotos
-
-_FOLD_EYES = np.array(FOLD_EYES, np.uint8)
 
 
 @TRANSFORMS.register_module()
@@ -70,7 +68,7 @@ class RenderDogScene(BaseTransform):
             area=np.array(np.count_nonzero(dog.silhouette), np.float32),
             keypoints=np.where(dog.in_frame[:, None], dog.keypoints, 0).astype(np.float32)[None],
             keypoints_visible=dog.in_frame.astype(np.float32)[None],
-            part_map=cv2.LUT(photo.part_map * dog.silhouette, _FOLD_EYES),
+            part_map=fold_eyes(photo.part_map * dog.silhouette),
         )
         return results
 

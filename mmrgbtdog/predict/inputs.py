@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +37,11 @@ def find_videos(inputs: Sequence[Path]) -> list[Path]:
     """The videos among the inputs and in their folders."""
     named = [path for path in inputs if path.is_file() and path.suffix.lower() in VIDEO_SUFFIXES]
     return named + [video for path in inputs for video in find_files(path, VIDEO_SUFFIXES)]
+
+
+def video_refusals(videos: Iterable[Path]) -> list[str]:
+    """The line that names each as skipped."""
+    return [f"{video}: videos are not read. Save its frames as photos." for video in videos]
 
 
 def _is_result(photo: Path, searched: Path, out: Path) -> bool:

@@ -1,6 +1,5 @@
 """A trained checkpoint, run on boxes without MMPose."""
 
-import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from mmrgbtdog import schema
 from mmrgbtdog.crop import Crop
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
+from mmrgbtdog.io.digest import digest
 from mmrgbtdog.nets.backbones import BACKBONES
 from mmrgbtdog.nets.head import DogHead
 from mmrgbtdog.nets.pretrained import PIXEL_MEAN, PIXEL_STD, normalise
@@ -56,7 +56,7 @@ class DogNetwork:
             raise InputError(
                 f"{path}: not an mmrgbtdog photo checkpoint. Use one trained from configs/rgbt_dog."
             ) from error
-        self.fingerprint = hashlib.sha256(path.read_bytes()).hexdigest()
+        self.fingerprint = digest(path)
         self._device = device
         for module in (self._backbone, self._head):
             module.eval().to(device)

@@ -1,6 +1,5 @@
 """`mmrgbtdog predict` for photos: annotations, part maps and overlays for a folder."""
 
-import hashlib
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,11 +12,19 @@ from mmrgbtdog import schema
 from mmrgbtdog.drawing import draw_dog
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.images import read_photo, write_photo
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
-from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, match_boxes, name_photos
+from mmrgbtdog.predict.inputs import (
+    OVERLAYS,
+    PART_MAPS,
+    find_videos,
+    match_boxes,
+    name_photos,
+    video_refusals,
+)
 from mmrgbtdog.predict.network import Dog
 from mmrgbtdog.predict.pictures import (
     overlay_name,
@@ -58,7 +65,7 @@ def predict_photos(
     # Someone who names single photos has chosen them; a folder should hold all that the boxes list.
     missing = unmatched if all(path.is_dir() for path in paths) else []
     skipped = [f"{name}: listed in {boxes}, but there is no such image." for name in missing]
-    skipped += [f"{video}: videos are not read. Save its frames as photos." for video in videos]
+    skipped += video_refusals(videos)
 
     predictor = Predictor(model, device)
     keypoints = keypoints or _fullest_set(predictor.network.trained_keypoints)
@@ -71,7 +78,7 @@ def predict_photos(
     settings = {
         "inputs": [path.resolve() for path in paths],
         "weights": predictor.network.fingerprint,
-        "boxes": boxes and hashlib.sha256(Path(boxes).read_bytes()).hexdigest(),
+        "boxes": boxes and digest(boxes),
         "overlays": overlays,
     }
     journal = Journal(out, info | settings, [FILE_NAME, OVERLAYS, PART_MAPS], overwrite)
