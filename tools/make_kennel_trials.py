@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.body.mocap_split import SPLITS
+from mmrgbtdog.body.motion.mocap_split import SPLITS
 from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.synth.kennel.trials import make_trials, make_variety

@@ -19,10 +19,10 @@ from scipy.spatial.transform import Rotation
 from scipy.stats import spearmanr
 
 from mmrgbtdog import schema
-from mmrgbtdog.body.mocap_split import SPLITS, find_clips
-from mmrgbtdog.body.performance import concatenate
+from mmrgbtdog.body.motion.mocap_split import SPLITS, find_clips
+from mmrgbtdog.body.motion.performance import concatenate
+from mmrgbtdog.body.motion.pose_variation import vary
 from mmrgbtdog.body.pose_sampler import PHOTO_SHARES, PoseSample, PoseSampler
-from mmrgbtdog.body.pose_variation import vary
 from mmrgbtdog.body.retarget import retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS

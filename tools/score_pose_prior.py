@@ -11,10 +11,10 @@ import numpy as np
 import torch
 
 from mmrgbtdog.body.kinematics import forward_kinematics
-from mmrgbtdog.body.mocap_split import SPLITS, find_clips
-from mmrgbtdog.body.performance import FPS, Performance
+from mmrgbtdog.body.motion.mocap_split import SPLITS, find_clips
+from mmrgbtdog.body.motion.performance import FPS, Performance
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, SHIPPED_PRIOR
 from mmrgbtdog.body.pose_prior import PosePrior
-from mmrgbtdog.body.prior_file import MOVING_JOINTS, SHIPPED_PRIOR
 from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS

@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.body.mocap_split import find_clips
-from mmrgbtdog.body.prior_file import write_prior
-from mmrgbtdog.body.prior_training import train_prior
+from mmrgbtdog.body.motion.mocap_split import find_clips
+from mmrgbtdog.body.motion.prior_file import write_prior
+from mmrgbtdog.body.motion.prior_training import train_prior
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.errors import InputError
 

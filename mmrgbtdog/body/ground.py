@@ -3,8 +3,8 @@
 import numba
 import numpy as np
 
-from mmrgbtdog.body.axes import about
-from mmrgbtdog.body.tail import TAIL
+from mmrgbtdog.body.motion.axes import about
+from mmrgbtdog.body.motion.tail import TAIL
 from mmrgbtdog.schema import KEYPOINT_INDEX
 
 _FIRST_FRONT, _FIRST_REAR = KEYPOINT_INDEX["spine_2"], KEYPOINT_INDEX["left_leg"]

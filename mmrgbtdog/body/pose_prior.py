@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.distributions import Normal, StudentT
 
-from mmrgbtdog.body.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
 from mmrgbtdog.schema import JOINTS
 
 LATENT_SIZE = 32

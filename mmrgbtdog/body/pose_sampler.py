@@ -8,12 +8,12 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 from mmrgbtdog.body.kinematics import forward_kinematics
-from mmrgbtdog.body.performance import POSTURES
-from mmrgbtdog.body.pose_variation import vary
-from mmrgbtdog.body.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.motion.performance import POSTURES
+from mmrgbtdog.body.motion.pose_variation import vary
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.motion.tail import TAIL, lift_tail
 from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
-from mmrgbtdog.body.tail import TAIL, lift_tail
 from mmrgbtdog.schema import JOINTS
 
 # "side" is lying flat on one side, which no training clip has: it is a walking pose, rolled over.

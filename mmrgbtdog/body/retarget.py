@@ -11,9 +11,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d, label
 from scipy.spatial.transform import Rotation
 
-from mmrgbtdog.body.axes import about, frame, rotate, unit
-from mmrgbtdog.body.performance import Performance
-from mmrgbtdog.body.tail import TAIL, lift_tail
+from mmrgbtdog.body.motion.axes import about, frame, rotate, unit
+from mmrgbtdog.body.motion.performance import Performance
+from mmrgbtdog.body.motion.tail import TAIL, lift_tail
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX, PARENTS
 
 # For each leg: its top, elbow or stifle, wrist or hock, paw and toe.

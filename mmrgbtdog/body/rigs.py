@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy.ndimage import binary_opening, gaussian_filter1d
 
-from mmrgbtdog.body.axes import about, frame, rotate, unit
-from mmrgbtdog.body.performance import FPS, Performance
+from mmrgbtdog.body.motion.axes import about, frame, rotate, unit
+from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.bvh import read_bvh
 

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from mmrgbtdog.body.breeds import BREEDS
-from mmrgbtdog.body.coats import COATS, CoatPainter
+from mmrgbtdog.body.looks.breeds import BREEDS
+from mmrgbtdog.body.looks.coats import COATS, CoatPainter
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.schema import KEYPOINT_INDEX

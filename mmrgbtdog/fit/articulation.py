@@ -12,8 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from mmrgbtdog.body.model import BodyModel
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS
 from mmrgbtdog.body.pose_prior import LATENT_SIZE, PosePrior
-from mmrgbtdog.body.prior_file import MOVING_JOINTS
 from mmrgbtdog.schema import JOINTS, KEYPOINTS, PARENTS
 
 # Scale is image units a metre; nearness is the inverse of the camera's distance; the floor is a height.

@@ -5,11 +5,11 @@ import torch
 from torch import Tensor, nn
 
 from mmrgbtdog.body.model import BodyModel
-from mmrgbtdog.body.performance import POSTURES
+from mmrgbtdog.body.motion.performance import POSTURES
+from mmrgbtdog.body.motion.pose_variation import vary
+from mmrgbtdog.body.motion.prior_file import SHIPPED_PRIOR, read_prior
 from mmrgbtdog.body.pose_prior import PosePrior
 from mmrgbtdog.body.pose_sampler import PHOTO_SHARES
-from mmrgbtdog.body.pose_variation import vary
-from mmrgbtdog.body.prior_file import SHIPPED_PRIOR, read_prior
 
 # Added to every component's variance: real dogs are neither the captured dog nor a pure breed.
 _CODE_SLACK, _SHAPE_SLACK = 0.2, 0.6

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmrgbtdog.body.breeds import BREEDS
-from mmrgbtdog.body.coats import COATS
+from mmrgbtdog.body.looks.breeds import BREEDS
+from mmrgbtdog.body.looks.coats import COATS
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.sampling import sample_coat, sample_dog, sample_shape
 from mmrgbtdog.errors import InputError

@@ -8,12 +8,12 @@ from toy_dogs import REPO
 from mmrgbtdog.body.ground import settle
 from mmrgbtdog.body.kinematics import forward_kinematics
 from mmrgbtdog.body.model import load_body_model
-from mmrgbtdog.body.performance import FPS, concatenate
+from mmrgbtdog.body.motion.performance import FPS, concatenate
+from mmrgbtdog.body.motion.pose_variation import vary
+from mmrgbtdog.body.motion.prior_file import read_prior, write_prior
+from mmrgbtdog.body.motion.prior_training import train_prior
 from mmrgbtdog.body.pose_prior import LATENT_SIZE, PosePrior
 from mmrgbtdog.body.pose_sampler import PoseSampler
-from mmrgbtdog.body.pose_variation import vary
-from mmrgbtdog.body.prior_file import read_prior, write_prior
-from mmrgbtdog.body.prior_training import train_prior
 from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.sampling import sample_shape
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS

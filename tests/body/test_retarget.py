@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmrgbtdog.body.kinematics import forward_kinematics
-from mmrgbtdog.body.mocap_split import SPLITS, find_clips
-from mmrgbtdog.body.performance import FPS, mirrored
-from mmrgbtdog.body.pose_variation import mirror
+from mmrgbtdog.body.motion.mocap_split import SPLITS, find_clips
+from mmrgbtdog.body.motion.performance import FPS, mirrored
+from mmrgbtdog.body.motion.pose_variation import mirror
 from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS

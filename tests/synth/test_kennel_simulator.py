@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from bvh_samples import standing_bvh
 
-from mmrgbtdog.body.mocap_split import SPLITS, find_clips
-from mmrgbtdog.body.performance import FPS
+from mmrgbtdog.body.motion.mocap_split import SPLITS, find_clips
+from mmrgbtdog.body.motion.performance import FPS
 from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.errors import InputError

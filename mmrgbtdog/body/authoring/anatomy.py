@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from mmrgbtdog.body import face
 from mmrgbtdog.body.authoring.rig import BONE_ENDS, diffuse
 from mmrgbtdog.body.authoring.template import Template
-from mmrgbtdog.body.falloff import ramp, spot
+from mmrgbtdog.body.looks import face
+from mmrgbtdog.body.looks.falloff import ramp, spot
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.render.normals import vertex_normals
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX, PARENTS

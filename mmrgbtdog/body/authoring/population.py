@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 
 from mmrgbtdog.body.authoring.anatomy import Anatomy
-from mmrgbtdog.body.breeds import BREEDS
+from mmrgbtdog.body.looks.breeds import BREEDS
 
 _DEFAULTS = asdict(Anatomy())
 _SPREADS = {"rump": 0.025, "head": 0.05, "ear_fold": 0.022, "tail": 0.13, "ear": 0.09, "ear_width": 0.09}

@@ -8,10 +8,10 @@ from scipy import sparse
 from scipy.optimize import nnls
 from scipy.sparse.linalg import splu
 
-from mmrgbtdog.body import face
 from mmrgbtdog.body.authoring.remesh import adjacency
 from mmrgbtdog.body.authoring.template import Template
-from mmrgbtdog.body.falloff import ramp
+from mmrgbtdog.body.looks import face
+from mmrgbtdog.body.looks.falloff import ramp
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.schema import (
     JOINT_MIRROR,

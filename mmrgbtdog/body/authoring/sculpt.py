@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.interpolate import PchipInterpolator
 
-from mmrgbtdog.body import face
+from mmrgbtdog.body.looks import face
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 
 VOXEL_M = 0.003

@@ -10,7 +10,7 @@ from mmrgbtdog.body.authoring.anatomy import Deformer
 from mmrgbtdog.body.authoring.population import draw_anatomy
 from mmrgbtdog.body.authoring.rig import INFLUENCES, make_rig
 from mmrgbtdog.body.authoring.template import Template
-from mmrgbtdog.body.breeds import BREEDS
+from mmrgbtdog.body.looks.breeds import BREEDS
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.sampling import sample_coat
 from mmrgbtdog.body.texture import texel_lattice

@@ -6,9 +6,9 @@ import numpy as np
 import trimesh
 from skimage.measure import marching_cubes
 
-from mmrgbtdog.body import face
 from mmrgbtdog.body.authoring import remesh, sculpt
-from mmrgbtdog.body.falloff import ramp
+from mmrgbtdog.body.looks import face
+from mmrgbtdog.body.looks.falloff import ramp
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 
 VERTEX_COUNT = 2426

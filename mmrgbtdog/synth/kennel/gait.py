@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from mmrgbtdog.body.axes import about
-from mmrgbtdog.body.performance import FPS, Performance
+from mmrgbtdog.body.motion.axes import about
+from mmrgbtdog.body.motion.performance import FPS, Performance
 
 # Heights of shoulders and hips; front and rear paws' reach; front and rear pasterns' lean in radians;
 # pitch of pelvis, loin, chest, neck and head in radians, nose up; the tail's droop.

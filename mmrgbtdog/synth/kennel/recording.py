@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from mmrgbtdog.body.mocap_split import find_clips
-from mmrgbtdog.body.performance import Performance
+from mmrgbtdog.body.motion.mocap_split import find_clips
+from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path

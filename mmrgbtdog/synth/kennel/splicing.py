@@ -6,8 +6,8 @@ from dataclasses import fields, replace
 import numpy as np
 from scipy.ndimage import find_objects, label
 
-from mmrgbtdog.body.axes import about, rotate
-from mmrgbtdog.body.performance import FPS, Performance, concatenate, mirrored
+from mmrgbtdog.body.motion.axes import about, rotate
+from mmrgbtdog.body.motion.performance import FPS, Performance, concatenate, mirrored
 from mmrgbtdog.errors import InputError
 
 _TOP_SPEED = 4.0  # legs a second: a trot. There is no room in a pen for more.

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from mmrgbtdog.body.axes import about, rotate
-from mmrgbtdog.body.performance import FPS, Performance
+from mmrgbtdog.body.motion.axes import about, rotate
+from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.body.retarget import LEGS, leg_height_m
 from mmrgbtdog.schema import KEYPOINT_INDEX
 from mmrgbtdog.synth.kennel.pen import Pen

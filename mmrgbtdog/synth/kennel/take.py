@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from mmrgbtdog.body.model import PosedDog
-from mmrgbtdog.body.performance import FPS, Performance
+from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.body.retarget import Motion, leg_height_m, retarget
 from mmrgbtdog.synth.kennel.gait import scripted_performance
 from mmrgbtdog.synth.kennel.scene import KennelScene

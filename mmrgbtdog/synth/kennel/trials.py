@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from mmrgbtdog.body.mocap_split import SPLITS, find_clips
-from mmrgbtdog.body.performance import Performance
+from mmrgbtdog.body.motion.mocap_split import SPLITS, find_clips
+from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.synth.kennel.recording import Shot, is_finished, seeded, write_recording
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene

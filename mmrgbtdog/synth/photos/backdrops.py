@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from mmrgbtdog.body.axes import about
+from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import find_photos, read_photo

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from mmrgbtdog.body.axes import about
 from mmrgbtdog.body.ground import settle
 from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import load_body_model
+from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.body.pose_sampler import PoseSample, PoseSampler
 from mmrgbtdog.body.sampling import sample_dog
 from mmrgbtdog.render.raster import transform

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from mmrgbtdog.body.axes import about
+from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.render.renderer import merge
 from mmrgbtdog.render.scene import Surface
 

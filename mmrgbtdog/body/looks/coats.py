@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
-from mmrgbtdog.body.markings import NOISE_VARIANTS, marking_fields
+from mmrgbtdog.body.looks.markings import NOISE_VARIANTS, marking_fields
 from mmrgbtdog.body.model import BodyModel
 
 # Each pigment ranges between two sRGB colours.

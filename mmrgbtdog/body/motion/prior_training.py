@@ -9,11 +9,11 @@ from scipy.cluster.vq import kmeans2
 from torch.distributions import Normal, kl_divergence
 from tqdm import trange
 
-from mmrgbtdog.body.axes import about, rotate
-from mmrgbtdog.body.performance import POSTURES, Performance, concatenate
+from mmrgbtdog.body.motion.axes import about, rotate
+from mmrgbtdog.body.motion.performance import POSTURES, Performance, concatenate
+from mmrgbtdog.body.motion.pose_variation import mirror, vary
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS
 from mmrgbtdog.body.pose_prior import PosePrior
-from mmrgbtdog.body.pose_variation import mirror, vary
-from mmrgbtdog.body.prior_file import MOVING_JOINTS
 from mmrgbtdog.body.retarget import retarget
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.errors import InputError

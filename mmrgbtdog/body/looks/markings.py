@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mmrgbtdog.body import face
-from mmrgbtdog.body.falloff import ramp, spot
+from mmrgbtdog.body.looks import face
+from mmrgbtdog.body.looks.falloff import ramp, spot
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.texture import texel_lattice
 from mmrgbtdog.render.normals import vertex_normals

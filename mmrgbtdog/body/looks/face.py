@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from mmrgbtdog.body.falloff import ramp
+from mmrgbtdog.body.looks.falloff import ramp
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.schema import KEYPOINT_INDEX
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mmrgbtdog.body.tail import TAIL
+from mmrgbtdog.body.motion.tail import TAIL
 from mmrgbtdog.schema import JOINT_MIRROR, JOINTS
 
 _ROLL, _PITCH, _YAW = range(3)
