@@ -62,3 +62,8 @@ def _find_header(path: Path, lines: Iterator[str], columns: Sequence[str]) -> tu
             if all(names.count(column) == 1 for column in columns):
                 return number, delimiter, names
     raise InputError(f"{path}: no header names each of the columns {','.join(columns)} once. Add one.")
+
+
+def as_text(name: str) -> str:
+    """A name as a CSV cell that no spreadsheet takes for a formula."""
+    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
