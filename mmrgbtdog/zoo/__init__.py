@@ -1,5 +1,34 @@
-"""Shipped weights and their cards."""
+"""Shipped weights and their cards, and the way from a model's name to its files.
 
+A published file is `<name>-<hash><suffix>`. The name outlives retraining; the hash does not.
+"""
+
+import re
 from pathlib import Path
 
+from mmrgbtdog.errors import InputError
+
 ZOO = Path(__file__).parent
+HASH_DIGITS = 8
+
+
+def name_of(path: Path) -> str:
+    """`fast` for `fast-0123abcd.pth`, `fast.onnx` and the like."""
+    return re.sub(f"-[0-9a-f]{{{HASH_DIGITS}}}$", "", path.stem)
+
+
+def shipped(suffix: str = ".pth") -> dict[str, Path]:
+    """The shipped files of one kind, by their model's name."""
+    # A hashed file sorts before the link that bears its plain name, and so comes last here and wins.
+    return {name_of(path): path for path in sorted(ZOO.glob(f"*{suffix}"), reverse=True)}
+
+
+def model_file(model: str | Path, suffix: str = ".pth") -> Path:
+    """The file that a user means by `model`: a shipped model's name, or else a path."""
+    files = shipped(suffix)
+    path = files.get(str(model), Path(model))
+    if not path.suffix and not path.exists():
+        raise InputError(
+            f"There is no model {str(model)!r}. Use {', '.join(sorted(files))} or a checkpoint's path."
+        )
+    return path
