@@ -42,13 +42,16 @@ class Example(NamedTuple):
     heading: float
 
 
-def lift(blob: Blob, truth: np.ndarray) -> Example:
-    """Put each labelled end inside the blob: behind its nearest pixel by the blob's thickness there."""
-    pixels = truth.reshape(-1, 2)
-    seen = np.isfinite(pixels[:, 0])
-    _, nearest = KDTree(blob.pixels, balanced_tree=False).query(np.nan_to_num(pixels))
+def lift_segments(blob: Blob, segments: np.ndarray) -> np.ndarray:
+    """(7, 2, 3) each end inside the blob: behind its nearest pixel by the blob's thickness there."""
+    _, nearest = KDTree(blob.pixels, balanced_tree=False).query(np.nan_to_num(segments))
     depth_m = (blob.depth_m + 0.7 * blob.distance_m)[blob.depth_m > 0][nearest]
-    ends_m = blob.camera.unproject(pixels, depth_m)
+    return blob.camera.unproject(segments, depth_m)
+
+
+def lift(blob: Blob, truth: np.ndarray) -> Example:
+    ends_m = lift_segments(blob, truth).reshape(-1, 3)
+    seen = np.isfinite(ends_m[:, 0])
     forward = (_FORWARDNESS[seen] - _FORWARDNESS[seen].mean()) @ ends_m[seen]
     return Example(even_cloud(blob), blob.camera.position_m, ends_m, np.arctan2(forward[1], forward[0]))
 

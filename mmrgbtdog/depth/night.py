@@ -7,7 +7,7 @@ before. Each finished stretch is kept as a piece on disk, so memory is flat and 
 import shutil
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +17,12 @@ from tqdm import tqdm
 
 from mmrgbtdog import __version__
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.checkpoint import load_detector, model_path
-from mmrgbtdog.depth.detector import Detector
+from mmrgbtdog.depth.checkpoint import model_path
+from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
+from mmrgbtdog.depth.observation import KennelModel, Observation
 from mmrgbtdog.depth.overlay import draw_overlay, join_clips, write_clip
+from mmrgbtdog.depth.pen import Pen
 from mmrgbtdog.depth.point_cloud import import_open3d, write_point_cloud
-from mmrgbtdog.depth.sightings import DogFinder, Sighting
 from mmrgbtdog.depth.timeline import Position, Stretch, open_night, read_night
 from mmrgbtdog.depth.view import WorkingView
 from mmrgbtdog.io.atomic import atomic_path
@@ -42,14 +43,14 @@ class NightResult(NamedTuple):
 def analyse_night(
     recordings: Sequence[Path],
     out_dir: Path,
-    model: str | Path = "ssvm",
+    model: str | Path = DEFAULT_MODEL,
     camera: Path | None = None,
     overlay: bool = True,
     clouds: Collection[int] = (),
     overwrite: bool = False,
 ) -> NightResult:
     """Write `segments.csv`, `overlay.mp4` and a `frame_N.ply` for each of `clouds` into `out_dir`."""
-    detector = load_detector(model)
+    loaded = load_model(model)
     if clouds:
         import_open3d()
     opened, skipped = open_night(recordings, camera)
@@ -73,7 +74,7 @@ def analyse_night(
     pieces = _Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
     # BLAS threads would spin on the core that decoding needs.
     with threadpool_limits(1):
-        _detect_all(opened, detector, pieces)
+        _detect_all(opened, loaded, pieces)
 
     write_segments(out_dir / "segments.csv", pieces.rows(opened))
     frames, with_dog = (sum(item[key] for item in journal) for key in ("frames", "with_dog"))
@@ -95,13 +96,13 @@ def analyse_night(
     return NightResult(frames, with_dog, skipped, floorless)
 
 
-def _detect_all(recordings: Sequence[DepthRecording], detector: Detector, pieces: "_Pieces") -> None:
+def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces: "_Pieces") -> None:
     done = list(pieces.journal)
     at = Position(**done[-1]["after"]) if done else Position()
-    finder = None
+    watcher = None
     if at.frame:
-        with np.load(pieces.path(len(done) - 1, "finder.npz")) as arrays:
-            finder = DogFinder.from_arrays(WorkingView(recordings[at.recording]).camera, arrays)
+        with np.load(pieces.path(len(done) - 1, "watcher.npz")) as arrays:
+            watcher = model.watch(WorkingView(recordings[at.recording]).camera, dict(arrays))
     counts = [recording.frame_count or 0 for recording in recordings]
     stretches, index = read_night(recordings, at), len(done)
     with (
@@ -116,13 +117,12 @@ def _detect_all(recordings: Sequence[DepthRecording], detector: Detector, pieces
         reading, writing = pool.submit(lambda: next(stretches, None)), None
         while stretch := reading.result():
             reading = pool.submit(lambda: next(stretches, None))
-            finder = finder if finder and stretch.frames else DogFinder(stretch.view.camera)
-            sightings = list(finder.find(stretch.frames)) if stretch.frames else []
-            segments = np.array([detector.detect(seen) for seen in sightings])
+            watcher = watcher if watcher and stretch.frames else model.watch(stretch.view.camera, {})
+            seen = watcher.observe(stretch.frames) if stretch.frames else []
             if writing:
                 writing.result()
-            writing = pool.submit(pieces.add, index, stretch, sightings, segments, replace(finder))
-            finder, index = finder if stretch.frames else None, index + 1
+            writing = pool.submit(pieces.add, index, stretch, seen, watcher.pen, watcher.arrays())
+            watcher, index = watcher if stretch.frames else None, index + 1
             bar.update(len(stretch.frames))
         if writing:
             writing.result()
@@ -148,26 +148,30 @@ class _Pieces:
         self,
         index: int,
         stretch: Stretch,
-        sightings: Sequence[Sighting | None],
-        segments: np.ndarray,
-        finder: DogFinder,
+        seen: Sequence[Observation],
+        pen: Pen | None,
+        carried: dict[str, np.ndarray],
     ) -> None:
         at, frames = stretch.after, stretch.frames
         numbers = np.array([frame.number for frame in frames]) + at.frame_offset
         times_s = np.array([frame.time_s for frame in frames]) + at.time_offset_s
 
         def picture(i: int, caption: str) -> np.ndarray:
-            seen = sightings[i]
-            return draw_overlay(frames[i].depth_m, seen.blob if seen else None, segments[i], caption)
+            return draw_overlay(frames[i].depth_m, seen[i], caption)
 
         self.folder.mkdir(exist_ok=True)
         if frames:
             with atomic_path(self.path(index, "rows.npz")) as partial:
                 np.savez(
-                    partial, numbers=numbers, times_s=times_s, segments=stretch.view.to_recording(segments)
+                    partial,
+                    numbers=numbers,
+                    times_s=times_s,
+                    segments=stretch.view.to_recording(np.array([one.segments for one in seen])),
+                    segments_m=np.array([one.segments_m for one in seen]),
+                    statuses=np.array([one.status for one in seen]),
                 )
-            with atomic_path(self.path(index, "finder.npz")) as partial:
-                np.savez(partial, **finder.arrays())
+            with atomic_path(self.path(index, "watcher.npz")) as partial:
+                np.savez(partial, **carried)
             if self.video_camera:
                 pictures = (picture(i, f"frame {numbers[i]}  {times_s[i]:.1f} s") for i in range(len(frames)))
                 write_clip(
@@ -175,7 +179,7 @@ class _Pieces:
                 )
         exported = [i for i, frame in enumerate(frames) if numbers[i] in self.clouds and frame.depth_m.any()]
         for i in exported:
-            posed = seen.blob.camera if (seen := sightings[i]) else (finder.pen or finder).camera
+            posed = (seen[i].blob or pen or stretch.view).camera
             write_point_cloud(
                 self.out_dir / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
             )
@@ -183,13 +187,13 @@ class _Pieces:
             {
                 "after": asdict(at),
                 "frames": len(frames),
-                "with_dog": sum(map(bool, sightings)),
-                "has_floor": finder.pen is not None,
+                "with_dog": sum(one.blob is not None for one in seen),
+                "has_floor": pen is not None,
                 "problems": stretch.problems,
                 "clouds": numbers[exported].tolist(),
             }
         )
-        self.path(index - 1, "finder.npz").unlink(missing_ok=True)
+        self.path(index - 1, "watcher.npz").unlink(missing_ok=True)
 
     def _stored(self) -> Iterator[tuple[int, Position, dict[str, np.ndarray]]]:
         for index, item in enumerate(self.journal):
@@ -199,14 +203,15 @@ class _Pieces:
 
     def rows(self, recordings: Sequence[DepthRecording]) -> Iterator[SegmentRow]:
         for _, at, arrays in self._stored():
-            for number, time_s, segments in zip(
-                arrays["numbers"], arrays["times_s"], arrays["segments"], strict=True
-            ):
-                tags = {
+            columns = (arrays[name] for name in ("numbers", "times_s", "segments", "segments_m", "statuses"))
+            for number, time_s, segments, segments_m, status in zip(*columns, strict=True):
+                origin = {
                     "recording": recordings[at.recording].path,
                     "recording_frame": number - at.frame_offset,
                 }
-                yield SegmentRow(number, time_s, segments, tags if len(recordings) > 1 else {})
+                tags = (origin if len(recordings) > 1 else {}) | {"status": status}
+                seen_m = np.where(np.isnan(segments[..., :1]), np.nan, segments_m)
+                yield SegmentRow(number, time_s, segments, tags, seen_m)
 
     def clips(self) -> Iterator[tuple[Path, np.ndarray]]:
         return ((self.path(index, "mp4"), arrays["times_s"]) for index, _, arrays in self._stored())

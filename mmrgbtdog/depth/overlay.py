@@ -8,7 +8,7 @@ import av
 import cv2
 import numpy as np
 
-from mmrgbtdog.depth.blob import Blob
+from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.io.atomic import atomic_path
 
 # RGB, in the order of the parts. Left is green and right orange, as in the photos' overlays.
@@ -21,26 +21,30 @@ _TICK_S = Fraction(1, 1000)
 _LONGEST_PAUSE_S = 60  # nobody watches more, and MP4 garbles the times after a gap of days
 
 
-def draw_overlay(depth_m: np.ndarray, blob: Blob | None, segments: np.ndarray, caption: str) -> np.ndarray:
+def draw_overlay(depth_m: np.ndarray, seen: Observation, caption: str) -> np.ndarray:
     """(H, W, 3) RGB of the working image: nearer is lighter, the dog is blue, and each part ends in a dot."""
     shades = cv2.convertScaleAbs(depth_m, alpha=-32, beta=215)
     picture = cv2.cvtColor(shades * (depth_m > 0), cv2.COLOR_GRAY2RGB)
-    if blob:
-        x, y = blob.pixels.T
+    if seen.blob:
+        x, y = seen.blob.pixels.T
         picture[y, x] = np.maximum(picture[y, x], 60) * _TINT
-    for segment, colour in zip(segments, PART_COLOURS, strict=True):
+    for segment, colour in zip(seen.segments, PART_COLOURS, strict=True):
         if np.isfinite(segment).all():
             start, end = (16 * segment.clip(-1e4, 1e4)).astype(int).tolist()
             cv2.line(picture, start, end, colour, 1, cv2.LINE_AA, shift=4)
             cv2.circle(picture, end, 32, colour, cv2.FILLED, cv2.LINE_AA, shift=4)
     cv2.putText(picture, caption, (4, 12), cv2.FONT_HERSHEY_PLAIN, 0.8, (255, 255, 0))
+    if seen.person or seen.second_dog:
+        cv2.putText(picture, seen.status.replace("_", " "), (4, 26), cv2.FONT_HERSHEY_PLAIN, 1, (255, 60, 60))
     return picture
 
 
 def write_clip(path: Path, pictures: Iterable[np.ndarray], width: int, height: int) -> None:
     """Encode pictures for `join_clips`. This preset has no B-frames, so packets can be retimed in order."""
     with atomic_path(path) as partial, av.open(str(partial), "w") as container:
-        stream = container.add_stream("libx264", rate=10, options={"preset": "ultrafast", "crf": "26"})
+        stream = container.add_stream(
+            "libx264", rate=10, options={"preset": "ultrafast", "crf": "26", "g": "50"}
+        )
         stream.width, stream.height, stream.pix_fmt = width // 2 * 2, height // 2 * 2, "yuv420p"
         stream.codec_context.thread_count = 1
         for picture in pictures:

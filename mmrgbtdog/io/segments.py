@@ -14,17 +14,22 @@ from mmrgbtdog.io.tables import TableRow, read_table
 
 SEGMENT_PARTS = ("torso", "head", "tail", "front_left", "front_right", "rear_left", "rear_right")
 _COORDINATES = ("x0", "y0", "x1", "y1")
+_METRES = ("x0_m", "y0_m", "z0_m", "x1_m", "y1_m", "z1_m")
 _COLUMNS = ("frame", "time_s", "part", *_COORDINATES)
 
 
 @dataclass(frozen=True)
 class SegmentRow:
-    """One frame. `segments` is (7, 2, 2): part, start or end, x or y; NaN for a part that is not seen."""
+    """One frame. `segments` is (7, 2, 2): part, start or end, x or y; NaN for a part that is not seen.
+
+    `segments_m`, where a table has it, is (7, 2, 3): the same ends in the pen's floor frame.
+    """
 
     frame: int
     time_s: float
     segments: np.ndarray
     tags: Mapping[str, object] = field(default_factory=dict)
+    segments_m: np.ndarray | None = None
 
 
 def write_segments(path: Path, rows: Iterable[SegmentRow]) -> None:
@@ -35,13 +40,20 @@ def write_segments(path: Path, rows: Iterable[SegmentRow]) -> None:
         for row in rows:
             if tag_names is None:
                 tag_names = list(row.tags)
-                writer.writerow([*_COLUMNS, *tag_names])
+                writer.writerow([*_COLUMNS, *tag_names, *(() if row.segments_m is None else _METRES)])
             tags = [row.tags[name] for name in tag_names]
-            for part, ends in zip(SEGMENT_PARTS, row.segments.reshape(-1, 4).tolist(), strict=True):
-                cells = [""] * 4 if math.isnan(sum(ends)) else [f"{value:.2f}" for value in ends]
-                writer.writerow([row.frame, f"{row.time_s:.6f}", part, *cells, *tags])
+            metres = [[]] * len(SEGMENT_PARTS) if row.segments_m is None else _cells(row.segments_m, 3)
+            for part, cells, cells_m in zip(SEGMENT_PARTS, _cells(row.segments, 2), metres, strict=True):
+                writer.writerow([row.frame, f"{row.time_s:.6f}", part, *cells, *tags, *cells_m])
         if tag_names is None:
             writer.writerow(_COLUMNS)
+
+
+def _cells(segments: np.ndarray, decimals: int) -> list[list[str]]:
+    return [
+        [""] * len(ends) if math.isnan(sum(ends)) else [f"{value:.{decimals}f}" for value in ends]
+        for ends in segments.reshape(len(segments), -1).tolist()
+    ]
 
 
 def read_segments(path: Path) -> list[SegmentRow]:
@@ -57,12 +69,17 @@ def read_segments(path: Path) -> list[SegmentRow]:
         if 0 < np.isnan(ends).sum() < 4:
             raise InputError(f"{line.place}: some coordinates are empty. Give all four, or none.")
         if frame not in rows:
-            tags = {name: cell for name, cell in line.cells.items() if name and name not in _COLUMNS}
+            tags = {name: cell for name, cell in line.cells.items() if name not in ("", *_COLUMNS, *_METRES)}
             unseen = np.full((len(SEGMENT_PARTS), 2, 2), np.nan)
-            rows[frame] = SegmentRow(frame, line.number("time_s"), unseen, tags)
+            unseen_m = (
+                np.full((len(SEGMENT_PARTS), 2, 3), np.nan) if line.cells.keys() >= {*_METRES} else None
+            )
+            rows[frame] = SegmentRow(frame, line.number("time_s"), unseen, tags, unseen_m)
         if line.cells.get("split", "").lower() not in ("", str(rows[frame].tags.get("split")).lower()):
             raise InputError(f"{line.place}: frame {frame} has another split on its first row. Give it one.")
         rows[frame].segments[SEGMENT_PARTS.index(part)] = ends.reshape(2, 2)
+        if (segments_m := rows[frame].segments_m) is not None:
+            segments_m[SEGMENT_PARTS.index(part)].flat = [line.number(name) for name in _METRES]
     return [rows[frame] for frame in sorted(rows)]
 
 

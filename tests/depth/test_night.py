@@ -86,7 +86,11 @@ def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
     rows = read_segments(tmp_path / "out/segments.csv")
     assert [row.frame for row in rows] == list(range(32))
     assert rows[16].time_s == pytest.approx(second_s)
-    assert rows[16].tags == {"recording": str(folders[starts_s[0] == 0]), "recording_frame": "0"}
+    assert rows[16].tags == {
+        "recording": str(folders[starts_s[0] == 0]),
+        "recording_frame": "0",
+        "status": "dog",
+    }
     assert video_times_s(tmp_path / "out/overlay.mp4")[16] == pytest.approx(second_s)
 
 
