@@ -49,9 +49,10 @@ class Measures:
     """`timeline` tiles the night with `STATES`, in order; it is empty when there were no frames.
 
     `path` is (N, 3): time, x, y, with y pointing away from the camera (up the page). A row whose x and y
-    are NaN breaks the line. `travel[k]` is the distance covered in second `k` after `start_s`, and so a
-    speed; it is NaN where the dog was not scored at all. `clock_s` is the Unix time at which `time_s`
-    is 0, where the recording tells it. `body_length` is NaN when the dog was never seen.
+    are NaN breaks the line. `travel` is (S, 2): the start of each second in which the dog was scored,
+    and the distance covered in it, which is also a speed. `clock_s` is the Unix time at which `time_s`
+    is 0, where the recording tells it. `body_length` is NaN when the dog was never seen. `cautions` are
+    sentences that the reader of a report should see.
     """
 
     timeline: list[Interval]
@@ -63,6 +64,7 @@ class Measures:
     body_length: float
     clock_s: float | None
     settings: Settings
+    cautions: tuple[str, ...] = ()
 
     @property
     def start_s(self) -> float:
@@ -96,4 +98,4 @@ class Measures:
 
     @property
     def distance(self) -> float:
-        return float(np.nansum(self.travel))
+        return float(self.travel[:, 1].sum())

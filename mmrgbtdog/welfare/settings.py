@@ -22,15 +22,28 @@ class Settings:
     moving_lengths_per_s: float = _setting(
         0.2, 0.05, 5, "A dog on its feet is moving above this speed, in body lengths a second."
     )
-    shortest_posture_s: float = _setting(0.5, 0, 30, "Briefer postures, in seconds, tend to be passed over.")
+    shortest_posture_s: float = _setting(0.3, 0, 30, "Briefer postures, in seconds, tend to be passed over.")
     longest_gap_s: float = _setting(
-        1, 0.1, 10, "The path is broken where the dog is not seen for longer than this, in seconds."
+        1,
+        0.1,
+        10,
+        "The dog is followed through gaps up to this long, in seconds; longer ones add no distance.",
     )
     pacing_repeats: float = _setting(3, 2, 100, "Pacing: at least this many trips there and back.")
     circling_repeats: float = _setting(3, 2, 100, "Circling: at least this many laps in one direction.")
     spinning_repeats: float = _setting(3, 2, 100, "Spinning: at least this many turns on the spot.")
     wall_bouncing_repeats: float = _setting(3, 2, 100, "Wall bouncing: at least this many jumps.")
     longest_pause_s: float = _setting(3, 1, 30, "A longer pause, in seconds, ends a bout.")
+    route_tolerance_lengths: float = _setting(
+        0.5, 0.1, 1, "A lap repeats the one before if it keeps this close to it, in body lengths."
+    )
+    spinning_width_lengths: float = _setting(
+        0.7, 0.1, 3, "A lap is spinning if the middle of the body stays within this width, in body lengths."
+    )
+    circling_roundness: float = _setting(
+        0.5, 0.1, 0.9, "A lap is circling if its width is over this share of its length; if not, pacing."
+    )
+    longest_jump_s: float = _setting(2, 0.3, 10, "Rearing that lasts longer, in seconds, is not a jump.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):

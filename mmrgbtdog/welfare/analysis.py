@@ -1,0 +1,140 @@
+"""From a track to its measures, ten minutes at a time so that memory stays flat."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.welfare.bouts import clip_bouts, find_repeats, join_bouts
+from mmrgbtdog.welfare.measures import STATES, Bout, Interval, Measures, Occupancy
+from mmrgbtdog.welfare.settings import Settings
+from mmrgbtdog.welfare.smoothing import TICK_S
+from mmrgbtdog.welfare.ticks import NOT_RECORDED, Ticks, read_ticks
+from mmrgbtdog.welfare.track import FRAME, Track
+
+WINDOW_S = 600
+ENOUGH_FRAMES_PER_S = 5
+_MARGIN_S = 90  # read on both sides of a window, so that its edges leave no mark
+_TICKS_PER_S = round(1 / TICK_S)
+_CELL = 0.1
+_MAX_CELLS_OUT = 500
+
+
+class _Window(NamedTuple):
+    origin_s: float  # the night's first frame
+    second: int  # where the window starts, from `origin_s`
+    frames: np.ndarray  # with the margins
+
+
+def measure(track: Track, settings: Settings | None = None) -> Measures:
+    """How the dog spent the time that `track` covers."""
+    settings = settings or Settings()
+    timeline: list[Interval] = []
+    repeats: list[Bout] = []
+    paths, travels, gaps_s = [np.zeros((0, 3))], [np.zeros((0, 2))], []
+    visits: Counter[tuple[int, int]] = Counter()
+    for origin_s, second, frames in _windows(track.blocks()):
+        start_s, count = origin_s + second, (WINDOW_S + 2 * _MARGIN_S) * _TICKS_PER_S
+        wide = read_ticks(frames, start_s - _MARGIN_S, count, track.body_length, settings)
+        repeats += clip_bouts(find_repeats(wide, start_s - _MARGIN_S, settings), start_s, start_s + WINDOW_S)
+        ticks = Ticks(*(values[_MARGIN_S * _TICKS_PER_S : -_MARGIN_S * _TICKS_PER_S] for values in wide))
+        edges_s = (origin_s + (second * _TICKS_PER_S + np.arange(len(ticks.state) + 1)) * TICK_S).round(3)
+        places = ticks.position * track.body_length
+        scored = np.isfinite(ticks.heading)
+        _extend_timeline(timeline, ticks.state, edges_s)
+        paths.append(_path(ticks, places, edges_s[:-1]))
+        distances = ticks.step.reshape(WINDOW_S, -1).sum(axis=1) * track.body_length
+        travel = np.stack([edges_s[:-1:_TICKS_PER_S], distances], axis=1)
+        travels.append(travel[scored.reshape(WINDOW_S, -1).any(axis=1)])
+        cells = np.floor(places[scored] / _CELL).clip(-_MAX_CELLS_OUT, _MAX_CELLS_OUT).astype(int)
+        visits.update(map(tuple, cells.tolist()))
+        gaps_s += [np.median(np.diff(frames["time_s"]))] if len(frames) > 1 else []
+    return Measures(
+        timeline=timeline,
+        bouts=join_bouts(repeats, settings),
+        path=np.concatenate(paths),
+        travel=np.concatenate(travels),
+        occupancy=_occupancy(visits),
+        unit=track.unit,
+        body_length=track.body_length,
+        clock_s=track.clock_s,
+        settings=settings,
+        cautions=(*track.cautions, *_rate_cautions(max(gaps_s, default=0.0), settings)),
+    )
+
+
+def _windows(blocks: Iterable[np.ndarray]) -> Iterator[_Window]:
+    """Every window that has a frame in it or in its margins."""
+    held: np.ndarray = np.zeros(0, FRAME)
+    origin_s, second = None, 0
+
+    def release(until_s: float) -> Iterator[_Window]:
+        nonlocal held, second
+        while len(held) and origin_s is not None:
+            second = max(second, int((held["time_s"][0] - origin_s - _MARGIN_S) // WINDOW_S) * WINDOW_S)
+            end_s = origin_s + second + WINDOW_S
+            if until_s < end_s + _MARGIN_S:
+                return
+            yield _Window(origin_s, second, held[held["time_s"] < end_s + _MARGIN_S])
+            held, second = held[held["time_s"] >= end_s - _MARGIN_S], second + WINDOW_S
+
+    for block in filter(len, blocks):
+        times_s = np.append(held["time_s"][-1:], block["time_s"])
+        if not (np.isfinite(times_s).all() and (np.diff(times_s) >= 0).all()):
+            raise InputError(
+                f"The frames' times fall or are missing after {times_s[0]:.1f} s. Put them in order."
+            )
+        origin_s = float(times_s[0]) if origin_s is None else origin_s
+        held = np.concatenate([held, block])
+        yield from release(times_s[-1])
+    yield from release(np.inf)
+
+
+def _extend_timeline(timeline: list[Interval], states: np.ndarray, edges_s: np.ndarray) -> None:
+    changes = np.flatnonzero(np.diff(states, prepend=-1, append=-1))
+    for first, stop in pairwise(changes):
+        if states[first] == NOT_RECORDED:
+            continue
+        interval = Interval(float(edges_s[first]), float(edges_s[stop]), STATES[states[first]])
+        if timeline and timeline[-1].end_s < interval.start_s:
+            timeline.append(Interval(timeline[-1].end_s, interval.start_s, STATES[NOT_RECORDED]))
+        if timeline and timeline[-1].state == interval.state:
+            interval = interval._replace(start_s=timeline.pop().start_s)
+        timeline.append(interval)
+
+
+def _path(ticks: Ticks, places: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    """Five points a second while the dog travels, and one at each change; a NaN row after each break."""
+    rows = np.column_stack([times_s, places])
+    travelling = (ticks.step > 0) & (np.arange(len(rows)) % 2 == 0)
+    changes = (np.diff(ticks.state, prepend=-1) != 0) | ticks.ends_path | np.roll(ticks.ends_path, 1)
+    kept = np.flatnonzero(np.isfinite(ticks.heading) & (travelling | changes))
+    ends = np.flatnonzero(ticks.ends_path[kept])
+    return np.insert(rows[kept], ends + 1, rows[kept[ends]] * (1, np.nan, np.nan), axis=0)
+
+
+def _occupancy(visits: Counter[tuple[int, int]]) -> Occupancy:
+    if not visits:
+        return Occupancy(np.zeros((0, 0)), (0.0, 0.0), _CELL)
+    cells = np.array(list(visits))
+    low = cells.min(axis=0)
+    seconds = np.zeros((cells.max(axis=0) - low + 1)[::-1])
+    seconds[tuple((cells - low).T[::-1])] = np.array(list(visits.values())) * TICK_S
+    return Occupancy(seconds, (float(low[0] * _CELL), float(low[1] * _CELL)), _CELL)
+
+
+def _rate_cautions(gap_s: float, settings: Settings) -> list[str]:
+    if gap_s > 1.01 * settings.longest_gap_s:
+        return [
+            f"Frames come {gap_s:.1f} seconds apart, which is more than the setting longest_gap_s. "
+            "Movement, distance and bouts cannot be measured across such gaps, and are missing."
+        ]
+    if gap_s > 1.1 / ENOUGH_FRAMES_PER_S:
+        return [
+            f"Some or all of the recording has only {1 / gap_s:.1f} frames a second. "
+            f"Under {ENOUGH_FRAMES_PER_S}, quick spins and jumps can be missed and distance comes out short."
+        ]
+    return []

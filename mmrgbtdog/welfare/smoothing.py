@@ -1,0 +1,80 @@
+"""Evenly spaced, steady signals from noisy frames that come at any times."""
+
+import numba
+import numpy as np
+from scipy.linalg import solveh_banded
+
+TICK_S = 0.1
+_CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
+_OUTLIER_LENGTHS = 0.08
+_FLIP_COST = 1.5
+
+
+def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
+    """(count, 2) at ticks 0, 1, 2... from (N, 2) `positions` in body lengths at fractional ticks `at`.
+
+    A Whittaker smoother whose cutoff is the same at any frame rate, reweighted to ignore wild frames.
+    """
+    size = max(count, int(at[-1]) + 2, 4)
+    low = at.astype(int)
+    high_share = at - low
+    low_share = 1 - high_share
+    stiffness = np.zeros((4, size))
+    # A trace of first differences holds a run of one or two frames still.
+    for stencil, weight in ((1, -3, 3, -1), (2 * np.pi * _CUTOFF_HZ * TICK_S) ** -6), ((1, -1), 1e-3):
+        for i, j in zip(*np.triu_indices(len(stencil)), strict=True):
+            stiffness[j - i, i : size - len(stencil) + 1 + i] += weight * stencil[i] * stencil[j]
+
+    def gather(at_low: np.ndarray, at_high: np.ndarray) -> np.ndarray:
+        return np.bincount(low, at_low, size) + np.bincount(low + 1, at_high, size)
+
+    weights = spans = np.gradient(at).clip(0.05) if len(at) > 1 else np.ones(1)
+    # Few frames cannot tell a wild one from a sharp turn.
+    tolerance = _OUTLIER_LENGTHS * spans.clip(1)
+    for _ in range(4):
+        bands = stiffness.copy()
+        bands[0] += gather(weights * low_share**2, weights * high_share**2)
+        bands[1] += np.bincount(low, weights * low_share * high_share, size)
+        targets = [gather(weights * low_share * axis, weights * high_share * axis) for axis in positions.T]
+        path = solveh_banded(bands, np.transpose(targets), lower=True)
+        fitted = low_share[:, None] * path[low] + high_share[:, None] * path[low + 1]
+        weights = spans / (1 + (np.linalg.norm(fitted - positions, axis=1) / tolerance) ** 2)
+    return path[:count]
+
+
+def resample(at: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """(count, C) from (N, C): frames that share a tick are averaged, and empty ticks interpolated."""
+    _, group, sizes = np.unique(at.round(), return_inverse=True, return_counts=True)
+    middles = np.bincount(group, at) / sizes
+    columns = [np.interp(np.arange(count), middles, np.bincount(group, c) / sizes) for c in values.T]
+    return np.transpose(columns)
+
+
+def unwrap_heading(times_s: np.ndarray, facing: np.ndarray) -> np.ndarray:
+    """(N,) radians that run on through whole turns, with frames that swap head and tail put right."""
+    angles = np.arctan2(facing[:, 1], facing[:, 0]).astype(float)
+    turns = np.abs(np.angle(np.exp(1j * np.diff(angles, prepend=angles[0]))))
+    spread = 0.3 + 4 * np.diff(times_s, prepend=times_s[0])
+    swapped = cheapest_states(
+        np.tile([0, _FLIP_COST], (len(angles), 1)), np.pi * (np.pi - 2 * turns) / (2 * spread**2)
+    )
+    return np.unwrap(angles + np.pi * swapped)
+
+
+@numba.njit(cache=True)
+def cheapest_states(costs: np.ndarray, change_costs: np.ndarray) -> np.ndarray:
+    """Viterbi: the (N,) states with the least sum of (N, K) `costs` and, at each change, `change_costs`."""
+    steps, states = costs.shape
+    came_from, totals = np.zeros((steps, states), np.int64), costs[0].copy()
+    for step in range(1, steps):
+        before = totals.copy()
+        for state in range(states):
+            best, source = before[state], state
+            for other in range(states):
+                if other != state and before[other] + change_costs[step] < best:
+                    best, source = before[other] + change_costs[step], other
+            totals[state], came_from[step, state] = best + costs[step, state], source
+    chosen = np.full(steps, totals.argmin())
+    for step in range(steps - 1, 0, -1):
+        chosen[step - 1] = came_from[step, chosen[step]]
+    return chosen

@@ -1,0 +1,109 @@
+"""The dog's state, place and heading ten times a second, whatever the rate of its frames."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from mmrgbtdog.welfare.measures import POSTURES, STATES
+from mmrgbtdog.welfare.settings import Settings
+from mmrgbtdog.welfare.smoothing import TICK_S, cheapest_states, resample, smooth_path, unwrap_heading
+
+STANDING, MOVING, SITTING, LYING, REARING = range(len(POSTURES))
+NOT_VISIBLE, NOT_RECORDED = STATES.index("not_visible"), STATES.index("not_recorded")
+_HALF_TORSO_LENGTHS = 0.25
+_ROUNDING_S = 0.002  # of stored times
+_LONE_FRAME_S = 0.1
+
+
+class Ticks(NamedTuple):
+    """Lengths are body lengths. Where the dog is not scored, `position` and `heading` are NaN."""
+
+    state: np.ndarray  # indices of STATES
+    position: np.ndarray  # (N, 2)
+    heading: np.ndarray  # radians
+    rearing: np.ndarray  # its probability, not smoothed
+    step: np.ndarray  # the distance travelled by the next tick
+    ends_path: np.ndarray
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """(R, 2) the start and stop of each run of True."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def read_ticks(frames: np.ndarray, start_s: float, count: int, length: float, settings: Settings) -> Ticks:
+    """`count` ticks from `start_s`. `length` is the dog's body length in the frames' unit."""
+    times_s, tick_s = frames["time_s"], start_s + TICK_S * np.arange(count) + _ROUNDING_S
+    gaps_s = np.diff(times_s)
+    usual_s = min(np.median(gaps_s), settings.longest_gap_s) if len(gaps_s) else _LONE_FRAME_S
+    holds_s = np.append(np.where(gaps_s <= settings.longest_gap_s + _ROUNDING_S, gaps_s, usual_s), usual_s)
+    # A frame stands for the time until the next one.
+    firsts, stops = np.searchsorted(tick_s, times_s), np.searchsorted(tick_s, times_s + holds_s)
+    latest = (np.searchsorted(times_s, tick_s, "right") - 1).clip(0)
+    recorded = (firsts[latest] <= np.arange(count)) & (np.arange(count) < stops[latest])
+    flags = _steady_flags(frames, settings)
+    state = np.where(flags > 0, len(POSTURES) - 1 + flags, NOT_VISIBLE)[latest]
+    ticks = Ticks(
+        np.where(recorded, state, NOT_RECORDED),
+        np.full((count, 2), np.nan),
+        np.full(count, np.nan),
+        np.zeros(count),
+        np.zeros(count),
+        np.zeros(count, bool),
+    )
+    for rows in _sightings(frames, flags, length, settings):
+        first, stop = firsts[rows[0]], stops[rows[-1]]
+        if first < stop:
+            at = (times_s[rows] - start_s) / TICK_S - first
+            for whole, part in zip(
+                ticks, _follow(frames[rows], at, stop - first, length, settings), strict=True
+            ):
+                whole[first:stop] = part
+    return ticks
+
+
+def _steady_flags(frames: np.ndarray, settings: Settings) -> np.ndarray:
+    """Each frame's flag. A visitor who is missed for a moment is still there."""
+    flags = frames["flag"].astype(int)
+    for start, stop in runs(flags == 0):
+        inside = start > 0 and stop < len(flags)
+        if inside and frames["time_s"][stop] - frames["time_s"][start - 1] <= settings.longest_gap_s:
+            flags[start:stop] = flags[start - 1]
+    return flags
+
+
+def _sightings(frames: np.ndarray, flags: np.ndarray, length: float, settings: Settings) -> list[np.ndarray]:
+    """The frames of each spell in which the dog is followed without a break."""
+    known = np.isfinite(np.hstack([frames["position"], frames["facing"], frames["shapes"]])).all(axis=1)
+    seen = np.flatnonzero(known & (flags == 0))
+    parted = np.diff(np.cumsum(frames["cut"] | (flags > 0))[seen]) > 0
+    lost = np.diff(frames["time_s"][seen]) > settings.longest_gap_s + _ROUNDING_S
+    return np.split(seen, np.flatnonzero(parted | lost) + 1) if len(seen) else []
+
+
+def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, settings: Settings) -> Ticks:
+    """`at` is each frame's time, in ticks from the first of `count`."""
+    lead = max(0, -int(np.floor(at[0] + _ROUNDING_S / TICK_S)))
+    path = smooth_path((at + lead).clip(0), frames["position"] / length, count + lead + 1)[lead:]
+    # Nothing is known of where the dog went after the last frame.
+    position = path[np.minimum(np.arange(count + 1), max(round(at[-1]), 0))]
+    heading = unwrap_heading(frames["time_s"], frames["facing"])
+    heading = gaussian_filter1d(resample(at, heading[:, None], count)[:, 0], 0.15 / TICK_S, mode="nearest")
+    step = np.linalg.norm(np.diff(position, axis=0), axis=1)
+    shapes = resample(at, frames["shapes"], count)
+    state = _postures(shapes, step, heading, settings)
+    travels = np.isin(state, (MOVING, REARING))
+    return Ticks(state, position[:-1], heading, shapes[:, 3], step * travels, np.arange(count) == count - 1)
+
+
+def _postures(shapes: np.ndarray, step: np.ndarray, heading: np.ndarray, settings: Settings) -> np.ndarray:
+    """The likeliest postures that seldom change. Turning on the spot is moving."""
+    swing = _HALF_TORSO_LENGTHS * np.diff(heading, append=heading[-1])
+    speed = np.hypot(step, swing) / TICK_S
+    moving = (speed / settings.moving_lengths_per_s - 0.5).clip(0, 1)
+    on_feet = shapes[:, 0]
+    # Doubt between standing and moving must not count against being on its feet.
+    splits = np.stack([1 - moving, moving], axis=1) / np.maximum(moving, 1 - moving)[:, None]
+    likelihood = np.hstack([on_feet[:, None] * splits, shapes[:, 1:]])
+    return cheapest_states(-likelihood, np.full(len(step), settings.shortest_posture_s / TICK_S / 2))
