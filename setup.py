@@ -1,39 +1,50 @@
 """Package metadata. Set MMRGBTDOG_MMCV=full to keep a full mmcv, which mmcv-lite would overwrite."""
 
 import os
+import runpy
 from pathlib import Path
 
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
-MMCVS = {"lite": "mmcv-lite==2.1.0", "full": "mmcv>=2.0.1,<2.2"}
+# mmdet and mmsegmentation refuse mmcv 2.2, but a cap on a full mmcv would make pip replace it.
+MMCVS = {"lite": "mmcv-lite==2.1.0", "full": "mmcv>=2.0.1"}
 MMCV = MMCVS.get(os.environ.get("MMRGBTDOG_MMCV", "lite").lower())
 if MMCV is None:
     raise SystemExit("MMRGBTDOG_MMCV must be lite or full.")
 
+# mmpose requires xtcocotools, which has no wheel for later Pythons. There users add it with --no-deps.
+WITH_XTCOCOTOOLS = "; python_version < '3.12'"
 OPENMMLAB = [
-    MMCV,  # mmdet and mmsegmentation refuse 2.2
+    MMCV,
     "mmengine==0.10.7",
-    "mmpose==1.3.2",
     "mmdet==3.3.0",  # mmpose imports it without declaring it
     "mmsegmentation==1.2.2",
     "ftfy",  # mmsegmentation imports these two without declaring them
     "regex",
-    "chumpy==0.66",  # mmpose requires it, and later releases fail to build
-    "numpy<2",  # the xtcocotools wheel is built against numpy 1
+    "json-tricks",  # mmpose's own, for when it comes with --no-deps
+    "munkres",
     "setuptools<80",  # mmengine and mmpose import pkg_resources
+    "mmpose==1.3.2" + WITH_XTCOCOTOOLS,
+    "chumpy==0.66" + WITH_XTCOCOTOOLS,  # mmpose requires it, and later releases fail to build
+    "numpy<2" + WITH_XTCOCOTOOLS,  # the xtcocotools wheel is built against numpy 1
 ]
+MIM_FILES = ("model-index.yml", "configs/**/*.py", "configs/**/*.yml", "configs/**/*.md", "tools/*.py")
 
 
 class BuildWithExtraFiles(build_py):
-    """Put `mmrgbtdog.pth` beside the package (see `mmrgbtdog/mmcv_ops.py`), and `.mim` inside it."""
+    """Put `mmrgbtdog.pth` beside the package (see `mmrgbtdog/stand_ins`), and `.mim` inside it."""
 
     def run(self) -> None:
         super().run()
+        if self.editable_mode:
+            # An editable wheel holds only what is written straight to its root.
+            self.copy_file("mmrgbtdog.pth", self.get_finalized_command("install").install_lib)
+            return
         self.mkpath(self.build_lib)
         self.copy_file("mmrgbtdog.pth", self.build_lib)
-        # `mim` looks for a package's configs and tools here.
-        for source in (*Path("configs").rglob("*.py"), *Path("tools").glob("*.py")):
+        # `mim` looks for a package's models, configs and tools here.
+        for source in (path for pattern in MIM_FILES for path in Path().glob(pattern)):
             target = Path(self.build_lib, "mmrgbtdog", ".mim", source)
             self.mkpath(str(target.parent))
             self.copy_file(str(source), str(target))
@@ -41,23 +52,26 @@ class BuildWithExtraFiles(build_py):
 
 setup(
     name="mmrgbtdog",
-    version="0.1.0",
+    version=runpy.run_path("mmrgbtdog/__init__.py")["__version__"],
     description="An MMPose plugin that reads a dog's body from a camera",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
     license="Apache-2.0",
-    # xtcocotools, which mmpose requires, has no wheel past 3.11.
-    python_requires=">=3.10,<3.12",
+    python_requires=">=3.10",
     packages=find_packages(include=["mmrgbtdog*"]),
-    package_data={"mmrgbtdog.zoo": ["*.md", "*.npz", "*.pth"], "mmrgbtdog.experiments": ["*.csv"]},
+    package_data={"": ["*", "templates/*"]},
     install_requires=[
         *OPENMMLAB,
         "av",
+        "jinja2",
         "numba",
+        "numpy>=1.26",
         "opencv-python",
+        "openpyxl",
         "pillow>=11.3",
         "pillow-heif",
-        "pycocotools",
+        "pycocotools>=2.0.11",
+        "python-dateutil",
         "roma",
         "rosbags",
         "rtree",
@@ -73,7 +87,7 @@ setup(
     ],
     extras_require={
         "open3d": ["open3d-cpu"],
-        "dev": ["hypothesis", "mypy", "open3d-cpu", "pytest", "ruff"],
+        "dev": ["hypothesis", "mypy", "open3d-cpu", "pytest", "pytest-xdist", "ruff", "selenium"],
     },
     entry_points={"console_scripts": ["mmrgbtdog = mmrgbtdog.cli.main:main"]},
     cmdclass={"build_py": BuildWithExtraFiles},

@@ -1,8 +1,12 @@
 """The MMPose plugin. Importing it registers everything; configs do so with `custom_imports`."""
 
-from mmrgbtdog import mmcv_ops
+from importlib.util import find_spec
 
-mmcv_ops.install()
+from mmrgbtdog import stand_ins
+
+if find_spec("mmpose") is None:
+    raise ModuleNotFoundError("This needs MMPose. Run: pip install --no-deps mmpose==1.3.2", name="mmpose")
+stand_ins.install()
 
 from mmrgbtdog.mm import (  # noqa: E402, F401
     checkpoints,
@@ -12,6 +16,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     metrics,
     models,
     photometric,
+    student,
     synth,
     transforms,
     visualiser,

@@ -1,0 +1,16 @@
+"""Stands in for `mmcv._ext`, the compiled operators, which MMPose imports and this project never calls."""
+
+from collections.abc import Callable
+
+
+def __getattr__(name: str) -> Callable[..., None]:
+    if name.startswith("__"):
+        raise AttributeError(name)
+
+    def missing(*args: object, **kwargs: object) -> None:
+        raise RuntimeError(
+            f"{name} is a compiled operator, which mmcv-lite lacks. To get it: pip uninstall mmcv-lite, "
+            "then pip install openmim and mim install 'mmcv>=2.0.1,<2.2'."
+        )
+
+    return missing

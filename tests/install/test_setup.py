@@ -1,0 +1,87 @@
+import runpy
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+import setuptools
+from packaging.requirements import Requirement
+from toy_dogs import REPO
+
+
+@pytest.fixture
+def required(monkeypatch):
+    """What `setup.py` asks for on a Python version, by name."""
+
+    def read(python, mmcv="lite"):
+        given = {}
+        monkeypatch.chdir(REPO)
+        monkeypatch.setenv("MMRGBTDOG_MMCV", mmcv)
+        monkeypatch.setattr(setuptools, "setup", lambda **options: given.update(options))
+        runpy.run_path("setup.py")
+        versions = {}
+        for wanted in map(Requirement, given["install_requires"]):
+            if wanted.marker is None or wanted.marker.evaluate({"python_version": python}):
+                versions[wanted.name] = wanted.specifier & versions.get(wanted.name, "")
+        return versions
+
+    return read
+
+
+def test_python_3_11_gets_the_releases_that_need_no_compiler(required):
+    versions = required("3.11")
+    assert "mmpose" in versions and "mmcv" not in versions
+    assert list(versions["chumpy"].filter(["0.66", "0.69", "0.70"])) == ["0.66"]
+    assert list(versions["numpy"].filter(["1.26.4", "2.0.0"])) == ["1.26.4"]
+    assert list(versions["mmcv-lite"].filter(["2.1.0", "2.2.0"])) == ["2.1.0"]
+
+
+def test_python_3_12_gets_numpy_2_and_nothing_that_requires_xtcocotools(required):
+    versions = required("3.12")
+    assert not versions.keys() & {"mmpose", "xtcocotools", "chumpy"}
+    assert "2.2.0" in versions["numpy"]
+
+
+def test_the_line_for_a_full_mmcv_accepts_any_that_is_there(required):
+    versions = required("3.11", mmcv="full")
+    assert "mmcv-lite" not in versions
+    assert all(version in versions["mmcv"] for version in ("2.0.1", "2.1.0", "2.2.0"))
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """What a build reads, with the large files emptied."""
+    folder = tmp_path_factory.mktemp("source")
+
+    def copy(origin, target):
+        shutil.copy(REPO / "mmrgbtdog.pth" if origin.endswith((".npz", ".pth", ".onnx")) else origin, target)
+
+    for name in ("mmrgbtdog", "configs", "tools"):
+        shutil.copytree(REPO / name, folder / name, ignore=lambda *_: ["__pycache__"], copy_function=copy)
+    for path in filter(lambda path: path.is_file(), REPO.iterdir()):
+        shutil.copy(path, folder)
+    return folder
+
+
+def build(source, hook, out):
+    code = f"from setuptools import build_meta; build_meta.{hook}({str(out)!r})"
+    subprocess.run([sys.executable, "-c", code], cwd=source, check=True, capture_output=True)
+    [wheel] = out.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        return set(archive.namelist())
+
+
+def test_the_wheel_holds_every_file_of_the_package_and_what_mim_looks_for(source, tmp_path):
+    def files(folder):
+        return {path.relative_to(source).as_posix() for path in (source / folder).rglob("*.*")}
+
+    shipped = {"mmrgbtdog.pth", "mmrgbtdog/zoo/ssvm.npz", *files("mmrgbtdog")}
+    shipped |= {f"mmrgbtdog/.mim/{name}" for name in (*files("configs"), "tools/train.py")}
+    assert shipped - build(source, "build_wheel", tmp_path) == set()
+
+
+def test_an_editable_install_holds_the_startup_hook(source, tmp_path):
+    path_file, hook = sorted(name for name in build(source, "build_editable", tmp_path) if ".pth" in name)
+    # Python reads them in this order, and the hook imports the package.
+    assert path_file.startswith("__editable__") and hook == "mmrgbtdog.pth"
