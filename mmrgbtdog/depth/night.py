@@ -20,7 +20,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.checkpoint import model_path
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel, Observation
-from mmrgbtdog.depth.overlay import draw_overlay, join_clips, write_clip
+from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.pen import Pen
 from mmrgbtdog.depth.point_cloud import import_open3d, write_point_cloud
 from mmrgbtdog.depth.timeline import Position, Stretch, open_night, read_night
@@ -29,6 +29,7 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
+from mmrgbtdog.io.video_writer import join_videos, write_video
 
 
 class NightResult(NamedTuple):
@@ -79,7 +80,7 @@ def analyse_night(
     write_segments(out_dir / "segments.csv", pieces.rows(opened))
     frames, with_dog = (sum(item[key] for item in journal) for key in ("frames", "with_dog"))
     if overlay and frames:
-        join_clips(out_dir / "overlay.mp4", pieces.clips())
+        join_videos(out_dir / "overlay.mp4", pieces.clips())
     else:
         (out_dir / "overlay.mp4").unlink(missing_ok=True)
     skipped += [problem for item in journal for problem in item["problems"]]
@@ -174,9 +175,7 @@ class _Pieces:
                 np.savez(partial, **carried)
             if self.video_camera:
                 pictures = (picture(i, f"frame {numbers[i]}  {times_s[i]:.1f} s") for i in range(len(frames)))
-                write_clip(
-                    self.path(index, "mp4"), pictures, self.video_camera.width, self.video_camera.height
-                )
+                write_video(self.path(index, "mp4"), zip(times_s, pictures, strict=True))
         exported = [i for i, frame in enumerate(frames) if numbers[i] in self.clouds and frame.depth_m.any()]
         for i in exported:
             posed = (seen[i].blob or pen or stretch.view).camera
