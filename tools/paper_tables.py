@@ -14,7 +14,6 @@ from mmrgbtdog.experiments.scoring import Case, pascal_part_cases, photo_cases, 
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.coco import read_coco
 from mmrgbtdog.io.labels.files import read_json
-from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.network import DogNetwork
 
 
@@ -37,7 +36,7 @@ def main() -> None:
     if args.pascal_part and not any(args.pascal_part.glob("*.mat")):
         raise InputError(f"{args.pascal_part}: no .mat files in it. Give the folder of PASCAL-Part's masks.")
     named = (model.rpartition("=") for model in args.models)
-    networks = {name or path: DogNetwork(path, choose_device()) for name, _, path in named}
+    networks = {name or path: DogNetwork(path) for name, _, path in named}
 
     def score_all(cases: Callable[[], Iterable[Case]], relabel: np.ndarray | None = None) -> tables.ByModel:
         return {name: score(network, cases(), relabel) for name, network in networks.items()}

@@ -7,7 +7,7 @@ import torch
 
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.checkpoints import read_checkpoint
-from mmrgbtdog.predict.network import CARD_KEY
+from mmrgbtdog.nets.recipe import CARD_KEY
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -34,6 +34,13 @@ fitted_unlabelled = dict(
     data_prefix=dict(img="data/unlabelled-dogs/images"),
 )
 
+# What DETR and `accurate` make of photos, from tools/label_dogs.py.
+taught_photos = dict(
+    type="TaughtDogDataset",
+    ann_file="data/taught/unlabelled-dogs/annotations.json",
+    data_prefix=dict(img="data/unlabelled-dogs/images"),
+)
+
 bulldog_trimaps = dict(
     type="OxfordPetDataset",
     data_root="data/oxford-pet-american-bulldog",

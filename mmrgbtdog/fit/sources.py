@@ -12,8 +12,8 @@ from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.nets.device import choose_device
-from mmrgbtdog.predict.finder import QUICK_PIXELS, DogFinder
-from mmrgbtdog.predict.network import Dog
+from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.scores import on_dog
 
@@ -52,8 +52,8 @@ class EvidenceSource:
         return Predictor(self._model, self._device)
 
     @cached_property
-    def _finder(self) -> DogFinder:
-        return DogFinder(choose_device(self._device), pixels=QUICK_PIXELS)
+    def _finder(self) -> HubFinder:
+        return HubFinder(choose_device(self._device), pixels=QUICK_PIXELS)
 
     def __call__(
         self, rgb: np.ndarray, labelled: list[LabelledDog] | None, masks: list[np.ndarray | None]

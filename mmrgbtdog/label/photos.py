@@ -18,7 +18,7 @@ from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
 from mmrgbtdog.label.silhouettes import Segmenter
 from mmrgbtdog.nets.device import choose_device
-from mmrgbtdog.predict.finder import QUICK_PIXELS, DogFinder
+from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.inputs import name_photos
 from mmrgbtdog.predict.network import DogNetwork
 from mmrgbtdog.predict.pictures import protect_labels
@@ -41,7 +41,7 @@ def label_silhouettes(
     device = choose_device()
     segmenter = Segmenter(device)
     if labels is None:
-        finder = DogFinder(device, threshold=0.9, pixels=QUICK_PIXELS)
+        finder = HubFinder(device, threshold=0.9, pixels=QUICK_PIXELS)
         paths = [photos / name for name in name_photos([photos], out)]
         if photos.is_file():
             raise InputError(f"{photos} is a file. Give the folder of photos.")
@@ -82,7 +82,7 @@ def label_keypoints(
 ) -> list[str]:
     """Write `out/annotations.json`; see `tools/label_keypoints.py`. Returns a line a skipped photo."""
     protect_labels(labels, out)
-    dogs, network = _by_photo(read_labels(labels, photos)), DogNetwork(model, choose_device())
+    dogs, network = _by_photo(read_labels(labels, photos)), DogNetwork(model)
 
     def entry(dog: LabelledDog, rgb: np.ndarray) -> dict[str, Any]:
         predicted, own = network(rgb, dog.box_xyxy), dog.pixel_labels(*rgb.shape[:2])

@@ -40,7 +40,7 @@ class Segmenter:
             return torch.tensor(scaled, dtype=torch.float32, device=self._device)
 
         output = self._sam(
-            pixel_values=normalise(crop[None], self._device),
+            pixel_values=normalise(torch.from_numpy(crop[None]).to(self._device)),
             input_boxes=in_crop(corners).reshape(1, 1, 4),
             input_points=in_crop(points)[None, None] if len(points) else None,
             multimask_output=False,

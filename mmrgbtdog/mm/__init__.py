@@ -12,6 +12,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     checkpoints,
     codec,
     datasets,
+    distributed,
     kennel,
     metrics,
     models,

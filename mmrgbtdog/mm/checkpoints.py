@@ -7,27 +7,25 @@ from typing import Any
 from urllib.parse import urlparse
 
 import torch
+from mmengine.fileio import get_local_path
 from mmengine.hooks import Hook
 from mmengine.logging import HistoryBuffer
 from mmengine.runner import CheckpointLoader, Runner
+from mmengine.runner import checkpoint as mmengine_checkpoints
 from mmpose.registry import HOOKS
 
 from mmrgbtdog.crop import BOX_PADDING
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
-from mmrgbtdog.predict.network import CARD_KEY, FORMAT_VERSION
+from mmrgbtdog.nets.recipe import CARD_KEY, FORMAT_VERSION
+from mmrgbtdog.zoo import SCHEME, shipped
 
 
 @CheckpointLoader.register_scheme(prefixes="", force=True)
 def load_from_local(filename: str, map_location: Any = None) -> dict:
     """MMEngine's own loader fails on its own checkpoints since torch 2.6."""
     path = Path(filename).expanduser()
-    checkpoint = read_checkpoint(path, map_location, HistoryBuffer)
-    meta = checkpoint.get("meta") or {}
-    # `Runner.resume` would execute this entry as Python.
-    meta.pop("config", None)
-    # `inference_topdown` would open or fetch this in place of the user's photo.
-    (meta.get("dataset_meta") or {}).pop("img_path", None)
-    _forget_foreign_paths(checkpoint.get("message_hub", {}).get("runtime_info", {}), path.parent)
+    checkpoint = _disarmed(read_checkpoint(path, map_location, HistoryBuffer), path.parent)
     # Restoring a history stores its pickled statistics, which were read as None, over the real ones.
     HistoryBuffer()._statistics_methods.update(
         {name: getattr(HistoryBuffer, name) for name in ("min", "max", "mean", "current")}
@@ -45,12 +43,42 @@ def load_from_http(filename: str, map_location: Any = None) -> dict:
     return load_from_local(str(copy), map_location)
 
 
-def _forget_foreign_paths(runtime_info: dict, folder: Path) -> None:
-    """After a resume, `CheckpointHook` deletes whatever file or folder is named as the best so far."""
+# MMEngine's loaders for torchvision://, open-mmlab:// and mmcls:// look up a URL and call this by name.
+mmengine_checkpoints.load_from_http = load_from_http
+
+
+@CheckpointLoader.register_scheme(prefixes=(r"(\S+\:)?s3://", r"(\S+\:)?petrel://"), force=True)
+def load_from_ceph(filename: str, map_location: Any = None) -> dict:
+    with get_local_path(filename, {"backend": "petrel"}) as copy:
+        return load_from_local(str(copy), map_location)
+
+
+@CheckpointLoader.register_scheme(prefixes=SCHEME)
+def load_from_zoo(filename: str, map_location: Any = None) -> dict:
+    """`mmrgbtdog://fast` is today's model of that name; `mmrgbtdog://fast-0123abcd.pth` is those very weights."""
+    files = shipped(".pth") | {file.name: file for file in shipped(".pth").values()}
+    if filename.removeprefix(SCHEME) not in files:
+        raise InputError(
+            f"{filename}: this mmrgbtdog ships no such checkpoint. Use one of {', '.join(files)}."
+        )
+    return load_from_local(str(files[filename.removeprefix(SCHEME)]), map_location)
+
+
+def _disarmed(checkpoint: dict, folder: Path) -> dict:
+    """Without the entries that MMEngine would act on."""
+    meta = checkpoint.get("meta") or {}
+    runtime_info = checkpoint.get("message_hub", {}).get("runtime_info", {})
+    # `Runner.resume`, and an inferencer that is given no config, would execute these as Python.
+    for entries, key in ((meta, "config"), (meta, "cfg"), (runtime_info, "cfg")):
+        entries.pop(key, None)
+    # `inference_topdown` would open or fetch this in place of the user's photo.
+    (meta.get("dataset_meta") or {}).pop("img_path", None)
+    # After a resume, `CheckpointHook` deletes whatever file or folder is named as the best so far.
     for key in [key for key in runtime_info if key.startswith("best_ckpt")]:
         best = Path(str(runtime_info[key]))
         if not (best.match("best_*.pth") and best.is_file() and best.parent.samefile(folder)):
             del runtime_info[key]
+    return checkpoint
 
 
 def _typed_entries(config: Any) -> Iterator[dict]:

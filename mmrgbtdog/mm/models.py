@@ -62,9 +62,7 @@ class DogHourglassHead(BaseHead):
         test_cfg = test_cfg or {}
         features, mirrored = feats if test_cfg.get("flip_test") else (feats, None)
         reading = self.net.read(features, batch_data_samples[0].input_size, mirrored)
-        keypoints, scores, parts = (
-            t.cpu().numpy() for t in (reading.keypoints, reading.scores, reading.parts)
-        )
+        keypoints, scores, heatmaps, parts = reading
         predictions = []
         for index, sample in enumerate(batch_data_samples):
             dog = InstanceData(keypoints=keypoints[[index]], keypoint_scores=scores[[index]])
@@ -75,7 +73,7 @@ class DogHourglassHead(BaseHead):
                     dog.part_maps = part_map[None]
             predictions.append(dog)
         if test_cfg.get("output_heatmaps"):
-            return predictions, [PixelData(heatmaps=heatmaps) for heatmaps in reading.heatmaps]
+            return predictions, [PixelData(heatmaps=torch.from_numpy(maps)) for maps in heatmaps]
         return predictions
 
 

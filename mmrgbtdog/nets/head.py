@@ -1,40 +1,37 @@
 """The hourglass with its losses and decoding, and a record of what it has been taught."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from mmrgbtdog import schema
+from mmrgbtdog.decoding import Reading, bump_mass, read_maps
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets import heatmaps, losses
 from mmrgbtdog.nets.hourglass import Maps, StackedHourglass
+from mmrgbtdog.nets.way_up import WayUp
 
 _KEYPOINT_LOSSES = {"mse": losses.heatmap_mse, "cross_entropy": losses.heatmap_cross_entropy}
-
-
-class Reading(NamedTuple):
-    """What the head makes of a batch of crops."""
-
-    keypoints: Tensor  # (B, K, 2) in crop pixels; 0 for a keypoint that was never trained
-    scores: Tensor  # (B, K) from 0 to 1; 0 for a keypoint that was never trained
-    heatmaps: Tensor  # (B, K, h, w)
-    parts: Tensor  # (B, parts, H, W) probabilities
 
 
 class DogHead(nn.Module):
     """Keypoints and parts from a backbone's feature maps.
 
     Args:
-        in_channels: Channels of the backbone's last feature map.
+        in_channels: Channels of the backbone's last feature map, for a `StackedHourglass` over it; or
+            of its four maps, for the `WayUp` from them.
         keypoints: The name of the keypoint set to predict.
         keypoint_loss: `mse` or `cross_entropy`.
         sigma: Width of the target bumps, as a fraction of the crop's width.
         part_weight: Weight of the part loss against the keypoint loss.
         unknown_weight: Weight of pixels known only to be dog.
         overlap_weight: Weight of the last prediction's soft IoU loss on parts.
-        hourglass: The other arguments of `StackedHourglass`.
+        doubt_weight: Weight of flattening the heatmaps of keypoints whose own weight is under 1, so that
+            absent points score low. Leave it 0 when the labels skip points that are in view.
+        hourglass: The other arguments of `StackedHourglass` or `WayUp`.
     """
 
     trained_keypoints: Tensor
@@ -43,24 +40,29 @@ class DogHead(nn.Module):
 
     def __init__(
         self,
-        in_channels: int,
+        in_channels: int | Sequence[int],
         keypoints: str = "rgbt",
         keypoint_loss: str = "cross_entropy",
         sigma: float = 1 / 64,
         part_weight: float = 1.0,
         unknown_weight: float = 1.0,
         overlap_weight: float = 0.0,
+        doubt_weight: float = 0.0,
         **hourglass: Any,
     ) -> None:
         super().__init__()
         if keypoint_loss not in _KEYPOINT_LOSSES:
             raise InputError(f"keypoint_loss is {keypoint_loss!r}. Use {' or '.join(_KEYPOINT_LOSSES)}.")
         self.keypoint_set = schema.keypoint_set(keypoints)
-        self._keypoint_loss, self._sigma = keypoint_loss, sigma
+        self._keypoint_loss, self.sigma = keypoint_loss, sigma
         self._part_weight, self._unknown_weight = part_weight, unknown_weight
-        self._overlap_weight = overlap_weight
+        self._overlap_weight, self._doubt_weight = overlap_weight, doubt_weight
         count = len(self.keypoint_set.names)
-        self.hourglass = StackedHourglass(in_channels, count, len(schema.PARTS), **hourglass)
+        self.hourglass = (
+            StackedHourglass(in_channels, count, len(schema.PARTS), **hourglass)
+            if isinstance(in_channels, int)
+            else WayUp(in_channels, count, len(schema.PARTS), **hourglass)
+        )
         self.register_buffer("trained_keypoints", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("trained_silhouette", torch.tensor(False))
         self.register_buffer("trained_parts", torch.tensor(False))
@@ -80,7 +82,7 @@ class DogHead(nn.Module):
         positions = (keypoints + 0.5) / keypoints.new_tensor(part_maps.shape[:0:-1])
         keypoint_losses, part_losses = [], []
         for maps, parts in self(features):
-            bumps = heatmaps.gaussians(positions, maps.shape[2], maps.shape[3], self._sigma)
+            bumps = heatmaps.gaussians(positions, maps.shape[2], maps.shape[3], self.sigma)
             keypoint_losses.append(_KEYPOINT_LOSSES[self._keypoint_loss](maps.float(), bumps, weights))
             part_losses.append(losses.part_cross_entropy(parts.float(), part_maps, self._unknown_weight))
         found = {
@@ -89,6 +91,8 @@ class DogHead(nn.Module):
         }
         if self._overlap_weight:
             found["loss_overlap"] = losses.part_overlap(parts.float(), part_maps) * self._overlap_weight
+        if self._doubt_weight:
+            found["loss_doubt"] = losses.heatmap_peakedness(maps.float(), 1 - weights) * self._doubt_weight
         return found
 
     def _note_labels(self, weights: Tensor, part_maps: Tensor) -> None:
@@ -99,27 +103,27 @@ class DogHead(nn.Module):
             if self._unknown_weight > 0:
                 self.trained_silhouette |= (part_maps == schema.UNKNOWN_PART).any()
 
+    def probabilities(self, features: Tensor | Sequence[Tensor]) -> tuple[Tensor, Tensor]:
+        """The last prediction's bumps, 0 for keypoints that were never trained, and part probabilities."""
+        maps, parts = (output.float() for output in self(features)[-1])
+        if self._keypoint_loss == "cross_entropy":
+            maps = maps.flatten(2).softmax(-1).view(maps.shape) * bump_mass(self.sigma, int(maps.shape[-1]))
+        return maps * self.trained_keypoints[:, None, None], parts.softmax(1)
+
+    @torch.no_grad()
     def read(
         self,
         features: Tensor | Sequence[Tensor],
         crop_size: tuple[int, int],
         mirrored_features: Tensor | Sequence[Tensor] | None = None,
     ) -> Reading:
-        """Decode the last prediction, averaged with that of the mirrored crops if they are given."""
-        bumps, parts = self._probabilities(features)
-        if mirrored_features is not None:
-            mirrored_bumps, mirrored_parts = self._probabilities(mirrored_features)
-            bumps = (bumps + mirrored_bumps[:, list(self.keypoint_set.mirror)].flip(-1)) / 2
-            parts = (parts + mirrored_parts[:, list(schema.PART_MIRROR[: len(schema.PARTS)])].flip(-1)) / 2
-        bumps = bumps * self.trained_keypoints[:, None, None]
-        positions, scores = heatmaps.decode(bumps, self._sigma)
-        keypoints = positions * positions.new_tensor(crop_size) - 0.5
-        return Reading(keypoints * self.trained_keypoints[:, None], scores, bumps, parts)
+        """Decode, averaging with the mirrored crops if given. Untrained keypoints are 0, with score 0."""
 
-    def _probabilities(self, features: Tensor | Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        maps, parts = (output.float() for output in self(features)[-1])
-        if self._keypoint_loss == "cross_entropy":
-            maps = maps.flatten(2).softmax(-1).view(maps.shape) * heatmaps.bump_mass(
-                self._sigma, maps.shape[-1]
-            )
-        return maps, parts.softmax(1)
+        def arrays(features: Tensor | Sequence[Tensor]) -> list[np.ndarray]:
+            return [maps.cpu().numpy() for maps in self.probabilities(features)]
+
+        mirrored = None if mirrored_features is None else arrays(mirrored_features)
+        reading = read_maps(arrays(features), mirrored, self.keypoint_set.mirror, self.sigma, crop_size)
+        reading.keypoints[:, ~self.trained_keypoints.cpu().numpy()] = 0
+        reading.scores[:, ~self.trained_keypoints.cpu().numpy()] = 0
+        return reading

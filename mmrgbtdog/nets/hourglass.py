@@ -15,7 +15,7 @@ class Maps(NamedTuple):
     parts: Tensor  # (B, parts, H, W) logits
 
 
-def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+def convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(
         nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False),
         nn.BatchNorm2d(outputs),
@@ -23,7 +23,7 @@ def _convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.
     )
 
 
-def _resize(maps: Tensor, size: Sequence[int]) -> Tensor:
+def resize(maps: Tensor, size: Sequence[int]) -> Tensor:
     return functional.interpolate(maps, tuple(size), mode="bilinear")
 
 
@@ -35,8 +35,8 @@ class Residual(nn.Module):
         narrow, last = channels // 2, nn.BatchNorm2d(channels)
         nn.init.zeros_(last.weight)
         self.branch = nn.Sequential(
-            _convolution(channels, narrow, 1),
-            _convolution(narrow, narrow, 3),
+            convolution(channels, narrow, 1),
+            convolution(narrow, narrow, 3),
             nn.Conv2d(narrow, channels, 1, bias=False),
             last,
         )
@@ -59,7 +59,7 @@ class Hourglass(nn.Module):
         )
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.skip(features) + _resize(self.lower(features), features.shape[-2:])
+        return self.skip(features) + resize(self.lower(features), features.shape[-2:])
 
 
 class HourglassStem(nn.Sequential):
@@ -68,12 +68,12 @@ class HourglassStem(nn.Sequential):
     def __init__(self, channels: int = 256) -> None:
         half = channels // 2
         super().__init__(
-            _convolution(3, channels // 4, 7, stride=2),
-            _convolution(channels // 4, half, 1),
+            convolution(3, channels // 4, 7, stride=2),
+            convolution(channels // 4, half, 1),
             Residual(half),
             nn.MaxPool2d(2),
             Residual(half),
-            _convolution(half, channels, 1),
+            convolution(half, channels, 1),
             Residual(channels),
         )
 
@@ -84,20 +84,20 @@ class Sharpener(nn.Module):
     def __init__(self, channels: int, keypoints: int, parts: int) -> None:
         super().__init__()
         middle, fine = 48, 24
-        self.to_middle, self.middle = _convolution(channels, middle, 1), _convolution(middle, middle, 3)
-        self.to_fine, self.fine = nn.Conv2d(middle, fine, 1), _convolution(fine, fine, 3)
+        self.to_middle, self.middle = convolution(channels, middle, 1), convolution(middle, middle, 3)
+        self.to_fine, self.fine = nn.Conv2d(middle, fine, 1), convolution(fine, fine, 3)
         self.edges = nn.Sequential(nn.Conv2d(3, 16, 4, 2, 1), nn.ReLU(inplace=True), nn.Conv2d(16, fine, 1))
         self.heatmaps, self.parts = nn.Conv2d(middle, keypoints, 1), nn.Conv2d(fine, parts, 1)
 
     def forward(self, features: Tensor, coarse: Maps, crops: Tensor) -> Maps:
         double, quadruple, octuple = ([side * zoom for side in features.shape[-2:]] for zoom in (2, 4, 8))
-        middle = self.middle(_resize(self.to_middle(features), double))
+        middle = self.middle(resize(self.to_middle(features), double))
         fine = self.fine(
-            (_resize(self.to_fine(middle), quadruple) + self.edges(_resize(crops, octuple))).relu()
+            (resize(self.to_fine(middle), quadruple) + self.edges(resize(crops, octuple))).relu()
         )
         return Maps(
-            _resize(coarse.heatmaps, double) + self.heatmaps(middle),
-            _resize(coarse.parts, quadruple) + self.parts(fine),
+            resize(coarse.heatmaps, double) + self.heatmaps(middle),
+            resize(coarse.parts, quadruple) + self.parts(fine),
         )
 
 
@@ -121,9 +121,9 @@ class StackedHourglass(nn.Module):
     ) -> None:
         super().__init__()
         self._sizes = [keypoints, parts]
-        self.entry = nn.Sequential(nn.Dropout2d(dropout), _convolution(in_channels, channels, 1))
+        self.entry = nn.Sequential(nn.Dropout2d(dropout), convolution(in_channels, channels, 1))
         self.stacks = nn.ModuleList(
-            nn.Sequential(Hourglass(channels, depth), Residual(channels), _convolution(channels, channels, 1))
+            nn.Sequential(Hourglass(channels, depth), Residual(channels), convolution(channels, channels, 1))
             for _ in range(stacks)
         )
         self.outputs = nn.ModuleList(nn.Conv2d(channels, keypoints + parts, 1) for _ in range(stacks))

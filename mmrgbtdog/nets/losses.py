@@ -1,5 +1,7 @@
 """Losses in which unlabelled points and pixels count for nothing."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -24,6 +26,12 @@ def heatmap_cross_entropy(logits: Tensor, bumps: Tensor, weights: Tensor) -> Ten
     """Cross entropy over the cells of each heatmap; it learns much faster than MSE."""
     target = functional.normalize(bumps.flatten(2), p=1, dim=-1)
     return _weighted_mean(-(target * logits.flatten(2).log_softmax(-1)).sum(-1), weights)
+
+
+def heatmap_peakedness(logits: Tensor, weights: Tensor) -> Tensor:
+    """Cross entropy against flat heatmaps, less its least value."""
+    cells = logits.flatten(2)
+    return (weights * (cells.logsumexp(-1) - cells.mean(-1) - math.log(cells.shape[-1]))).mean()
 
 
 def part_cross_entropy(logits: Tensor, part_maps: Tensor, unknown_weight: float) -> Tensor:

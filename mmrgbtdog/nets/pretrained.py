@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from mmrgbtdog.errors import InputError
@@ -35,7 +34,7 @@ def load_pretrained(model_class: Any, name: str, **options: Any) -> Any:
     return fetch(model_class, name, use_safetensors=True, **options).eval().requires_grad_(False)
 
 
-def normalise(rgb: np.ndarray, device: torch.device) -> torch.Tensor:
+def normalise(rgb: torch.Tensor) -> torch.Tensor:
     """(B, H, W, 3) uint8 RGB to the (B, 3, H, W) floats that ImageNet-scaled networks take."""
-    pixels = torch.from_numpy(rgb).to(device).float()
+    pixels = rgb.float()
     return ((pixels - pixels.new_tensor(PIXEL_MEAN)) / pixels.new_tensor(PIXEL_STD)).permute(0, 3, 1, 2)

@@ -1,57 +1,44 @@
-"""Finding the dogs in a photo with DETR, a pretrained COCO detector."""
+"""Finding the dogs in a photo with our own small network: it proposes boxes, then judges each from close."""
+
+from pathlib import Path
 
 import numpy as np
-import torch
-from PIL import Image
 
-from mmrgbtdog.nets.pretrained import load_pretrained, normalise
+from mmrgbtdog.nets.runtime import OnnxNetwork
+from mmrgbtdog.predict.boxes import close_up, distinct_dogs, fuse_boxes, shrink
+from mmrgbtdog.zoo import model_file
 
-DETECTOR = "facebook/detr-resnet-50"
-QUICK_PIXELS = 320 * 400  # half the time, where tiny dogs do not matter
-# DETR often boxes one dog twice, so it must be surer of a further dog than of the first.
-_FURTHER_DOG_SCORE = 0.8
+_PIXELS = 288 * 288
+_MAX_SIDE_PX = 1024
+_MIN_CELL_SCORE = 0.05
+_MIN_PROPOSAL, _SURE_PROPOSAL = 0.15, 0.5
+_MAX_PROPOSALS = 24
 
 
 class DogFinder:
-    """`pixels` is the area that photos are scaled to; more finds smaller dogs, more slowly."""
+    """`model` is the shipped finder or a file from `tools/train_finder.py`."""
 
-    def __init__(self, device: torch.device, threshold: float = 0.5, pixels: int = 384 * 512) -> None:
-        from transformers import DetrForObjectDetection
+    def __init__(self, model: str | Path = "finder", threshold: float = 0.4, threads: int | None = None):
+        self._network, self._threshold = OnnxNetwork(model_file(model, ".onnx"), threads), threshold
 
-        self._device, self._threshold, self._pixels = device, threshold, pixels
-        self._detector = load_pretrained(DetrForObjectDetection, DETECTOR)
-        self._detector.to(device, memory_format=torch.channels_last)
-
-    @torch.inference_mode()
     def __call__(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Boxes (N, 4) as x0, y0, x1, y1 and their scores (N,), surest first."""
-        from torchvision.ops import box_convert
+        boxes, scores = self.propose(rgb)
+        scores = np.minimum(scores / _SURE_PROPOSAL, 1) * [self.judge(rgb, box) for box in boxes]
+        kept = distinct_dogs(boxes, scores, self._threshold)
+        return boxes[kept], scores[kept]
 
-        height, width = rgb.shape[:2]
-        zoom = (self._pixels / (height * width)) ** 0.5
-        size = [int(np.clip(side * zoom, 32, 2048)) for side in (width, height)]
-        scaled = np.array(Image.fromarray(rgb).resize((size[0], size[1]), Image.Resampling.BILINEAR))
-        output = self._detector(normalise(scaled[None], self._device))
-        scores = output.logits[0].softmax(-1)[:, self._detector.config.label2id["dog"]].cpu()
-        boxes = box_convert(output.pred_boxes[0].cpu(), "cxcywh", "xyxy").clamp(0, 1)
-        boxes *= torch.tensor([width, height, width, height])
-        kept = distinct_dogs(boxes.numpy(), scores.numpy(), self._threshold)
-        return boxes.numpy()[kept], scores.numpy()[kept]
+    def propose(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Boxes that may hold a dog, and their scores."""
+        size = np.array(rgb.shape[1::-1])
+        small = np.clip((size * np.sqrt(_PIXELS / size.prod()) / 32).round() * 32, 32, _MAX_SIDE_PX).astype(
+            int
+        )
+        boxes, scores, _ = self._network(shrink(rgb, small)[None])
+        likely = scores[0] > _MIN_CELL_SCORE
+        boxes = boxes[0, likely].clip(0, np.tile(small, 2)) * np.tile(size / small, 2)
+        return fuse_boxes(boxes, scores[0, likely], _MIN_PROPOSAL, _MAX_PROPOSALS)
 
-
-def distinct_dogs(boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float) -> list[int]:
-    """Indices of the boxes to keep, surest first."""
-    kept: list[int] = []
-    for index in np.argsort(-scores):
-        if scores[index] < max(threshold, _FURTHER_DOG_SCORE if kept else 0):
-            break
-        if not any(_same_dog(boxes_xyxy[index], boxes_xyxy[other]) for other in kept):
-            kept.append(int(index))
-    return kept
-
-
-def _same_dog(one: np.ndarray, other: np.ndarray) -> bool:
-    """One box lies in the other and fills a good part of it. A puppy before its mother fills less."""
-    shared = np.prod((np.minimum(one[2:], other[2:]) - np.maximum(one[:2], other[:2])).clip(min=0))
-    smaller, larger = sorted(np.prod(box[2:] - box[:2]) for box in (one, other))
-    return bool(shared > 0.85 * smaller and smaller > 0.3 * larger)
+    def judge(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> float:
+        """The chance that a box holds a dog, and not a cat, a person or a thing."""
+        return float(self._network(close_up(rgb, box_xyxy)[None])[2][0])

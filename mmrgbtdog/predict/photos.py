@@ -17,6 +17,7 @@ from mmrgbtdog.io.images import read_photo, write_photo
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
+from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.inputs import (
     OVERLAYS,
     PART_MAPS,
@@ -25,7 +26,6 @@ from mmrgbtdog.predict.inputs import (
     name_photos,
     video_refusals,
 )
-from mmrgbtdog.predict.network import Dog
 from mmrgbtdog.predict.pictures import (
     overlay_name,
     part_map_name,

@@ -1,6 +1,6 @@
 """From one photo in memory to its dogs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -9,20 +9,32 @@ from numpy.typing import ArrayLike
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.device import choose_device
-from mmrgbtdog.predict.finder import DogFinder
-from mmrgbtdog.predict.network import Dog, DogNetwork
+from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.network import DogNetwork
+
+Finder = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 
 class Predictor:
-    """`Predictor()(rgb)` lists the dogs in an (H, W, 3) uint8 RGB photo, surest first."""
+    """`Predictor()(rgb)` lists the dogs in an (H, W, 3) uint8 RGB photo, surest first.
 
-    def __init__(self, model: str | Path = "accurate", device: str | None = None) -> None:
-        self._device = choose_device(device)
-        self.network = DogNetwork(model, self._device)
+    `threads` is the most that one call of an ONNX network may use.
+    """
+
+    def __init__(self, model: str | Path = "fast", device: str | None = None, threads: int | None = None):
+        self._device, self._threads = device, threads
+        self.network = DogNetwork(model, device, threads)
 
     @cached_property
-    def finder(self) -> DogFinder:
-        return DogFinder(self._device)
+    def finder(self) -> Finder:
+        """DETR for a model that downloads its encoder anyway; else our own small one."""
+        if self.network.recipe.hub_encoder:
+            from mmrgbtdog.predict.hub_finder import HubFinder
+
+            return HubFinder(choose_device(self._device))
+        from mmrgbtdog.predict.finder import DogFinder
+
+        return DogFinder(threads=self._threads)
 
     def __call__(self, rgb: np.ndarray, boxes_xyxy: ArrayLike | None = None) -> list[Dog]:
         """With boxes, there is one dog a box, in order; an empty list gives no dog."""

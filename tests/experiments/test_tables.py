@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,12 @@ from mmrgbtdog import schema
 from mmrgbtdog.experiments import tables
 from mmrgbtdog.experiments.pascal_part import COARSE_PARTS, TO_COARSE, read_pascal_part
 from mmrgbtdog.experiments.scoring import Case, legs_exchanged, part_ious, part_overlaps, render_cases, score
-from mmrgbtdog.predict.network import Dog
+
+
+def predicted(keypoints, silhouette, part_map):
+    return SimpleNamespace(
+        keypoints=keypoints, keypoint_scores=np.ones(48), silhouette=silhouette, part_map=part_map
+    )
 
 
 def test_part_iou_leaves_out_unknown_pixels():
@@ -33,7 +40,7 @@ def test_the_truth_scores_100_and_a_shifted_answer_does_not():
         def read(rgb, box):
             case = next(answers)
             parts = np.roll(case.part_map, shift, axis=1)
-            return Dog(box, 1, case.keypoints + shift, np.ones(48), parts > 0, parts)
+            return predicted(case.keypoints + shift, parts > 0, parts)
 
         return read
 
@@ -48,7 +55,7 @@ def test_the_truth_scores_100_and_a_shifted_answer_does_not():
 def test_unlabelled_pixels_and_dogs_do_not_lower_silhouette_iou():
     box, points = np.array([0.0, 0, 3, 1]), np.zeros((48, 2))
     maps = (None, np.uint8([[1, schema.UNLABELLED, 0]]), np.uint8([[1, 1, 0]]))
-    dog = Dog(box, 1, points, np.ones(48), np.array([[True, True, False]]), None)
+    dog = predicted(points, np.array([[True, True, False]]), None)
     scores = score(lambda *_: dog, [Case(np.zeros((1, 3, 3)), box, points, labels) for labels in maps])
     assert "| Silhouette IoU, people's labels | 100.0 " in tables.summary({"ours": scores}, {}, {}, {})
 

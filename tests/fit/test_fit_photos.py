@@ -1,6 +1,7 @@
 import json
 import shutil
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,10 +11,11 @@ from mmrgbtdog import schema
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit import photos as job
-from mmrgbtdog.fit import sources
+from mmrgbtdog.fit import real_dogs, sources
 from mmrgbtdog.fit.pgt import make_pgt
 from mmrgbtdog.fit.real_dogs import collect_real_dogs
 from mmrgbtdog.fit.result import read_fit
+from mmrgbtdog.io import photo_job
 from mmrgbtdog.io.annotations import dog_annotation, write_annotations
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.labels.any_format import read_labels
@@ -21,7 +23,6 @@ from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.io.masks import box_of, decode_silhouette
 from mmrgbtdog.io.meshes import read_vertices
 from mmrgbtdog.label import photos as label
-from mmrgbtdog.predict.network import Dog
 
 TAIL_END = schema.KEYPOINT_INDEX["tail_end"]
 
@@ -85,7 +86,7 @@ def test_photos_without_a_fit_are_listed_with_the_reason(finished):
 
 
 def test_an_interrupted_job_loses_and_repeats_nothing(labelled, finished, tmp_path, monkeypatch):
-    read, real = [], job.read_photo
+    read, real = [], photo_job.read_photo
 
     def read_photo(path):
         read.append(path.name)
@@ -93,7 +94,7 @@ def test_an_interrupted_job_loses_and_repeats_nothing(labelled, finished, tmp_pa
             raise KeyboardInterrupt
         return real(path)
 
-    monkeypatch.setattr(job, "read_photo", read_photo)
+    monkeypatch.setattr(photo_job, "read_photo", read_photo)
     command = ["fit", str(labelled[0]), "--labels", str(labelled[1]), "--out", str(tmp_path), "--batch", "1"]
     assert main(command) == 130
     assert main([*command, "--keypoints", "ap10k"]) == 1
@@ -111,13 +112,24 @@ def files(folder):
     return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+def test_merged_shards_are_the_unsplit_result_byte_for_byte(labelled, tmp_path):
+    photos = shutil.copytree(labelled[0], tmp_path / "photos")
+    (photos / "c.png").write_text("not a photo")
+    command = ["fit", str(photos), "--labels", str(labelled[1]), "--batch", "2", "--out"]
+    assert main([*command, str(tmp_path / "whole")]) == 1
+    options = (["--shard", "2/2"], ["--shard", "1/2"], [])
+    assert [main([*command, str(tmp_path / "split"), *option]) for option in options] == [0, 1, 1]
+    assert "fits/sub/b.png.1.npz" in files(tmp_path / "split")
+    assert files(tmp_path / "split") == files(tmp_path / "whole")
+
+
 def test_overwriting_keeps_earlier_results_until_the_end_and_then_none(
     labelled, finished, tmp_path, monkeypatch
 ):
     photos = shutil.copytree(labelled[0], tmp_path / "photos")
     out = shutil.copytree(finished[0], photos / "out")
     (out / "meshes/mine.1.obj").touch()
-    earlier, real = files(out), job.read_photo
+    earlier, real = files(out), photo_job.read_photo
     write_photo(photos / "a.png", 255 - real(photos / "a.png"))
     (photos / "sub/b.png").unlink()
 
@@ -127,7 +139,7 @@ def test_overwriting_keeps_earlier_results_until_the_end_and_then_none(
         return real(path)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(job, "read_photo", read_photo)
+        patch.setattr(photo_job, "read_photo", read_photo)
         job.fit_photos(photos, out, labelled[1], batch=1, meshes=False, overwrite=True)
     assert earlier.items() <= files(out).items()
     job.fit_photos(photos, out, labelled[1], batch=1, meshes=False)
@@ -165,7 +177,7 @@ def test_labelling_passes_a_damaged_photo_and_keeps_scores(labelled, finished, t
 
 
 def test_labelling_needs_photos(tmp_path, monkeypatch):
-    for model in ("Segmenter", "DogFinder"):
+    for model in ("Segmenter", "HubFinder"):
         monkeypatch.setattr(label, model, lambda *_, **__: None)
     with pytest.raises(InputError, match="no such photo or folder"):
         label.label_silhouettes(tmp_path / "typo", tmp_path)
@@ -196,7 +208,7 @@ def test_without_labels_the_predictions_are_fitted(labelled, tmp_path, monkeypat
         "Predictor",
         lambda *_: SimpleNamespace(network=SimpleNamespace(fingerprint=""), dogs=lambda *_: next(found, [])),
     )
-    monkeypatch.setattr(sources, "DogFinder", lambda *_, **__: lambda rgb: (None, None))
+    monkeypatch.setattr(sources, "HubFinder", lambda *_, **__: lambda rgb: (None, None))
     outcome = job.fit_photos(labelled[0], tmp_path, keypoints="stanfordextra", meshes=False, overlays=False)
     (dog,) = result(tmp_path)["annotations"]
     assert np.linalg.norm(np.reshape(dog["keypoints"], (24, 3))[16, :2] - true.keypoints[20]) < 3
@@ -207,7 +219,13 @@ def test_without_labels_the_predictions_are_fitted(labelled, tmp_path, monkeypat
 @pytest.mark.parametrize("has_keypoints", [True, False])
 def test_the_network_gives_only_what_the_labels_lack(has_keypoints):
     true, box = true_dog().evidence, np.array([0.0, 0, 200, 160])
-    predicted = Dog(box, 1, true.keypoints + 5, 0.7 * true.scores, np.roll(true.silhouette, 5), None)
+    predicted = SimpleNamespace(
+        box_xyxy=box,
+        keypoints=true.keypoints + 5,
+        keypoint_scores=0.7 * true.scores,
+        silhouette=np.roll(true.silhouette, 5),
+        part_map=None,
+    )
     source = sources.EvidenceSource("accurate", None)
     source.predictor = lambda rgb, box: [predicted]
     labels = LabelledDog(None, box, true.keypoints if has_keypoints else np.full((48, 2), np.nan))
@@ -239,3 +257,18 @@ def test_good_fits_become_shapes_and_coats(finished, fitter, tmp_path):
     rest = read_vertices(tmp_path / "shapes/00000.obj", len(fitter.model.mean_vertices))
     assert np.linalg.norm(rest - true_dog().rest_vertices, axis=1).mean() < 0.04
     assert np.load(tmp_path / "coats/00000.npy").shape == fitter.model.mean_texels.shape
+
+
+def test_collected_dogs_stay_until_the_new_ones_are_complete(finished, fitter, tmp_path, monkeypatch):
+    (tmp_path / "shapes").mkdir()
+    for name in ("00000.obj", "00009.obj"):
+        (tmp_path / "shapes" / name).write_text("earlier")
+    earlier = files(tmp_path)
+    monkeypatch.setattr(real_dogs, "widened", lambda model: model)
+    monkeypatch.setattr(real_dogs, "Fitter", Mock(side_effect=[KeyboardInterrupt, fitter]))
+    with pytest.raises(KeyboardInterrupt):
+        collect_real_dogs([finished[0]], tmp_path, overwrite=True)
+    assert earlier.items() <= files(tmp_path).items()
+    collect_real_dogs([finished[0]], tmp_path)
+    assert sorted(path.name for path in tmp_path.glob("shapes/*")) == ["00000.obj", "00001.obj"]
+    assert b"earlier" not in files(tmp_path).values()

@@ -13,7 +13,7 @@ from toy_dogs import REPO
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.mm import scripts
 from mmrgbtdog.mm.checkpoints import NetworkCardHook
-from mmrgbtdog.predict.network import CARD_KEY
+from mmrgbtdog.nets.recipe import CARD_KEY
 
 
 class Printer:

@@ -1,9 +1,11 @@
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mmrgbtdog import schema
+from mmrgbtdog.decoding import decode
 from mmrgbtdog.nets import heatmaps, losses
 from mmrgbtdog.nets.head import DogHead
 
@@ -23,8 +25,8 @@ def teach(head, weights, label):
 @given(INSIDE, INSIDE, st.sampled_from([18, 36, 64]))
 def test_decoding_inverts_encoding_between_cells(x, y, cells):
     positions = torch.tensor([[[x, y]]])
-    decoded, scores = heatmaps.decode(heatmaps.gaussians(positions, cells - 2, cells, 0.02), 0.02)
-    assert (decoded - positions).abs().max() * cells < 0.05
+    decoded, scores = decode(heatmaps.gaussians(positions, cells - 2, cells, 0.02).numpy(), 0.02)
+    assert abs(decoded - positions.numpy()).max() * cells < 0.05
     assert scores.item() > 0.95
 
 
@@ -73,8 +75,8 @@ def test_the_flip_test_makes_keypoints_and_parts_mirror_exactly():
     one, other = ((torch.randn(1, 3, 40, 40), 20 * torch.randn(1, 4, 5, 5)) for _ in range(2))
     plain, mirrored = head.eval().read(one, (40, 40), other), head.read(other, (40, 40), one)
     swapped = mirrored.keypoints[0, list(schema.KEYPOINT_MIRROR)]
-    assert torch.allclose(plain.keypoints[0], torch.stack([39 - swapped[:, 0], swapped[:, 1]], 1), atol=1e-3)
-    assert torch.allclose(plain.parts, mirrored.parts[:, list(schema.PART_MIRROR[:24])].flip(-1))
+    assert np.allclose(plain.keypoints[0], np.stack([39 - swapped[:, 0], swapped[:, 1]], 1), atol=1e-3)
+    assert np.allclose(plain.parts, mirrored.parts[:, list(schema.PART_MIRROR[:24]), :, ::-1])
 
 
 def test_the_overlap_loss_counts_a_small_part_like_a_large_one():

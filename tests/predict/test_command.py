@@ -6,7 +6,8 @@ import torch
 from toy_dogs import write_boxes
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.predict.network import CARD_KEY, DogNetwork
+from mmrgbtdog.nets.recipe import CARD_KEY
+from mmrgbtdog.predict.network import DogNetwork
 
 
 @pytest.fixture

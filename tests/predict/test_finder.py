@@ -1,6 +1,6 @@
 import numpy as np
 
-from mmrgbtdog.predict.finder import distinct_dogs
+from mmrgbtdog.predict.boxes import distinct_dogs
 
 
 def test_a_second_box_on_one_dog_goes_and_other_dogs_stay():

@@ -1,4 +1,4 @@
-"""The shipped model from end to end. These tests fetch DINOv2 and DETR from the hub."""
+"""The shipped models from end to end. `accurate` fetches DINOv2 and DETR from the hub."""
 
 import numpy as np
 import pytest
@@ -6,19 +6,20 @@ import torch
 
 from mmrgbtdog import schema
 from mmrgbtdog.io.images import read_photo
-from mmrgbtdog.predict.network import SHIPPED
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.scores import keypoint_hits
 from mmrgbtdog.synth.photos.source import SynthPhotos
+from mmrgbtdog.zoo import model_file
 
 
-@pytest.fixture(scope="module")
-def predictor():
-    return Predictor(device="cpu")
+@pytest.fixture(scope="module", params=["fast", "accurate"])
+def predictor(request):
+    return Predictor(request.param, device="cpu")
 
 
-def test_the_checkpoint_is_tensors_and_plain_values():
-    assert set(torch.load(SHIPPED["accurate"], weights_only=True)) == {"meta", "state_dict"}
+@pytest.mark.parametrize("name", ["fast", "accurate"])
+def test_the_checkpoint_is_tensors_and_plain_values(name):
+    assert set(torch.load(model_file(name), weights_only=True)) == {"meta", "state_dict"}
 
 
 def test_it_reads_rendered_dogs(predictor):

@@ -1,0 +1,65 @@
+"""Writing a torch module as one ONNX file."""
+
+import logging
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+from torch import Tensor, nn
+
+from mmrgbtdog.io.atomic import atomic_path
+
+_OPSET = 18
+_MIN_HALVED_SIZE = 1024
+
+
+def export_onnx(
+    module: nn.Module,
+    example: Tensor,
+    path: Path,
+    metadata: Mapping[str, str],
+    output_names: Sequence[str],
+    input_name: str = "crops",
+    free_axes: Mapping[int, str] | None = None,
+) -> None:
+    """Write `module`, which takes one tensor like `example`; its `free_axes` (the batch) take any size.
+
+    Weights that half precision holds exactly are stored so. Pass `module.half().float()` for half the size.
+    """
+    axes = {0: "batch"} if free_axes is None else dict(free_axes)
+    with atomic_path(path) as partial, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+        # Tracing takes a tenth of the newer exporter's time. Folding would make the weights inexact.
+        torch.onnx.export(
+            module.eval(),
+            (example,),
+            str(partial),
+            input_names=[input_name],
+            output_names=list(output_names),
+            dynamic_axes={input_name: axes} | dict.fromkeys(output_names, {0: "batch"}),
+            opset_version=_OPSET,
+            do_constant_folding=False,
+            dynamo=False,
+        )
+        model = onnx.load(partial)
+        _halve_weights(model.graph)
+        helper.set_model_props(model, dict(metadata))
+        onnx.save(model, partial)
+
+
+def _halve_weights(graph: onnx.GraphProto) -> None:
+    """Runtimes undo the casts once, on loading."""
+    for stored in graph.initializer:
+        weights = numpy_helper.to_array(stored)
+        if weights.dtype == np.float32 and weights.size >= _MIN_HALVED_SIZE:
+            halved, name = weights.astype(np.float16), stored.name
+            if np.array_equal(halved, weights):
+                stored.CopyFrom(numpy_helper.from_array(halved, f"{name}.half"))
+                graph.node.insert(
+                    0, helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT)
+                )

@@ -1,0 +1,104 @@
+"""A trained photo network in torch, rebuilt from the card in its checkpoint, without MMPose."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.checkpoints import read_checkpoint
+from mmrgbtdog.nets.backbones import BACKBONES
+from mmrgbtdog.nets.dino import DinoEncoder
+from mmrgbtdog.nets.head import DogHead
+from mmrgbtdog.nets.pretrained import PIXEL_MEAN, PIXEL_STD, normalise
+from mmrgbtdog.nets.recipe import CARD_KEY, FORMAT_VERSION, Recipe
+
+# A checkpoint's author must not choose what we fetch, or from where.
+_ENCODERS = tuple(f"facebook/dinov2-{size}" for size in ("small", "base", "large", "giant"))
+
+
+class NeedsMMPose(InputError):
+    """The model has parts that only MMPose can build."""
+
+
+class CropReader(nn.Module):
+    """From (B, H, W, 3) uint8 RGB crops to heatmaps and part probabilities: the graph that is exported."""
+
+    def __init__(self, backbone: nn.Module, head: DogHead, card: dict[str, Any]) -> None:
+        super().__init__()
+        self.backbone, self.head = backbone, head
+        self.recipe = Recipe(
+            crop_size=tuple(map(int, card["input_size"])),
+            padding=card["padding"],
+            mirror=bool((card["model"].get("test_cfg") or {}).get("flip_test")),
+            sigma=head.sigma,
+            keypoint_set=head.keypoint_set,
+            trained_keypoints=tuple(head.trained_keypoints.tolist()),
+            trained_silhouette=bool(head.trained_silhouette),
+            trained_parts=bool(head.trained_parts),
+            hub_encoder=isinstance(backbone, DinoEncoder),
+        )
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+        return self.head.probabilities(self.backbone(normalise(crops)))
+
+    @torch.inference_mode()
+    def read(self, crops: np.ndarray) -> list[np.ndarray]:
+        return [
+            maps.cpu().numpy() for maps in self(torch.from_numpy(crops).to(self.head.trained_parts.device))
+        ]
+
+
+def load_reader(path: Path) -> CropReader:
+    checkpoint = read_checkpoint(path)
+    try:
+        return _build(checkpoint["meta"][CARD_KEY], checkpoint["state_dict"], path).eval()
+    except InputError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        raise InputError(
+            f"{path}: not an mmrgbtdog photo checkpoint. Use one trained from configs/rgbt_dog."
+        ) from error
+
+
+def _build(card: dict[str, Any], weights: dict[str, Tensor], path: Path) -> CropReader:
+    if card["format"] > FORMAT_VERSION:
+        raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to load it.")
+    model = card["model"]
+    backbone, head, scaling = dict(model["backbone"]), dict(model["head"]), model["data_preprocessor"]
+    backbone_class = BACKBONES.get(backbone.pop("type"))
+    usual_input = (tuple(scaling["mean"]), tuple(scaling["std"])) == (PIXEL_MEAN, PIXEL_STD)
+    if not (
+        backbone_class
+        and head.pop("type") == "DogHourglassHead"
+        and not model.get("neck")
+        and card["input_size"]
+        and usual_input
+        and scaling.get("bgr_to_rgb")
+    ):
+        raise NeedsMMPose(
+            f"{path}: parts of this model run only in MMPose. Use init_model and inference_topdown."
+        )
+    if backbone.get("name", _ENCODERS[0]) not in _ENCODERS:
+        raise InputError(
+            f"{path}: it asks for the encoder {backbone['name']!r}, which is not one of facebook/dinov2. "
+            "If you trust that, use init_model and inference_topdown with its config."
+        )
+    if not all(weight.isfinite().all() for weight in weights.values()):
+        raise InputError(f"{path}: its weights hold NaN or infinity. Use an epoch before training diverged.")
+    backbone.pop("cache_dir", None)
+    head.pop("init_cfg", None)
+    return CropReader(
+        _loaded(backbone_class(**backbone), weights, "backbone."),
+        _loaded(DogHead(**head), weights, "head.net."),
+        card,
+    )
+
+
+def _loaded(module: nn.Module, weights: dict[str, Tensor], prefix: str) -> Any:
+    module.load_state_dict(
+        {key.removeprefix(prefix): w for key, w in weights.items() if key.startswith(prefix)}
+    )
+    return module

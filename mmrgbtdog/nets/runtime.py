@@ -1,0 +1,39 @@
+"""Running an ONNX file on the CPU, without importing torch."""
+
+import os
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mmrgbtdog.errors import InputError
+
+# ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+
+# Our networks are too small to gain from more.
+_MAX_THREADS = 4
+
+
+class OnnxNetwork:
+    """Call it with the graph's inputs, in order, for its outputs. Several threads may call it at once."""
+
+    def __init__(self, path: Path, threads: int | None = None) -> None:
+        if not path.is_file():
+            raise InputError(f"{path}: no such model. Check its name and folder.")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads or min(cv2.getNumberOfCPUs(), _MAX_THREADS)
+        options.log_severity_level = 4
+        # Between calls the other cores decode and write, so idle threads must not spin.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        except Exception as error:  # The runtime's errors share no narrower base.
+            raise InputError(f"{path}: damaged, or not an ONNX model. Copy or export it again.") from error
+        self._inputs = [entry.name for entry in self._session.get_inputs()]
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
+
+    def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
