@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, collect_garbage_rarely, report_skipped
+from mmrgbtdog.cli.options import add_output_options, add_shard_option, collect_garbage_rarely, report_skipped
 from mmrgbtdog.schema import KEYPOINT_SETS
 
 _MOST_LINES = 20
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--batch", type=int, default=unset, metavar="N", help="dogs fitted at once")
     parser.add_argument("--no-meshes", dest="meshes", action="store_false", help="write no OBJ files")
     parser.add_argument("--no-overlays", dest="overlays", action="store_false", help="draw no pictures")
+    add_shard_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:

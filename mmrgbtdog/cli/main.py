@@ -37,7 +37,10 @@ def build_parser() -> argparse.ArgumentParser:
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
     try:
-        return args.run(args)
+        status = args.run(args)
+        if shard := getattr(args, "shard", None):
+            print(f"Shard {shard} is done. When all are, merge them: repeat the command without --shard.")
+        return status
     except (InputError, OSError) as error:
         print(f"mmrgbtdog: {error}", file=sys.stderr)
         return 1

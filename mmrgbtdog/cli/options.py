@@ -7,10 +7,29 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.shard import Shard
+
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where the results go")
     parser.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+
+
+def add_shard_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--shard",
+        type=_shard,
+        metavar="I/N",
+        help="do part I of N, from 1; when all are done, the same command without --shard merges them",
+    )
+
+
+def _shard(text: str) -> Shard:
+    try:
+        return Shard.parse(text)
+    except InputError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
 
 
 def collect_garbage_rarely() -> None:

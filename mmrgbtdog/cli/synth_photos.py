@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.options import add_output_options, add_shard_option, report_skipped
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,11 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="photos with no dog in them; default: procedural places",
     )
     parser.add_argument("--size", type=int, default=256, metavar="PX", help="width and height; default: 256")
+    add_shard_option(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from mmrgbtdog.synth.photos.folder import write_synth_photos
 
     return report_skipped(
-        write_synth_photos(args.out, args.count, args.seed, args.backgrounds, args.size, args.overwrite)
+        write_synth_photos(
+            args.out, args.count, args.seed, args.backgrounds, args.size, args.overwrite, args.shard
+        )
     )

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy.ndimage import distance_transform_edt
-from tqdm import tqdm
 
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import BodyModel, load_body_model
@@ -15,12 +14,10 @@ from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.folder import ListedFit, list_fits
 from mmrgbtdog.fit.quality import GOOD_QUALITY
 from mmrgbtdog.fit.result import Fit, Projection, read_fit
-from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation
 from mmrgbtdog.io.digest import digest
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.masks import box_of, write_part_map
-from mmrgbtdog.predict.inputs import PART_MAPS
-from mmrgbtdog.predict.pictures import part_map_name, picture_folder, settle_pictures
+from mmrgbtdog.io.photo_job import PART_MAPS, PhotoJob, part_map_name, photo_entry
 from mmrgbtdog.scores import keypoint_hits
 
 _LIMB_JOINTS = ("arm", "forearm", "wrist", "hand", "leg", "lower_leg", "ankle", "foot")
@@ -99,17 +96,13 @@ def make_pgt(
         "min_quality": min_quality,
         "label_set": defined,
     }
-    journal = Journal(out, info | {"fits": digest(fits / FILE_NAME)}, [FILE_NAME, PART_MAPS], overwrite)
-    done, pictures = {photo["file_name"] for photo in journal}, picture_folder(out, overwrite)
-    for name, dogs in tqdm(listed.items(), unit="photo", disable=None):
-        good = [dog for dog in dogs if dog.quality >= min_quality]
-        if good and name not in done:
-            journal.append(_write_photo(name, good, model, defined, pictures))
-    settle_pictures(out, journal, overlays=False, inputs=(), folders=[PART_MAPS])
-    write_annotations(out / FILE_NAME, journal, schema.KEYPOINT_SETS["rgbt"], info)
-    kept = sum(len(photo["dogs"]) for photo in journal)
-    journal.finish()
-    return kept, sum(map(len, listed.values()))
+    good = {name: [dog for dog in dogs if dog.quality >= min_quality] for name, dogs in listed.items()}
+    photos = {name: dogs[0].path for name, dogs in good.items() if dogs}
+    job = PhotoJob(out, photos, info, {"fits": digest(fits / FILE_NAME)}, [PART_MAPS], overwrite)
+    for name in job.names():
+        job.add(_write_photo(name, good[name], model, defined, job.folder))
+    job.finish(schema.KEYPOINT_SETS["rgbt"], even_empty=True)
+    return sum(map(len, good.values())), sum(map(len, listed.values()))
 
 
 def _labelled_anywhere(listed: dict[str, list[ListedFit]]) -> tuple[str, ...]:
@@ -135,5 +128,4 @@ def _write_photo(
     part_map = np.where(np.count_nonzero(maps, axis=0) > 1, schema.UNKNOWN_PART, np.max(maps, axis=0))
     path = part_map_name(name)
     write_part_map(out / path, part_map.astype(np.uint8))
-    height, width = part_map.shape
-    return {"file_name": name, "width": width, "height": height, "part_map": path, "dogs": entries}
+    return photo_entry(name, part_map, entries) | {"part_map": path}

@@ -1,11 +1,10 @@
 """`mmrgbtdog fit`: parameters, meshes, part maps and overlays for a folder of photos."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from tqdm import tqdm
 
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import SHIPPED_MODEL, load_body_model
@@ -14,12 +13,10 @@ from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
 from mmrgbtdog.fit.sources import EvidenceSource, labels_by_photo, needs_network
 from mmrgbtdog.fit.writer import ResultWriter
-from mmrgbtdog.io.annotations import FILE_NAME, write_annotations
 from mmrgbtdog.io.digest import digest
-from mmrgbtdog.io.images import read_photo
-from mmrgbtdog.io.journal import Journal
-from mmrgbtdog.predict.inputs import OVERLAYS, PART_MAPS, find_videos, name_photos, video_refusals
-from mmrgbtdog.predict.pictures import FITS, MESHES, picture_folder, protect_labels, settle_pictures
+from mmrgbtdog.io.photo_job import FITS, MESHES, OVERLAYS, PART_MAPS, PhotoJob, protect_labels
+from mmrgbtdog.predict.inputs import find_videos, name_photos, video_refusals
+from mmrgbtdog.shard import Shard
 
 _FOLDERS = (FITS, MESHES, OVERLAYS, PART_MAPS)
 _BATCH_PIXELS = 50_000_000
@@ -53,10 +50,12 @@ def fit_photos(
     meshes: bool = True,
     overlays: bool = True,
     overwrite: bool = False,
+    shard: Shard | None = None,
 ) -> Outcome:
     """Fit every dog in a photo or a folder, into `out`, continuing an interrupted run.
 
-    `overwrite` starts again, and replaces earlier results once the new ones are complete.
+    `overwrite` starts again, and replaces earlier results once the new ones are complete. A `shard` fits
+    its share of the photos; a last call with none merges them.
     """
     images, out, keypoint_set = Path(images), Path(out), schema.keypoint_set(keypoints)
     if batch < 1:
@@ -85,44 +84,45 @@ def fit_photos(
         "meshes": meshes,
         "overlays": overlays,
     }
-    journal = Journal(out, info | settings, [FILE_NAME, *_FOLDERS], overwrite)
-    done = {photo["file_name"] for photo in journal}
-    write = ResultWriter(fitter.model, keypoint_set, picture_folder(out, overwrite), meshes, overlays)
+    job = PhotoJob(out, photos, info, settings, _FOLDERS, overwrite, shard, together=batch)
+    write = ResultWriter(fitter.model, keypoint_set, job.folder, meshes, overlays)
 
-    def unfinished() -> Iterator[_Photo]:
-        for name, path in tqdm(photos.items(), unit="photo", disable=None):
-            if name not in done:
-                try:
-                    rgb = read_photo(path)
-                    dogs = None if labelled is None else labelled.get(name, [])
-                    masks = [dog.pixel_labels(*rgb.shape[:2]) for dog in dogs or []]
-                except InputError as error:
-                    outcome.skipped.append(str(error))
-                    continue
-                yield _Photo(name, rgb, *source(rgb, dogs, masks))
+    def waiting() -> Iterator[_Photo]:
+        for name, rgb in job.read():
+            dogs = None if labelled is None else labelled.get(name, [])
+            try:
+                masks = [dog.pixel_labels(*rgb.shape[:2]) for dog in dogs or []]
+            except InputError as error:
+                job.skipped.append(str(error))
+                continue
+            yield _Photo(name, rgb, *source(rgb, dogs, masks))
 
-    for group in _batches(unfinished(), batch):
+    for group in _batches(waiting(), list(photos), batch):
         fits = iter(fitter([dog for photo in group for dog in photo.dogs], batch))
         for photo in group:
             entry = write(photo.name, photo.rgb, [next(fits) for _ in photo.dogs])
-            journal.append(entry | ({"not_fitted": photo.reasons} if photo.reasons else {}))
-            done.add(photo.name)
+            job.add(entry | ({"not_fitted": photo.reasons} if photo.reasons else {}))
+    outcome.skipped += job.skipped
     outcome.unfittable = [
-        f"{photo['file_name']}: {why}" for photo in journal for why in photo.get("not_fitted", [])
+        f"{photo['file_name']}: {why}" for photo in job.journal for why in photo.get("not_fitted", [])
     ]
-    # When nothing could be read, an empty result would only replace a good one or block the next try.
-    if done:
-        settle_pictures(out, journal, overlays, photos.values(), _FOLDERS)
-        write_annotations(out / FILE_NAME, journal, keypoint_set, info)
-    journal.finish()
+    job.finish(keypoint_set, overlays)
     return outcome
 
 
-def _batches(photos: Iterable[_Photo], dogs: int) -> Iterator[list[_Photo]]:
-    group: list[_Photo] = []
+def _batches(photos: Iterable[_Photo], names: Sequence[str], batch: int) -> Iterator[list[_Photo]]:
+    """Runs of `batch` of `names`, cut again where they would fill the memory.
+
+    A fit's last digits depend on the size of its batch, so batches end at the places where shards may.
+    """
+    places, group = {name: divmod(place, batch) for place, name in enumerate(names)}, list[_Photo]()
     for photo in photos:
+        run, place_in_run = places[photo.name]
+        if group and places[group[0].name][0] != run:  # The last photo of that run was skipped.
+            yield group
+            group = []
         group.append(photo)
-        if sum(len(p.dogs) for p in group) >= dogs or sum(p.rgb[..., 0].size for p in group) > _BATCH_PIXELS:
+        if place_in_run == batch - 1 or sum(p.rgb[..., 0].size for p in group) > _BATCH_PIXELS:
             yield group
             group = []
     yield group

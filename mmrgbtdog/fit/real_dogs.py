@@ -58,20 +58,21 @@ def collect_real_dogs(
     if not good:
         raise InputError(f"No fit has a quality of {min_quality}. Lower --min-quality, or fit more photos.")
     journal = Journal(out, {"fits": [path.resolve() for path in good]}, [SHAPES, COATS], overwrite)
-    for earlier in [*out.glob(f"{SHAPES}/*.obj"), *out.glob(f"{COATS}/*.npy")] if overwrite else []:
-        earlier.unlink()
     fitter, done = Fitter(widened(load_body_model())), len(list(journal))
     for start in tqdm(range(done, len(good), BATCH_DOGS), unit="batch", disable=None):
         stored = [read_fit(path) for path in good[start : start + BATCH_DOGS]]
         refits = fitter([fit.evidence for fit, _ in stored])
         for number, (fit, (_, coat)) in enumerate(zip(refits, stored, strict=True), start):
             texels = coat["texels"] / np.float32(255)
-            write_obj(
-                out / SHAPES / f"{number:05}.obj", coloured_mesh(fitter.model, fit.rest_vertices, texels)
-            )
+            files = [f"{SHAPES}/{number:05}.obj"]
+            write_obj(journal.folder / files[0], coloured_mesh(fitter.model, fit.rest_vertices, texels))
             if coat["texels_seen"].mean() >= _LEAST_COAT_SEEN:
-                with atomic_path(out / COATS / f"{number:05}.npy") as partial:
+                files.append(f"{COATS}/{number:05}.npy")
+                with atomic_path(journal.folder / files[1]) as partial:
                     np.save(partial, texels)
-            journal.append(number)
+            journal.append(files)
+    written = {out / name for files in journal for name in files}
+    for earlier in {*out.glob(f"{SHAPES}/[0-9]*.obj"), *out.glob(f"{COATS}/[0-9]*.npy")} - written:
+        earlier.unlink()
     journal.finish()
     return len(good)

@@ -1,6 +1,5 @@
 """One fitted dog, what it looks like from its camera, and its file."""
 
-import zipfile
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from mmrgbtdog.body.model import BodyModel, PosedDog
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence
-from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.render.fragments import Fragments
 from mmrgbtdog.render.raster import rasterise
@@ -60,8 +59,7 @@ def write_fit(path: Path, fit: Fit, **extras: Any) -> None:
     for name in ("camera", "evidence"):
         part = arrays.pop(name)
         arrays |= {f"{name}_{field.name}": getattr(part, field.name) for field in fields(part)}
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, format_version=FORMAT_VERSION, **arrays, **extras)
+    write_arrays(path, format_version=FORMAT_VERSION, **arrays, **extras)
 
 
 def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
@@ -72,12 +70,12 @@ def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
             **{f.name: arrays.pop(prefix + f.name) for f in fields(kind) if f.name not in given}, **given
         )
 
+    stored = read_arrays(Path(path), "a fit")
+    arrays = {name: array if array.ndim else array.item() for name, array in stored.items()}
     try:
-        with np.load(path, allow_pickle=False) as file:
-            arrays = {name: array if array.ndim else array.item() for name, array in file.items()}
         version = arrays.pop("format_version")
         if version == FORMAT_VERSION:
             return take(Fit, camera=take(Camera, "camera_"), evidence=take(Evidence, "evidence_")), arrays
-    except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
+    except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path}: not a fit ({error}). Give a file written by mmrgbtdog fit.") from error
     raise InputError(f"{path}: fit format {version}, not {FORMAT_VERSION}. Fit the photo again.")

@@ -1,7 +1,6 @@
 """Where a photo's evidence comes from: labels, with the photo network for whatever they lack."""
 
 from collections import defaultdict
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -78,11 +77,7 @@ class EvidenceSource:
         return dogs, reasons
 
     def predicted(self, dog: Dog) -> Evidence:
-        if dog.silhouette is None:
-            raise InputError(
-                f"{self._model}: it gives no silhouettes. Choose another --model, or label them."
-            )
-        return Evidence(dog.keypoints, dog.keypoint_scores, dog.silhouette)
+        return Evidence(dog.keypoints, dog.keypoint_scores, self._silhouette(dog))
 
     def labelled(self, rgb: np.ndarray, dog: LabelledDog, mask: np.ndarray | None) -> Evidence:
         scores = np.ones(len(dog.keypoints)) if dog.keypoint_scores is None else dog.keypoint_scores
@@ -91,8 +86,14 @@ class EvidenceSource:
         if not (dog.box_xyxy[2:] > dog.box_xyxy[:2]).all():
             raise UnfittableError("its box is empty")
         found = self.predictor(rgb, dog.box_xyxy)[0]
-        if mask is not None:
-            found = replace(found, silhouette=on_dog(mask))
-        elif not np.isnan(dog.keypoints).all():
-            found = replace(found, keypoints=dog.keypoints, keypoint_scores=scores)
-        return self.predicted(found)
+        silhouette = self._silhouette(found) if mask is None else on_dog(mask)
+        if np.isnan(dog.keypoints).all():
+            return Evidence(found.keypoints, found.keypoint_scores, silhouette)
+        return Evidence(dog.keypoints, scores, silhouette)
+
+    def _silhouette(self, dog: Dog) -> np.ndarray:
+        if dog.silhouette is None:
+            raise InputError(
+                f"{self._model}: it gives no silhouettes. Choose another --model, or label them."
+            )
+        return dog.silhouette

@@ -17,7 +17,7 @@ from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.io.meshes import write_obj
-from mmrgbtdog.predict.pictures import FITS, MESHES, overlay_name, part_map_name
+from mmrgbtdog.io.photo_job import FITS, MESHES, overlay_name, part_map_name, photo_entry
 from mmrgbtdog.render.visibility import keypoint_reach_m, keypoints_seen
 
 _DOGS_IN_VIEWS = 4
@@ -32,9 +32,8 @@ class ResultWriter:
 
     def __call__(self, name: str, rgb: np.ndarray, fits: list[Fit]) -> dict[str, Any]:
         """Write one photo's files and return its journal entry."""
-        height, width = rgb.shape[:2]
-        entry: dict[str, Any] = {"file_name": name, "width": width, "height": height, "dogs": []}
-        overlay, views, part_map = rgb, [], np.zeros((height, width), np.uint8)
+        entry = photo_entry(name, rgb)
+        overlay, views, part_map = rgb, [], np.zeros(rgb.shape[:2], np.uint8)
         for number, fit in enumerate(fits, 1):
             projection = fit.project(self._model)
             coat = self._coats(rgb, fit, projection)

@@ -1,4 +1,6 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -93,6 +95,22 @@ def test_an_interrupted_run_resumes_to_the_same_files(tmp_path, monkeypatch):
     assert synth(tmp_path / "resumed") == 0
     assert written == [0, 1, 1, 2]
     assert contents(tmp_path / "resumed") == contents(tmp_path / "whole")
+
+
+def test_shards_that_run_at_once_merge_to_the_same_files(tmp_path):
+    assert synth(tmp_path / "whole") == 0
+    with ThreadPoolExecutor() as pool:
+        assert not any(pool.map(lambda shard: synth(tmp_path / "split", "--shard", shard), ("2/2", "1/2")))
+    assert synth(tmp_path / "split") == 0
+    assert contents(tmp_path / "split") == contents(tmp_path / "whole")
+
+
+def test_an_interrupted_overwrite_loses_nothing(tmp_path, monkeypatch):
+    synth(tmp_path)
+    before = contents(tmp_path)
+    monkeypatch.setattr(folder, "write_annotations", Mock(side_effect=OSError("No space left on device")))
+    assert synth(tmp_path, "--count", 2, "--seed", 1, "--overwrite") == 1
+    assert before.items() <= contents(tmp_path).items()
 
 
 def test_results_are_replaced_only_on_request(tmp_path, capsys):

@@ -19,6 +19,7 @@ from mmrgbtdog.io.masks import write_part_map
 from mmrgbtdog.render.renderer import RenderedDog, Rendering
 from mmrgbtdog.schema import KEYPOINT_SETS
 from mmrgbtdog.seeds import check_seed
+from mmrgbtdog.shard import Shard, share
 from mmrgbtdog.synth.photos.source import SynthPhotos
 
 MAX_COUNT = 1_000_000
@@ -32,10 +33,12 @@ def write_synth_photos(
     backgrounds: Path | Sequence[Path] | None = None,
     size: int = 256,
     overwrite: bool = False,
+    shard: Shard | None = None,
 ) -> list[str]:
     """Write photos 0 to `count - 1` of the series `seed`, continuing an interrupted call.
 
-    Returns a reason for each backdrop that could not be read.
+    `overwrite` replaces earlier renders once the new ones are complete. A `shard` renders its share; a last
+    call with none merges them. Returns a reason for each backdrop that could not be read.
     """
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"Cannot write {count:,} photos. Give a count from 1 to {MAX_COUNT:,}.")
@@ -46,13 +49,13 @@ def write_synth_photos(
     names = "\0".join(path.name for path in source.backdrops.paths).encode(errors="replace")
     settings = {"synthetic": True, "version": __version__, "seed": seed, "size": size}
     settings["backdrops"] = hashlib.sha256(names).hexdigest()[:16]
-    journal = Journal(out_dir, settings | {"count": count}, [FILE_NAME, *_SUFFIXES], overwrite)
-    done = sum(1 for _ in journal)
-    if not done:
-        _remove_earlier_results(out_dir)
-    for index in tqdm(range(done, count), "Rendering", total=count, initial=done, unit="photo", delay=1):
-        journal.append(_write_photo(out_dir, index, source.photo(seed, index)))
-    write_annotations(out_dir / FILE_NAME, journal, KEYPOINT_SETS["rgbt"], settings)
+    journal = Journal(out_dir, settings | {"count": count}, [FILE_NAME, *_SUFFIXES], overwrite, shard)
+    mine, done = share(range(count), shard), sum(1 for _ in journal)
+    for index in tqdm(mine[done:], "Rendering", total=len(mine), initial=done, unit="photo", delay=1):
+        journal.append(_write_photo(journal.folder, index, source.photo(seed, index)))
+    if not shard:
+        write_annotations(journal.folder / FILE_NAME, journal, KEYPOINT_SETS["rgbt"], settings)
+        _remove_earlier_renders(out_dir, count)
     journal.finish()
     return source.backdrops.skipped
 
@@ -66,12 +69,13 @@ def _check_apart(out_dir: Path, backgrounds: Path) -> None:
             )
 
 
-def _remove_earlier_results(out_dir: Path) -> None:
-    (out_dir / FILE_NAME).unlink(missing_ok=True)
+def _remove_earlier_renders(out_dir: Path, count: int) -> None:
+    """Remove those that the `count` new ones do not replace."""
     # A render is told from a user's own numbered photo by its depth map, which goes last.
     for depth in (out_dir / "depth").glob("[0-9]" * 6 + ".png"):
-        for name in _file_names(int(depth.stem)).values():
-            (out_dir / name).unlink(missing_ok=True)
+        if int(depth.stem) >= count:
+            for name in _file_names(int(depth.stem)).values():
+                (out_dir / name).unlink(missing_ok=True)
 
 
 def _file_names(index: int) -> dict[str, str]:
