@@ -8,6 +8,7 @@ import numpy as np
 
 from mmrgbtdog.body.authoring import spaces
 from mmrgbtdog.body.model import SHIPPED_MODEL, load_body_model
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.meshes import read_vertices
 
@@ -90,11 +91,8 @@ def main() -> None:
     args = parser.parse_args()
     if args.out.exists() and not args.overwrite:
         sys.exit(f"{args.out}: already exists. Choose another name or pass --overwrite.")
-    try:
-        args.run(args)
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    args.run(args)
 
 
 if __name__ == "__main__":
-    main()
+    run_tool(main)

@@ -1,12 +1,12 @@
 """Print the RGBT-Dog paper's tables for our models, beside the paper's own figures."""
 
 import argparse
-import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import numpy as np
 
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.experiments import tables
 from mmrgbtdog.experiments.pascal_part import TO_COARSE
@@ -64,7 +64,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    run_tool(main)

@@ -27,6 +27,7 @@ from mmrgbtdog.body.retarget import retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.fit.fitter import Fitter
 from mmrgbtdog.fit.quality import quality_factors
@@ -165,7 +166,7 @@ def labels(args: argparse.Namespace) -> None:
     )
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -198,3 +199,7 @@ if __name__ == "__main__":
         plt.gca().set(xlabel="quality score, by fifths of the fits", ylabel="%", ylim=0)
         plt.legend()
         plt.savefig(arguments.plot)
+
+
+if __name__ == "__main__":
+    run_tool(main)

@@ -4,7 +4,6 @@ Intervals are 95% bootstrap intervals over clips.
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +18,7 @@ from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.bootstrap import mean_interval
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.schema import KEYPOINT_INDEX
 
 LIMBS = (range(3, 9), range(9, 15), range(25, 30), range(30, 35))
@@ -90,7 +89,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    run_tool(main)

@@ -5,7 +5,6 @@ if their boxes' IoU is 0.5, and it scores 0 if its photo has no predicted dog.
 """
 
 import argparse
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -14,7 +13,7 @@ from pycocotools.mask import iou as box_iou
 
 from mmrgbtdog import schema
 from mmrgbtdog.bootstrap import mean_interval
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import photo_size
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
@@ -45,17 +44,18 @@ def score(truth: list[LabelledDog], predictions: list[LabelledDog]) -> dict[str,
     return {"found": np.array(found), "PCK": pck, "silhouette IoU": np.array(ious)}
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("predictions", type=Path)
     parser.add_argument("labels", type=Path)
     parser.add_argument("photos", type=Path, help="the folder that was given to predict")
     args = parser.parse_args()
-    try:
-        figures = score(read_labels(args.labels, args.photos), read_labels(args.predictions, args.photos))
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    figures = score(read_labels(args.labels, args.photos), read_labels(args.predictions, args.photos))
     for name, values in figures.items():
         if len(values):
             low, high = mean_interval(values)
             print(f"{name}: {values.mean():.1f} ({low:.1f} to {high:.1f}), {len(values)} dogs")
+
+
+if __name__ == "__main__":
+    run_tool(main)

@@ -1,7 +1,6 @@
 """Mean surface distance, in % of body length, between the shape space and meshes that it has not seen."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import trimesh
@@ -10,7 +9,7 @@ from mmrgbtdog.body.authoring import references, spaces
 from mmrgbtdog.body.authoring.registration import register, surface_distances
 from mmrgbtdog.body.model import SHIPPED_MODEL, BodyModel, load_body_model
 from mmrgbtdog.bootstrap import mean_interval
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.meshes import read_vertices
 
 COEFFICIENTS = 30
@@ -58,7 +57,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except InputError as error:
-        sys.exit(str(error))
+    run_tool(main)

@@ -1,14 +1,13 @@
 """Train the pose prior on the training clips of the MANN capture."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.prior_file import write_prior
 from mmrgbtdog.body.motion.prior_training import train_prior
 from mmrgbtdog.body.rigs import read_performance
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 
 
 def main() -> None:
@@ -26,7 +25,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    run_tool(main)

@@ -1,6 +1,5 @@
 """The RGBT-Dog model as numpy arrays: its file, and one dog at a time without torch."""
 
-import zipfile
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
@@ -11,7 +10,7 @@ from scipy import sparse
 
 from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX
 from mmrgbtdog.zoo import ZOO
 
@@ -96,8 +95,7 @@ class BodyModel:
     def save(self, path: Path) -> None:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)}
         arrays |= {name: arrays[name].astype(np.float16) for name in _HALF_PRECISION}
-        with atomic_path(path) as partial, partial.open("wb") as file:
-            np.savez_compressed(file, format_version=FORMAT_VERSION, **arrays)
+        write_arrays(path, format_version=FORMAT_VERSION, **arrays)
 
 
 def _combine(coefficients: ArrayLike, basis: np.ndarray) -> np.ndarray:
@@ -110,13 +108,12 @@ def _combine(coefficients: ArrayLike, basis: np.ndarray) -> np.ndarray:
 @cache
 def load_body_model(path: Path = SHIPPED_MODEL) -> BodyModel:
     """Read a model file, once a process: treat its arrays as read-only."""
-    try:
-        with np.load(path) as file:
-            version = int(file["format_version"])
-            names = [field.name for field in fields(BodyModel)] if version == FORMAT_VERSION else []
-            arrays = {name: file[name] for name in names}
-    except (OSError, ValueError, KeyError, EOFError, TypeError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: not a body model ({error}). Give a file like {SHIPPED_MODEL}.") from error
+    arrays = read_arrays(Path(path), "a body model")
+    version = arrays.pop("format_version", np.array(FORMAT_VERSION)).tolist()
     if version != FORMAT_VERSION:
         raise InputError(f"{path}: body model format {version}, not {FORMAT_VERSION}. Make it again.")
-    return BodyModel(**{n: a.astype(np.float32) if a.dtype.kind == "f" else a for n, a in arrays.items()})
+    names = [field.name for field in fields(BodyModel)]
+    if missing := [name for name in names if name not in arrays]:
+        raise InputError(f"{path}: not a body model: it has no {missing[0]}. Give one like {SHIPPED_MODEL}.")
+    arrays |= {name: array.astype(np.float32) for name, array in arrays.items() if array.dtype.kind == "f"}
+    return BodyModel(*(arrays[name] for name in names))

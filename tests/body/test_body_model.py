@@ -112,7 +112,7 @@ def test_bad_files_and_coefficients_are_refused(tmp_path):
     np.savez(tmp_path / "future.npz", format_version=99)
     for name, cause in (
         ("text", "not a body model"),
-        ("absent", "not a body model"),
+        ("absent", "no such file"),
         ("future", "format 99"),
     ):
         with pytest.raises(InputError, match=cause):
