@@ -18,11 +18,13 @@ from tqdm import tqdm
 from mmrgbtdog import __version__
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.checkpoint import model_path
+from mmrgbtdog.depth.floor_track import body_length_m, camera_moved, track_arrays, with_cuts
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel, Observation
 from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.pen import Pen
 from mmrgbtdog.depth.point_cloud import import_open3d, write_point_cloud
+from mmrgbtdog.depth.ssvm_watcher import SsvmModel
 from mmrgbtdog.depth.timeline import Position, Stretch, open_night, read_night
 from mmrgbtdog.depth.view import WorkingView
 from mmrgbtdog.io.atomic import atomic_path
@@ -30,6 +32,7 @@ from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.io.video_writer import join_videos, write_video
+from mmrgbtdog.welfare.track import TRACK_NAME, Track, write_track
 
 
 class NightResult(NamedTuple):
@@ -70,7 +73,7 @@ def analyse_night(
         "overlay": overlay,
         "clouds": sorted(clouds),
     }
-    results = ["segments.csv", "overlay.mp4", *(f"frame_{number}.ply" for number in clouds)]
+    results = ["segments.csv", "overlay.mp4", TRACK_NAME, *(f"frame_{number}.ply" for number in clouds)]
     journal = Journal(out_dir, settings, results, overwrite)
     pieces = _Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
     # BLAS threads would spin on the core that decoding needs.
@@ -92,9 +95,22 @@ def analyse_night(
     ]
     floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
     floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
+    write_track(out_dir / TRACK_NAME, pieces.track(opened[0].clock_s, _cautions(loaded, skipped, floorless)))
     journal.finish()
     shutil.rmtree(pieces.folder)
     return NightResult(frames, with_dog, skipped, floorless)
+
+
+def _cautions(model: KennelModel, skipped: Sequence[str], floorless: Sequence[Path]) -> list[str]:
+    """What the reader of the report, who has not seen the command's messages, needs to know."""
+    cautions = [f"No floor was found in {path.name}, so no dog was looked for there." for path in floorless]
+    if skipped:
+        cautions.append(f"Something was left out: {skipped[0]}" + " There was more." * (len(skipped) > 1))
+    if isinstance(model, SsvmModel):
+        cautions.append(
+            "The ssvm model does not tell people or other dogs from the dog, and its postures are rough."
+        )
+    return cautions
 
 
 def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces: "_Pieces") -> None:
@@ -170,6 +186,7 @@ class _Pieces:
                     segments=stretch.view.to_recording(np.array([one.segments for one in seen])),
                     segments_m=np.array([one.segments_m for one in seen]),
                     statuses=np.array([one.status for one in seen]),
+                    **track_arrays(times_s, seen),
                 )
             with atomic_path(self.path(index, "watcher.npz")) as partial:
                 np.savez(partial, **carried)
@@ -211,6 +228,17 @@ class _Pieces:
                 tags = (origin if len(recordings) > 1 else {}) | {"status": status}
                 seen_m = np.where(np.isnan(segments[..., :1]), np.nan, segments_m)
                 yield SegmentRow(number, time_s, segments, tags, seen_m)
+
+    def track(self, clock_s: float | None, cautions: list[str]) -> Track:
+        if camera_moved(arrays for *_, arrays in self._stored()):
+            cautions = [*cautions, "The camera was moved, so the map of the floor mixes different views."]
+        return Track(
+            lambda: with_cuts((at.recording, arrays) for _, at, arrays in self._stored()),
+            "m",
+            body_length_m(arrays for *_, arrays in self._stored()),
+            clock_s,
+            tuple(cautions),
+        )
 
     def clips(self) -> Iterator[tuple[Path, np.ndarray]]:
         return ((self.path(index, "mp4"), arrays["times_s"]) for index, _, arrays in self._stored())

@@ -72,8 +72,14 @@ def _routes(ticks: Ticks, settings: Settings) -> Iterator[tuple[float, float, st
 
 def _laps(route: np.ndarray, offset: int, tolerance: float) -> Iterator[tuple[int, int, float]]:
     """The first and last sample and the laps of each stretch that repeats itself."""
-    first, last, lap = _best_repeat(route, tolerance)
+    first, last, lap = _best_repeat(route, tolerance, _LONGEST_LAP)
     if last > first:
+        # What repeats every lap also repeats every two, and that may have matched better.
+        while True:
+            start, end, shorter = _best_repeat(route[first : last + 1], tolerance, int(0.7 * lap))
+            if end - start < 0.7 * (last - first):
+                break
+            lap = shorter
         if (laps := (last - first) / lap) >= _FEWEST_LAPS:
             yield offset + first, offset + last, laps
         yield from _laps(route[:first], offset, tolerance)
@@ -81,13 +87,13 @@ def _laps(route: np.ndarray, offset: int, tolerance: float) -> Iterator[tuple[in
 
 
 @numba.njit(cache=True)
-def _best_repeat(route: np.ndarray, tolerance: float) -> tuple[int, int, float]:
+def _best_repeat(route: np.ndarray, tolerance: float, longest_lap: int) -> tuple[int, int, float]:
     """Smith-Waterman alignment of a route with itself a lap later: first and last sample, and the lap."""
     # For each lag, the best alignment that ends here: its score, first sample and summed lags.
-    before, now = np.zeros((_LONGEST_LAP + 2, 3)), np.zeros((_LONGEST_LAP + 2, 3))
+    before, now = np.zeros((longest_lap + 2, 3)), np.zeros((longest_lap + 2, 3))
     best, found = 0.0, (0, 0, 1.0)
     for sample in range(len(route) - _SHORTEST_LAP):
-        for lag in range(_SHORTEST_LAP, min(_LONGEST_LAP, len(route) - sample - 1) + 1):
+        for lag in range(_SHORTEST_LAP, min(longest_lap, len(route) - sample - 1) + 1):
             square = 0.0
             for axis in range(route.shape[1]):
                 square += (route[sample, axis] - route[sample + lag, axis]) ** 2

@@ -41,7 +41,7 @@ def test_a_dog_unlike_any_in_training_is_read_without_torch(walk, tmp_path):
     subprocess.run([sys.executable, "-c", script, "kennel", walk, "--out", tmp_path], check=True)
     assert pcp(part_hits(segments(tmp_path / "segments.csv"), segments(walk / "labels.csv"))) > 0.8
     assert video_times_s(tmp_path / "overlay.mp4") == pytest.approx(np.arange(16) / 10, abs=1e-3)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["overlay.mp4", "segments.csv"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["overlay.mp4", "segments.csv", "track.npz"]
 
 
 def test_a_simulated_recording(tmp_path):
@@ -69,7 +69,7 @@ def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypat
     assert not (tmp_path / "cut/segments.csv").exists()
     assert main(command) == 0
     assert len(calls) == 13 + 6
-    for name in "segments.csv", "overlay.mp4":
+    for name in "segments.csv", "overlay.mp4", "track.npz":
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
     assert main(command) == 1
     assert "--overwrite" in capsys.readouterr().err

@@ -1,0 +1,60 @@
+"""A kennel model's observations as the track that the welfare measures read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from mmrgbtdog.depth.observation import Observation
+from mmrgbtdog.welfare.measures import FLAGS
+from mmrgbtdog.welfare.track import empty_frames
+
+_BODY_PER_TORSO_AND_HEAD = 1.21  # over the body model's breeds, within 2%
+_MOVED = 0.08  # metres of height, or radians of tilt
+
+
+def track_arrays(times_s: np.ndarray, seen: Sequence[Observation]) -> dict[str, np.ndarray]:
+    """A stretch's `track` frames, and for each frame with a dog the `floors` plane in the camera's frame."""
+    frames, floors = empty_frames(times_s), np.full((len(seen), 4), np.nan)
+    torsos_m = np.array([one.segments_m[0] for one in seen])
+    along_m = torsos_m[:, 1] - torsos_m[:, 0]
+    frames["position"] = torsos_m[..., :2].mean(axis=1)
+    frames["facing"] = along_m[:, :2] / (np.linalg.norm(along_m, axis=1, keepdims=True) + 1e-6)
+    frames["shapes"] = [one.postures for one in seen]
+    frames["flag"] = [FLAGS.index(one.status) + 1 if one.status in FLAGS else 0 for one in seen]
+    for floor, one in zip(floors, seen, strict=True):
+        if one.blob:
+            floor[:] = *one.blob.camera.rotation[:, 2], one.blob.camera.position_m[2]
+    return {"track": frames, "floors": floors}
+
+
+def with_cuts(stretches: Iterable[tuple[int, dict[str, np.ndarray]]]) -> Iterator[np.ndarray]:
+    """The frames of (recording, `track_arrays`), cut wherever the recording or the floor frame changes."""
+    last = np.full((1, 5), np.nan)
+    for recording, arrays in stretches:
+        seen = np.flatnonzero(np.isfinite(arrays["floors"][:, 0]))
+        views = np.vstack([last, np.column_stack([arrays["floors"][seen], np.full(len(seen), recording)])])
+        arrays["track"]["cut"][seen] = (np.abs(np.diff(views, axis=0)) > 1e-9).any(axis=1)
+        last = views[-1:]
+        yield arrays["track"]
+
+
+def body_length_m(stretches: Iterable[dict[str, np.ndarray]]) -> float:
+    """The median over stretches, from their `segments_m`; NaN if the dog was never seen alone."""
+    lengths_m = []
+    for arrays in stretches:
+        parts_m = arrays["segments_m"][arrays["track"]["flag"] == 0, :2]
+        sums_m = np.linalg.norm(parts_m[:, :, 1] - parts_m[:, :, 0], axis=-1).sum(axis=1)
+        if (sums_m > 0).any():
+            lengths_m.append(np.median(sums_m[sums_m > 0]))
+    return _BODY_PER_TORSO_AND_HEAD * float(np.median(lengths_m)) if lengths_m else np.nan
+
+
+def camera_moved(stretches: Iterable[dict[str, np.ndarray]]) -> bool:
+    """Whether the camera's height or tilt changed by more than a new fit of the floor explains."""
+    low, high = np.full(4, np.inf), np.full(4, -np.inf)
+    for arrays in stretches:
+        low, high = (
+            np.fmin(low, np.fmin.reduce(arrays["floors"])),
+            np.fmax(high, np.fmax.reduce(arrays["floors"])),
+        )
+    return bool((high - low > _MOVED).any())
