@@ -22,7 +22,7 @@ augment = [
         type="RandomBBoxTransform",
         shift_factor=0.08,
         shift_prob=1.0,
-        scale_factor=(0.75, 1.3),
+        scale_factor=(0.72, 1.25),
         rotate_factor=35,
         rotate_prob=0.6,
     ),
@@ -54,12 +54,12 @@ train_dataloader = dict(
         datasets=[
             dict(_base_.taught_photos, mean_score=(0.8, 1), part="train", pipeline=taught),
             dict(_base_.taught_photos, mean_score=(0.5, 0.8), part="train", pipeline=taught),
-            dict(type="SynthDataset", length=2000, pipeline=render),
+            dict(type="SynthDataset", length=2600, pipeline=render),
             dict(_base_.fitted_unlabelled, part="train", pipeline=load),
             *(dict(photos, part="train", pipeline=load) for photos in _base_.fitted_photos),
             *(dict(photos, part="train", pipeline=load) for photos in _base_.keypoint_photos),
         ],
-        sample_ratio_factor=[3, 1, 1, 2, 4, 6, 3, 2, 3, 1],
+        sample_ratio_factor=[3, 0.7, 1, 2, 4, 6, 3, 2, 3, 1],
         pipeline=augment,
     ),
 )
@@ -80,7 +80,9 @@ test_dataloader = dict(
 train_cfg = dict(by_epoch=True, max_epochs=24, val_interval=1)
 optim_wrapper = dict(
     optimizer=dict(type="ConvMuon", lr=4e-3, weight_decay=0.05),
-    paramwise_cfg=dict(custom_keys=dict(backbone=dict(lr_mult=0.5)), bypass_duplicate=True),
+    paramwise_cfg=dict(
+        custom_keys={"backbone": dict(lr_mult=0.5), ".se.conv_": dict(lr_mult=0.2, orthogonalise=False)}
+    ),
 )
 auto_scale_lr = dict(base_batch_size=32)
 param_scheduler = [

@@ -26,11 +26,16 @@ def orthogonalised(matrix: Tensor) -> Tensor:
 class Muon(torch.optim.Optimizer):
     """Orthogonalised momentum for weights that mix channels, and AdamW for the rest.
 
-    Both take steps of about the same size, so one learning rate serves.
+    Both take steps of about the same size, so one learning rate serves. A group can set
+    `orthogonalise` to False, where that costs more than it gives.
     """
 
-    def __init__(self, params: Iterable[Any], lr: float, weight_decay: float = 0.0, momentum: float = 0.9):
-        super().__init__(params, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum})
+    def __init__(
+        self, params: Iterable[Any], lr: float, weight_decay: float = 0.0, momentum: float = 0.9
+    ) -> None:
+        super().__init__(
+            params, {"lr": lr, "weight_decay": weight_decay, "momentum": momentum, "orthogonalise": True}
+        )
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
@@ -39,15 +44,15 @@ class Muon(torch.optim.Optimizer):
                 if weight.grad is not None:
                     if weight.ndim > 1:
                         weight.mul_(1 - group["lr"] * group["weight_decay"])
-                    weight.sub_(self._direction(weight, weight.grad, group["momentum"]), alpha=group["lr"])
+                    weight.sub_(self._direction(weight, weight.grad, group), alpha=group["lr"])
 
-    def _direction(self, weight: Tensor, gradient: Tensor, momentum: float) -> Tensor:
-        state = self.state[weight]
+    def _direction(self, weight: Tensor, gradient: Tensor, group: dict[str, Any]) -> Tensor:
+        state, momentum = self.state[weight], group["momentum"]
         if not state:
             state.update(steps=0, mean=torch.zeros_like(weight))
         state["steps"] += 1
         mean = state["mean"].lerp_(gradient, 1 - momentum)
-        if weight.ndim > 1 and min(weight.shape[:2]) >= _MIN_SIDE:
+        if group["orthogonalise"] and weight.ndim > 1 and min(weight.shape[:2]) >= _MIN_SIDE:
             matrix = gradient.lerp(mean, momentum).flatten(1)
             return orthogonalised(matrix).reshape(weight.shape) * (0.2 * max(matrix.shape) ** 0.5)
         square = state.setdefault("square", torch.zeros_like(weight)).lerp_(gradient.square(), 0.01)

@@ -41,7 +41,7 @@ def export_onnx(
             str(partial),
             input_names=[input_name],
             output_names=list(output_names),
-            dynamic_axes={input_name: axes} | dict.fromkeys(output_names, {0: "batch"}),
+            dynamic_axes={input_name: axes} | {name: {0: "batch"} for name in output_names},
             opset_version=_OPSET,
             do_constant_folding=False,
             dynamo=False,

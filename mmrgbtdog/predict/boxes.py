@@ -48,7 +48,7 @@ def fuse_boxes(
 
 
 def shrink(rgb: np.ndarray, size: np.ndarray) -> np.ndarray:
-    """The picture at `size` (width, height), without aliasing. Halving is far quicker than one area resize."""
+    """The picture at `size` (width, height), without aliasing. Halving is quicker than an area resize."""
     while (rgb.shape[1::-1] >= 2 * size).all():
         rgb = cv2.resize(rgb, (rgb.shape[1] // 2, rgb.shape[0] // 2))
     return cv2.resize(rgb, size.tolist())

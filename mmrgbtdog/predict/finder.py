@@ -18,7 +18,9 @@ _MAX_PROPOSALS = 24
 class DogFinder:
     """`model` is the shipped finder or a file from `tools/train_finder.py`."""
 
-    def __init__(self, model: str | Path = "finder", threshold: float = 0.4, threads: int | None = None):
+    def __init__(
+        self, model: str | Path = "finder", threshold: float = 0.4, threads: int | None = None
+    ) -> None:
         self._network, self._threshold = OnnxNetwork(model_file(model, ".onnx"), threads), threshold
 
     def __call__(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

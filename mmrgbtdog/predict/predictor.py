@@ -21,7 +21,9 @@ class Predictor:
     `threads` is the most that one call of an ONNX network may use.
     """
 
-    def __init__(self, model: str | Path = "fast", device: str | None = None, threads: int | None = None):
+    def __init__(
+        self, model: str | Path = "fast", device: str | None = None, threads: int | None = None
+    ) -> None:
         self._device, self._threads = device, threads
         self.network = DogNetwork(model, device, threads)
 

@@ -17,7 +17,9 @@ SIZE = 256
 
 
 class FinderScenes:
-    def __init__(self, dogs: Sequence[LabelledDog], cats: Sequence[Path], backgrounds: Sequence[Path]):
+    def __init__(
+        self, dogs: Sequence[LabelledDog], cats: Sequence[Path], backgrounds: Sequence[Path]
+    ) -> None:
         by_photo = defaultdict(list)
         for dog in dogs:
             by_photo[dog.photo].append(dog)

@@ -1,0 +1,27 @@
+"""A photo checkpoint as an ONNX file that `predict` runs, and any other runtime too."""
+
+from pathlib import Path
+
+import torch
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.nets.onnx_export import export_onnx
+from mmrgbtdog.nets.reader import CropReader, load_reader
+
+
+def export_checkpoint(checkpoint: str | Path, out: str | Path, overwrite: bool = False) -> None:
+    """Export a checkpoint that `predict` can run. This needs neither its config nor MMPose."""
+    check_target(Path(out), overwrite)
+    export_reader(load_reader(Path(checkpoint)), Path(out))
+
+
+def export_reader(reader: CropReader, out: Path) -> None:
+    example = torch.zeros(1, *reader.recipe.crop_size[::-1], 3, dtype=torch.uint8)
+    export_onnx(reader, example, out, reader.recipe.metadata(), ["heatmaps", "parts"])
+
+
+def check_target(out: Path, overwrite: bool) -> None:
+    if out.suffix.lower() != ".onnx" or out.is_dir():
+        raise InputError(f"{out}: give --out a file name that ends in .onnx.")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} exists. Choose another --out, or add --overwrite.")
