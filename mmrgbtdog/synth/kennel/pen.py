@@ -3,14 +3,16 @@
 X runs across the pen from its middle, Y from its front to its back wall, and Z up.
 """
 
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import asdict, dataclass
+from typing import Any, cast
 
 import numpy as np
 import trimesh
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.render.fragments import NO_FACE
+from mmrgbtdog.render.raster import rasterise
 
 KINECT = Camera(640, 480, 525.0, 525.0, 319.5, 239.5)
 # open: the camera looks through the doorway; gate: over a barred gate; bars: between full-height bars.
@@ -77,6 +79,19 @@ class Pen:
         by_face = np.repeat(reflectances, [len(part.faces) for part in parts])
         return np.array(whole.vertices), np.array(whole.faces), by_face
 
+    def picture(self) -> tuple[np.ndarray, np.ndarray]:
+        """The true depth, infinite where there is nothing, and the reflectance that the camera sees."""
+        vertices, faces, reflectance = self.mesh()
+        fragments = rasterise(vertices, faces, self.camera)
+        depth_m = np.where(fragments.face == NO_FACE, np.inf, fragments.depth_m)
+        return depth_m, reflectance[fragments.face].astype(np.float32)
+
+    def describe(self) -> dict[str, Any]:
+        """The pen's part of `scene.json`."""
+        camera = self.camera
+        pose = {"rotation": camera.rotation.tolist(), "translation_m": camera.translation_m.tolist()}
+        return {"pen": asdict(self), "planes": self.planes, "world_to_camera": pose}
+
     def _bars(
         self, start: tuple[float, float], end: tuple[float, float], top: float
     ) -> list[trimesh.Trimesh]:
@@ -87,12 +102,18 @@ class Pen:
         return bars + rails
 
     def _bed(self) -> trimesh.Trimesh:
-        steps = np.linspace(-0.5, 0.5, 33)
-        points = np.stack(np.meshgrid(steps, steps), axis=-1) * self.bed_size_m[:2] + self.bed_centre_m
-        corners = np.arange(len(steps) ** 2).reshape(len(steps), -1)[:-1, :-1].reshape(-1, 1)
-        quads = corners + np.array([0, 1, len(steps) + 1, len(steps)])
+        square, faces = square_grid(33)
+        points = square * self.bed_size_m[:2] + self.bed_centre_m
         vertices = np.dstack([points, self.floor_height_m(points)]).reshape(-1, 3)
-        return trimesh.Trimesh(vertices, trimesh.geometry.triangulate_quads(quads), process=False)
+        return trimesh.Trimesh(vertices, faces, process=False)
+
+
+def square_grid(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """(count, count, 2) points of a unit square round the origin, and the faces between them."""
+    steps = np.linspace(-0.5, 0.5, count)
+    corners = np.arange(count**2).reshape(count, -1)[:-1, :-1].reshape(-1, 1)
+    quads = corners + np.array([0, 1, count + 1, count])
+    return np.stack(np.meshgrid(steps, steps), axis=-1), trimesh.geometry.triangulate_quads(quads)
 
 
 def _box(low: np.ndarray | tuple, high: np.ndarray | tuple) -> trimesh.Trimesh:

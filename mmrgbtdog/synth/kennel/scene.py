@@ -1,6 +1,6 @@
 """One dog, one pen and one sensor."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -35,10 +35,7 @@ class KennelScene:
 
     @cached_property
     def _empty_pen(self) -> tuple[np.ndarray, np.ndarray]:
-        vertices, faces, reflectance = self.pen.mesh()
-        fragments = rasterise(vertices, faces, self.pen.camera)
-        depth_m = np.where(fragments.face == NO_FACE, np.inf, fragments.depth_m)
-        return depth_m, reflectance[fragments.face].astype(np.float32)
+        return self.pen.picture()
 
     def render(self, dog: PosedDog | None, frame: int) -> tuple[np.ndarray, np.ndarray]:
         """The sensor's (480, 640) millimetres and the true (7, 2, 2) segments. No `dog`: the empty pen."""
@@ -57,17 +54,11 @@ class KennelScene:
 
     def describe(self) -> dict[str, Any]:
         """What `scene.json` holds."""
-        camera = self.pen.camera
         return {
             "version": 1,
             "breed": self.breed,
             "body_length_m": self.model.body_length_m(self.rest_vertices),
-            "pen": asdict(self.pen),
-            "planes": self.pen.planes,
-            "world_to_camera": {
-                "rotation": camera.rotation.tolist(),
-                "translation_m": camera.translation_m.tolist(),
-            },
+            **self.pen.describe(),
         }
 
 
@@ -82,10 +73,14 @@ def sample_scene(
     model = load_body_model()
     dog = sample_dog(model, rng.spawn(1)[0], breed, coat)
     rest = model.rest_vertices(dog.shape) * dog.scale
-    # The first texels are the vertices'. Red is the nearest that a coat's colour has to infrared.
-    lightness = dog.texels[model.faces, 0].mean(axis=1) ** 2.2
-    reflectance = _BLACK_COAT + (_WHITE_COAT - _BLACK_COAT) * lightness
     pen = sample_pen(rng, model.body_length_m(rest), **pen_choices)
     camera, ambient = pen.camera, ambient or float(np.exp(rng.uniform(-0.4, 0.8)))
     sensor = Sensor((camera.height, camera.width), camera.fx, int(rng.integers(2**32)), ambient)
-    return KennelScene(model, dog.breed, rest, reflectance, pen, sensor)
+    return KennelScene(model, dog.breed, rest, coat_reflectance(model, dog.texels), pen, sensor)
+
+
+def coat_reflectance(model: BodyModel, texels: np.ndarray) -> np.ndarray:
+    """(F,) in the near infrared."""
+    # The first texels are the vertices'. Red is the nearest that a coat's colour has to infrared.
+    lightness = texels[model.faces, 0].mean(axis=1) ** 2.2
+    return _BLACK_COAT + (_WHITE_COAT - _BLACK_COAT) * lightness

@@ -4,6 +4,8 @@ It measures disparity, so its errors are even in inverse depth. `tools/compare_d
 the effect of these constants beside real frames.
 """
 
+from functools import lru_cache
+
 import cv2
 import numpy as np
 from numba import njit
@@ -21,47 +23,67 @@ _EDGE_DROPOUT = 0.3  # in standard deviations of the dropout field
 _BLIND_COLUMNS = 8
 _SUBSTEPS = 16
 
+Window = tuple[slice, slice]  # rows and columns
+WHOLE_PICTURE = (slice(0, None), slice(0, None))
+
 
 class Sensor:
     """`ambient` is how much stronger than indoors a return must be: sunlight drowns the pattern."""
 
     def __init__(self, shape: tuple[int, int], focal_px: float, seed: int, ambient: float = 1.0) -> None:
         self._shape, self._focal_px, self._seed, self._ambient = shape, focal_px, seed, ambient
-        rng = np.random.default_rng(seed)
-        # Frames take windows of these fields, which costs far less than drawing fresh noise.
-        self._speckle = self._field(rng, {0.0: 0.08, 1.0: 0.48, 3.0: 0.32, 12.0: 0.12})
-        self._ragged = self._field(rng, {0.0: 0.2, 1.6: 0.8})
-        self._blotches = self._field(rng, {1.6: 0.35, 5.0: 0.65})
-        self._pattern = self._window(self._field(rng, {2.0: 0.6, 8.0: 0.2, 30.0: 0.2}), rng)
-        self._fixed_blotches = self._window(self._blotches, rng)
 
-    def _field(self, rng: np.random.Generator, variance_by_blur_px: dict[float, float]) -> np.ndarray:
-        height, width = (size + 256 for size in self._shape)
-        field = np.zeros((height, width), np.float32)
-        for blur_px, variance in variance_by_blur_px.items():
-            layer: np.ndarray = rng.standard_normal((height, width), np.float32)
-            layer = cv2.GaussianBlur(layer, (0, 0), blur_px) if blur_px else layer
-            field += layer * np.sqrt(variance) / layer.std()
-        return field
-
-    def _window(self, field: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        top, left = rng.integers(np.subtract(field.shape, self._shape))
-        return field[top : top + self._shape[0], left : left + self._shape[1]]
-
-    def read(self, depth_m: np.ndarray, reflectance: np.ndarray, frame: int) -> np.ndarray:
+    def read(
+        self, depth_m: np.ndarray, reflectance: np.ndarray, frame: int, window: Window = WHOLE_PICTURE
+    ) -> np.ndarray:
         """uint16 millimetres, 0 for no reading, from true depth that is infinite where there is nothing.
 
-        The same `frame` gives the same noise.
+        The same `frame` gives the same noise. Only the `window` of the picture is read and returned.
         """
         rng = np.random.default_rng([self._seed, frame])
-        steps = np.divide(_SUBSTEPS / STEP_PER_M, np.maximum(depth_m, 0.1))
+        speckle, ragged, blotchy, pattern, fixed_blotches = _noise_fields(self._shape, self._seed)
+
+        def fresh(field: np.ndarray) -> np.ndarray:
+            return _cut(field, self._shape, rng)[window]
+
+        steps = np.divide(_SUBSTEPS / STEP_PER_M, np.maximum(depth_m[window], 0.1))
         # Matching a window of the pattern rounds corners, and loses what is under three pixels wide.
         steps = cv2.medianBlur(steps.astype(np.uint16), 5)
-        blotches = 0.85 * self._fixed_blotches + 0.53 * self._window(self._blotches, rng)
+        blotches = 0.85 * fixed_blotches[window] + 0.53 * fresh(blotchy)
         least_return = _LEAST_RETURN * self._ambient * np.exp(_RETURN_SPREAD * blotches)
-        _drop_out(steps, reflectance, least_return, blotches, self._focal_px)
-        noise = _FLICKER_STEPS * self._window(self._speckle, rng) + _PATTERN_STEPS * self._pattern
-        return _measure(steps, noise, self._window(self._ragged, rng), self._window(self._ragged, rng))
+        _drop_out(steps, reflectance[window], least_return, blotches, self._focal_px)
+        noise = _FLICKER_STEPS * fresh(speckle) + _PATTERN_STEPS * pattern[window]
+        depth = _measure(steps, noise, fresh(ragged), fresh(ragged))
+        depth[:, max(self._shape[1] - _BLIND_COLUMNS - window[1].start, 0) :] = 0
+        return depth
+
+
+@lru_cache(maxsize=4)
+def _noise_fields(shape: tuple[int, int], seed: int) -> tuple[np.ndarray, ...]:
+    """Frames take cuts from the first three, which costs far less than fresh noise; the last two stay."""
+    rng = np.random.default_rng(seed)
+    speckle = _field(shape, rng, {0.0: 0.08, 1.0: 0.48, 3.0: 0.32, 12.0: 0.12})
+    ragged = _field(shape, rng, {0.0: 0.2, 1.6: 0.8})
+    blotchy = _field(shape, rng, {1.6: 0.35, 5.0: 0.65})
+    pattern = _cut(_field(shape, rng, {2.0: 0.6, 8.0: 0.2, 30.0: 0.2}), shape, rng)
+    return speckle, ragged, blotchy, pattern, _cut(blotchy, shape, rng)
+
+
+def _field(
+    shape: tuple[int, int], rng: np.random.Generator, variance_by_blur_px: dict[float, float]
+) -> np.ndarray:
+    height, width = (size + 256 for size in shape)
+    field = np.zeros((height, width), np.float32)
+    for blur_px, variance in variance_by_blur_px.items():
+        layer: np.ndarray = rng.standard_normal((height, width), np.float32)
+        layer = cv2.GaussianBlur(layer, (0, 0), blur_px) if blur_px else layer
+        field += layer * np.sqrt(variance) / layer.std()
+    return field
+
+
+def _cut(field: np.ndarray, shape: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
+    top, left = rng.integers(np.subtract(field.shape, shape))
+    return field[top : top + shape[0], left : left + shape[1]]
 
 
 @njit(cache=True, fastmath=True)
@@ -100,7 +122,7 @@ def _measure(steps: np.ndarray, noise: np.ndarray, shift_x: np.ndarray, shift_y:
     height, width = steps.shape
     depth = np.zeros((height, width), np.uint16)
     for y in range(height):
-        for x in range(width - _BLIND_COLUMNS):
+        for x in range(width):
             own = np.float32(steps[y, x])
             row = min(max(int(y + 0.5 + _JITTER_PX * shift_y[y, x]), 0), height - 1)
             column = min(max(int(x + 0.5 + _JITTER_PX * shift_x[y, x]), 0), width - 1)

@@ -16,14 +16,21 @@ _SPINE_BEND = np.array([-0.2, -0.1, 0.15, 0.4, 0.55])  # radians for each segmen
 
 
 def steer(
-    performance: Performance, rest_joints: np.ndarray, pen: Pen, rng: np.random.Generator
+    performance: Performance,
+    rest_joints: np.ndarray,
+    pen: Pen,
+    rng: np.random.Generator,
+    start: tuple[complex, float] | None = None,
 ) -> Performance:
-    """The dog heads for one random spot after another. It turns only while it walks."""
+    """The dog heads for one random spot after another. It turns only while it walks.
+
+    `start` is its place on the floor, in metres, and its heading; without it both are random.
+    """
     leg_m = leg_height_m(rest_joints)
     shoulders_m, hips_m = rest_joints[LEGS[::2, 0], 0]
     trunk_m = shoulders_m - hips_m
     ends_m = rest_joints[[KEYPOINT_INDEX["nose"], KEYPOINT_INDEX["tail_3"]], 0] - (shoulders_m + hips_m) / 2
-    normals, offsets_m = _bounds(pen, margin_m=0.2 * trunk_m)
+    normals, offsets_m = floor_bounds(pen, margin_m=0.2 * trunk_m)
     spots = rng.uniform((-pen.width_m / 2, 0), (pen.width_m / 2, pen.depth_m), (500, 2))
     room_m = (spots @ normals.T + offsets_m).min(axis=1)
     spots = spots[room_m >= min(0.6 * ends_m[0], np.quantile(room_m, 0.9))]
@@ -34,6 +41,7 @@ def steer(
     walked_m = np.where(performance.speed > 0.4, steps_m.real.clip(0), 0)
     places, headings, curves = np.empty(len(steps_m), complex), np.empty(len(steps_m)), np.zeros(len(steps_m))
     place, goal, heading, patience_m = rng.choice(goals), rng.choice(goals), rng.uniform(-np.pi, np.pi), 3.0
+    place, heading = start or (place, heading)
     for index, turn in enumerate(np.gradient(performance.heading)):
         if walked_m[index]:
             patience_m -= walked_m[index]
@@ -57,7 +65,7 @@ def steer(
     )
 
 
-def _bounds(pen: Pen, margin_m: float) -> tuple[np.ndarray, np.ndarray]:
+def floor_bounds(pen: Pen, margin_m: float) -> tuple[np.ndarray, np.ndarray]:
     """Lines on the floor, as (N, 2) inward normals and (N,) offsets: walls, the picture's edges, the bowl."""
     camera = pen.camera
     right, bottom = camera.width - 1, camera.height - 1

@@ -1,0 +1,1 @@
+"""Scripted nights: bouts, sleep, blankets and visitors, with their truth. See `docs/synth-kennel.md`."""

@@ -1,0 +1,107 @@
+"""A night's script: acts, one after another, in a shuffled order."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from mmrgbtdog.body.motion.performance import FPS, Performance
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.synth.kennel.nights import bouts, comings, pastimes
+from mmrgbtdog.synth.kennel.nights.director import Director, Event, Notes
+
+LEAST_REPEATS = 3  # of a bout; a near miss has one fewer
+# Each kind's movement and its most repeats.
+_BOUTS = {
+    "pacing": (bouts.pace, 6),
+    "circling": (bouts.circle, 6),
+    "spinning": (bouts.spin, 9),
+    "wall_bouncing": (bouts.bounce, 9),
+}
+BOUT_KINDS = tuple(_BOUTS)
+
+
+def _bout(director: Director, kind: str, near_miss: bool) -> None:
+    (movement, most), rng = _BOUTS[kind], director.rng
+    if near_miss:
+        movement(director, f"{kind}_near_miss", LEAST_REPEATS - 1)
+    else:
+        movement(director, kind, int(rng.integers(LEAST_REPEATS, most + 1)))
+    director.dog.hold("stand", rng.uniform(0.5, 2.5))
+
+
+ACTS: dict[str, Callable[[Director], None]] = {
+    **{kind: partial(_bout, kind=kind, near_miss=False) for kind in BOUT_KINDS},
+    **{f"{kind}_near_miss": partial(_bout, kind=kind, near_miss=True) for kind in BOUT_KINDS},
+    "wander": pastimes.wander,
+    "roam": pastimes.roam,
+    "play": pastimes.play,
+    "rear": pastimes.rear,
+    **{pose: partial(pastimes.stay, pose=pose) for pose in ("stand", "sit", "lie")},
+    **{pose: partial(pastimes.sleep, pose=pose) for pose in ("curl", "flat", "doze")},
+    "blanket": partial(pastimes.sleep, pose="curl", covered=True),
+    "outing": comings.go_out,
+    "cleaning": partial(comings.go_out, cleaned=True),
+    "person": comings.person,
+    "second_dog": comings.second_dog,
+}
+
+
+@dataclass(frozen=True)
+class Script:
+    ticks: np.ndarray  # the dog's, as `Track` makes them
+    notes: Notes
+    capture: Performance | None  # what the ticks' `captured` and `borrowed_gait` draw on
+
+    @property
+    def events(self) -> list[Event]:
+        return self.notes.events
+
+    @property
+    def bouts(self) -> list[Event]:
+        return [event for event in self.events if event.kind in BOUT_KINDS]
+
+
+def write_script(director: Director, acts: Sequence[str], seconds: float | None) -> Script:
+    """Go through `acts` once, or again and again for `seconds`.
+
+    No act is cut short, since that would leave its truth in doubt: the dog lies down for the time left over.
+    """
+    if unknown := [act for act in acts if act not in ACTS] if acts else [""]:
+        raise InputError(f"Unknown act {unknown[0]!r}. Choose from: {', '.join(ACTS)}.")
+    dog, last_tick = director.dog, np.inf if seconds is None else round(seconds * FPS)
+    dog.hold("stand", min(1, last_tick / FPS))
+    played = [_play(director, act, last_tick) for act in _order(acts, director.rng)]
+    while seconds and all(played):
+        played = [_play(director, act, last_tick) for act in _order(acts, director.rng)]
+    if seconds:
+        dog.add("lie", max(round(last_tick) - dog.length, 0))
+    return finished(director)
+
+
+def finished(director: Director) -> Script:
+    return Script(director.dog.ticks(), director.notes, director.capture if director.clips else None)
+
+
+def _play(director: Director, act: str, last_tick: float) -> bool:
+    """Add an act, and take it back if it does not fit."""
+    lists = list(vars(director.notes).values())
+    length, counts = director.dog.length, [len(noted) for noted in lists]
+    ACTS[act](director)
+    if director.dog.length <= last_tick:
+        return True
+    director.dog.cut(length)
+    for noted, count in zip(lists, counts, strict=True):
+        del noted[count:]
+    return False
+
+
+def _order(acts: Sequence[str], rng: np.random.Generator) -> list[str]:
+    """Shuffled, with like acts kept apart where they can be: two in a row would look like one."""
+
+    def clashes(order: np.ndarray) -> int:
+        kinds = np.char.replace(order, "_near_miss", "")
+        return int((kinds == np.roll(kinds, 1)).sum())
+
+    return min((rng.permutation(acts) for _ in range(200)), key=clashes).tolist()

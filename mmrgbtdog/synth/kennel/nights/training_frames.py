@@ -1,0 +1,90 @@
+"""Quick labelled frames for training: many dogs and pens, a few unrelated frames of each."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from mmrgbtdog.body.motion.performance import FPS
+from mmrgbtdog.synth.kennel.nights import comings, pastimes
+from mmrgbtdog.synth.kennel.nights.bouts import at_a_wall, jump, whirl
+from mmrgbtdog.synth.kennel.nights.director import Director
+from mmrgbtdog.synth.kennel.nights.night import Frame, Night, sample_director
+from mmrgbtdog.synth.kennel.nights.script import finished
+
+_STAYS = (
+    "stand",
+    "sniff",
+    "bow",
+    *["sit"] * 5,
+    "lie",
+    "left_hip",
+    "right_hip",
+    "doze",
+    *["curl"] * 4,
+    *["flat"] * 3,
+)
+_SHARES = {
+    "standing": 0.12,
+    "moving": 0.17,
+    "sitting": 0.14,
+    "lying": 0.3,
+    "rearing": 0.1,
+    "person": 0.11,
+    "prop": 0.06,
+}
+_FRAMES_A_SECOND = 3
+
+
+def training_frames(
+    seed: int, split: str = "train", count: int = 60, **choices: Any
+) -> tuple[Night, Iterator[tuple[int, Frame]]]:
+    """One dog in one pen, and `count` frames with their numbers in the night's `truth`.
+
+    Frames with a person, or with only a prop, show no dog. `choices` go to `sample_director`.
+    """
+    director = sample_director(seed, split, **choices)
+    _show_everything(director)
+    night = Night(director, finished(director), _FRAMES_A_SECOND, split)
+    truth = night.truth
+    kinds = np.where(truth["away"], "prop", truth["posture"])
+    for visit in director.notes.visits:  # nobody may linger at the door of a frame with only a prop
+        ticks = night.times_s * FPS - visit.start
+        kinds[truth["away"] & (ticks > -3 * FPS) & (ticks < len(visit.ticks))] = ""
+    kinds[truth["visitor"] == "person"] = "person"
+    weights = sum(share * (kinds == kind) / max((kinds == kind).sum(), 1) for kind, share in _SHARES.items())
+    numbers = np.sort(director.rng.choice(len(night), count, replace=False, p=weights / np.sum(weights)))
+
+    def frames() -> Iterator[tuple[int, Frame]]:
+        empty = night.empty_frame()
+        for number, dog in zip(numbers.tolist(), night.dogs(numbers), strict=True):
+            yield number, night.render(number, dog, pasted_on=empty)
+
+    return night, frames()
+
+
+def _show_everything(director: Director) -> None:
+    dog, rng = director.dog, director.rng
+    for pose in rng.permutation(_STAYS):
+        director.go(complex(*director.pen.bed_centre_m) if rng.random() < 0.25 else director.spot())
+        dog.turn(rng.uniform(-np.pi, np.pi), rate=6)
+        if pose in ("curl", "flat"):
+            dog.hold("lie", 0.8)
+            pastimes.lie_still(director, pose, 3)
+            dog.hold("lie", 0.8)
+        else:
+            dog.hold(pose, 3)
+    for _ in range(3):
+        at_a_wall(director)
+        jump(
+            director, 3, rng.uniform(0.9, 1.4), rng.uniform(0, 0.5) * director.figure.leg_m, rng.normal(0, 1)
+        )
+        director.go(director.spot())
+        whirl(director, 1.5, rng.uniform(0.4, 1.1))
+    for _ in range(2):
+        pastimes.roam(director)
+    if rng.random() < 0.35:
+        director.sleep_s = 25
+        pastimes.sleep(director, rng.choice(("curl", "curl", "flat", "doze")), covered=True)
+    for _ in range(2):
+        comings.go_out(director, cleaned=True)
