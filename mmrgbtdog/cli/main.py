@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from mmrgbtdog import __version__
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, explain
 
 COMMANDS = ("demo", "predict", "fit", "kennel", "mesh", "export")
 SYNTH_COMMANDS = ("photos", "kennel")
@@ -41,8 +41,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if shard := getattr(args, "shard", None):
             print(f"Shard {shard} is done. When all are, merge them: repeat the command without --shard.")
         return status
-    except (InputError, OSError) as error:
-        print(f"mmrgbtdog: {error}", file=sys.stderr)
+    except (InputError, OSError, MemoryError) as error:
+        print(f"mmrgbtdog: {explain(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         # --overwrite always starts again.

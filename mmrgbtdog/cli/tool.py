@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, explain
 
 
 def run_tool(main: Callable[[], int | None]) -> NoReturn:
     """Exit with the status that `main` gives. A user's mistake ends in its message, with no traceback."""
     try:
         sys.exit(main())
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    except (InputError, OSError, MemoryError) as error:
+        sys.exit(explain(error))

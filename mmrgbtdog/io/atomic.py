@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from mmrgbtdog.errors import DISK_FULL
+
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
@@ -14,5 +16,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if str(error.filename) == str(partial) or (error.errno in DISK_FULL and not error.filename):
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        # On a read-only disk even removing what is not there fails.
+        if partial.exists():
+            partial.unlink()

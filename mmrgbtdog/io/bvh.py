@@ -1,8 +1,6 @@
 """Biovision Hierarchy (BVH) motion capture, plain or gzipped."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +9,12 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.gzipped import read_unzipped
 
-MAX_CHARACTERS = 500_000_000
+MAX_BVH_BYTES = 500_000_000
+MAX_JOINTS = 1000
 END_SITE = "/end"  # an end site is named for its parent, followed by this
+_LARGEST_VALUE = 1e9
 _CHANNEL = re.compile(r"[xyz](position|rotation)")
 
 
@@ -55,18 +56,10 @@ class Capture:
 
 def read_bvh(path: Path) -> Capture:
     """Read a `.bvh` or `.bvh.gz` file."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    text = read_unzipped(path, MAX_BVH_BYTES, "Cut it into clips.").decode("utf-8-sig", errors="replace")
     try:
-        with opener(path, "rt", encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(f"{path} holds over {MAX_CHARACTERS // 10**6} MB of text. Cut it into clips.")
         return _parse(path, text)
-    except InputError:
-        raise
-    except FileNotFoundError as error:
-        raise InputError(f"{path}: no such BVH file. Check its name and folder.") from error
-    except (ValueError, EOFError, zlib.error, gzip.BadGzipFile) as error:
+    except ValueError as error:
         raise InputError(f"{path} is not a readable BVH file: {error}. Export it again.") from error
 
 
@@ -79,7 +72,7 @@ def _parse(path: Path, text: str) -> Capture:
         raise ValueError("it has no MOTION section with Frames and Frame Time")
     names, parents, offsets, channels = _parse_hierarchy(text[start.end() : motion.start()])
     frames, frame_time_s = int(motion[1]), float(motion[2])
-    if not 0 < frame_time_s < np.inf:
+    if not 1e-6 < frame_time_s < _LARGEST_VALUE:
         raise ValueError(f"its Frame Time is {motion[2]}")
     rows = [row for row in text[motion.end() :].splitlines() if row.strip()]
     if len(rows) != frames or not rows:
@@ -88,9 +81,9 @@ def _parse(path: Path, text: str) -> Capture:
     for number, row in enumerate(rows, 1):
         if len(row.split()) != width:
             raise ValueError(f"frame {number} has {len(row.split())} values for {width} channels")
-    values = np.loadtxt(rows, ndmin=2)
-    if not (np.isfinite(values).all() and np.isfinite(offsets).all()):
-        raise ValueError("it holds NaN or infinite values")
+    values = np.loadtxt(rows, ndmin=2, comments=None)
+    if not ((np.abs(values) < _LARGEST_VALUE).all() and (np.abs(offsets) < _LARGEST_VALUE).all()):
+        raise ValueError("it holds NaN or values too large for a position or an angle")
     return Capture(
         path, tuple(names), tuple(parents), np.array(offsets), tuple(channels), values, frame_time_s
     )
@@ -107,7 +100,10 @@ def _parse_hierarchy(text: str) -> tuple[list[str], list[int], list[list[float]]
     channels: list[tuple[str, ...]] = []
     # Each piece is the text up to a brace: a joint's own fields, then the next joint's heading.
     open_joints = [-1]
-    for piece, brace in re.findall(r"([^{}]*)([{}])", text):
+    if text.count("{") > MAX_JOINTS:
+        raise ValueError(f"it has over {MAX_JOINTS} joints")
+    pieces = re.split(r"([{}])", text, maxsplit=2 * MAX_JOINTS + 1)
+    for piece, brace in zip(pieces[::2], pieces[1::2], strict=False):
         words = iter(piece.split())
         heading = None
         for word in words:

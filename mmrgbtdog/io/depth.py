@@ -14,6 +14,7 @@ from mmrgbtdog.io.realsense_bag import RealSenseRecording
 
 PLAUSIBLE_MEDIAN_DEPTH_M = (0.4, 8.0)
 PLAUSIBLE_FIELD_OF_VIEW_DEG = (15, 140)
+_LARGEST_DISTORTION = 1e4
 _FRAMES_CHECKED = 200  # someone may stand before the lens at the start
 
 
@@ -47,6 +48,8 @@ def open_recording(path: Path, camera_file: Path | None = None) -> DepthRecordin
 
 def _check_lens(recording: DepthRecording) -> None:
     camera = recording.camera
+    if not (np.abs(recording.distortion) < _LARGEST_DISTORTION).all():
+        raise InputError(f"{recording.path}: its lens's calibration is damaged. Copy it again.")
     narrowest, widest = PLAUSIBLE_FIELD_OF_VIEW_DEG
     for side, focal, centre in (camera.width, camera.fx, camera.cx), (camera.height, camera.fy, camera.cy):
         if not (

@@ -3,9 +3,11 @@
 import csv
 import json
 import math
+import os
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime, timezone
+from itertools import islice
 from pathlib import Path
 
 import cv2
@@ -14,16 +16,18 @@ import numpy as np
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
+from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording, check_frame_size
 from mmrgbtdog.io.images import open_image
+from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.io.tables import read_table
 
-MAX_DEPTH_PIXELS = 4096 * 4096
+MAX_PNG_FRAMES = 5_000_000
+MAX_PNG_BYTES = 2**26
 _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
 _UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
 _SHORTEST_FRAME_S = 0.003  # no depth camera is faster
 _DATE_AND_TIME = re.compile(
-    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?"
+    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?(Z?)"
 )
 
 
@@ -38,18 +42,14 @@ def write_camera(
 def read_camera(path: Path) -> dict[str, float]:
     """`fx`, `fy`, `cx`, `cy`, `metres_per_unit` and, where it is given, `fps`: all positive."""
     needs = f"It needs {', '.join(_CAMERA_KEYS)}"
-    try:
-        stored = json.loads(path.read_bytes())
-    except FileNotFoundError as error:
-        raise InputError(f"{path} is missing. {needs}; write it, or name one with --camera.") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not valid JSON ({error}). {needs}.") from error
-    given = {key.lower(): value for key, value in stored.items()} if isinstance(stored, dict) else {}
+    if not path.exists():
+        raise InputError(f"{path} is missing. {needs}; write it, or name one with --camera.")
+    given = read_json_object(path, f"{needs}.")
     values = {}
     for key in _CAMERA_KEYS if given.get("fps") is None else (*_CAMERA_KEYS, "fps"):
         if key not in given:
             raise InputError(f"{path} has no {key}. {needs}.")
-        if type(given[key]) not in (int, float) or not 0 < given[key] < 1e9:
+        if type(given[key]) not in (int, float) or not 1e-9 < given[key] < 1e9:
             raise InputError(f"{path}: {key} is {given[key]!r}. Write a positive number, without quotes.")
         values[key] = float(given[key])
     return values
@@ -83,18 +83,19 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
     if (backwards := np.flatnonzero(np.diff(times_s) <= 0)).size:
         name = file_names[backwards[0] + 1]
         raise InputError(f"{path}: {name} is no later than the frame before it. Times must rise.")
-    if times_s[-1] > _UNIX_TIMES_S[1]:
-        raise InputError(f"{path}: time_s reaches {times_s[-1]:g}, which cannot be seconds. Convert it.")
+    if (farthest_s := np.abs(times_s).max()) > _UNIX_TIMES_S[1]:
+        raise InputError(f"{path}: time_s reaches {farthest_s:g}, which cannot be seconds. Convert it.")
     return times_s
 
 
 def time_in_name(name: str) -> float:
-    """The Unix time that a file's name holds, or NaN. A date with no zone is read as UTC."""
+    """The Unix time that a file's name holds, or NaN. A date is local time, unless Z follows it."""
     if match := _DATE_AND_TIME.search(name):
         year, month, day, hour, minute, second = map(int, match.groups()[:6])
+        zone = timezone.utc if match[8] else None
         try:
-            whole_s = datetime(year, month, day, hour, minute, second, tzinfo=timezone.utc).timestamp()
-        except ValueError:
+            whole_s = datetime(year, month, day, hour, minute, second, tzinfo=zone).timestamp()
+        except (ValueError, OverflowError, OSError):
             whole_s = math.nan
         if _UNIX_TIMES_S[0] < whole_s < _UNIX_TIMES_S[1]:
             return whole_s + float(f"0.{match[7] or 0}")
@@ -111,6 +112,15 @@ def _natural_order(name: str) -> list[str | int]:
     ]
 
 
+def _png_names(folder: Path) -> list[str]:
+    with os.scandir(folder) as files:
+        shown = (file.name for file in files if not file.name.startswith("."))
+        names = list(islice((name for name in shown if name.lower().endswith(".png")), MAX_PNG_FRAMES + 1))
+    if len(names) > MAX_PNG_FRAMES:
+        raise InputError(f"{folder} holds over {MAX_PNG_FRAMES:,} frames. Split it into several folders.")
+    return sorted(names, key=_natural_order)
+
+
 def _in_any_case(folder: Path, name: str) -> Path:
     return max((file for file in folder.iterdir() if file.name.lower() == name), default=folder / name)
 
@@ -123,8 +133,7 @@ def _depth_size(path: Path) -> tuple[int, int]:
             raise InputError(
                 f"{path} is {kind}, which has lost the distances. Export raw depth as 16-bit grey PNG."
             )
-        if image.width * image.height > MAX_DEPTH_PIXELS:
-            raise InputError(f"{path}: more than 4096 x 4096 pixels. Give the sensor's own frames.")
+        check_frame_size(path, *image.size)
         return image.size
 
 
@@ -134,11 +143,7 @@ class PngRecording(DepthRecording):
     def __init__(self, path: Path, camera_file: Path | None = None) -> None:
         super().__init__(path)
         self._folder = path if path.is_dir() else path.parent
-        names = (file.name for file in (path.iterdir() if path.is_dir() else [path]))
-        self._names = sorted(
-            (name for name in names if name.lower().endswith(".png") and not name.startswith(".")),
-            key=_natural_order,
-        )
+        self._names = _png_names(path) if path.is_dir() else [path.name]
         if not self._names:
             raise InputError(f"{path} holds no PNG. Name the folder that holds the depth frames.")
         width, height = self._first_size()
@@ -192,6 +197,8 @@ class PngRecording(DepthRecording):
 
     def _read(self, path: Path) -> np.ndarray:
         try:
+            if path.stat().st_size > MAX_PNG_BYTES:
+                raise InputError(f"{path} is over {MAX_PNG_BYTES >> 20} MiB, so no depth frame. Move it out.")
             stored = np.fromfile(path, np.uint8)
         except OSError as error:
             raise InputError(f"{path} cannot be read ({error.strerror}). Copy it again.") from error

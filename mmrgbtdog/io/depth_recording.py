@@ -1,14 +1,16 @@
 """What every kind of depth recording offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from mmrgbtdog.camera import Camera
+from mmrgbtdog.errors import InputError
 
+MAX_DEPTH_SIDE = 4096
 EVERY_FRAME = range(2**62)
 
 
@@ -42,8 +44,70 @@ class DepthRecording(ABC):
     def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
         """The readable frames whose numbers are `wanted`, one at a time."""
 
-    def _report_early_end(self, frames_read: int, time_s: float) -> None:
-        self.problems.append(
-            f"the rest of {self.path}: it is cut short or damaged after frame {frames_read - 1} "
-            f"({time_s:.2f} s). The frames up to there are kept."
+
+class StoredFrame(NamedTuple):
+    """A frame as a file holds it. Decoding waits until it is wanted."""
+
+    stamp_s: float
+    decode: Callable[[], np.ndarray]
+
+
+class FileRecording(DepthRecording):
+    """A recording in one file, whose frames are numbered as they are read, from the first one's time."""
+
+    @abstractmethod
+    def _stored_frames(self) -> Iterator[StoredFrame | None]:
+        """The file's frames, with None where some are damaged or the file ends early."""
+
+    def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
+        count, first_s, time_s, lost = 0, 0.0, 0.0, False
+        for frame in _in_time_order(self._stored_frames()):
+            if frame is None:
+                lost = True
+                continue
+            first_s = first_s if count else frame.stamp_s
+            time_s = frame.stamp_s - first_s
+            if count in wanted:
+                if lost:
+                    self.problems.append(
+                        f"damaged frames of {self.path}, just before frame {count} ({time_s:.2f} s)."
+                    )
+                yield DepthFrame(count, time_s, frame.decode())
+            count, lost = count + 1, False
+        if not count:
+            raise InputError(f"{self.path}: cut short or damaged before its first frame. Copy it again.")
+        if lost:
+            self.problems.append(
+                f"the rest of {self.path}: it is cut short or damaged after frame {count - 1} "
+                f"({time_s:.2f} s). The frames up to there are kept."
+            )
+
+
+def _in_time_order(frames: Iterator[StoredFrame | None]) -> Iterator[StoredFrame | None]:
+    """Put None for a frame whose stamp is damaged. One is held back, since the next may show that it is."""
+    held: StoredFrame | None = None
+    given_s, lost = -np.inf, False
+    for frame in frames:
+        if frame is None or frame.stamp_s <= given_s:
+            lost = True
+            continue
+        if held and held.stamp_s < frame.stamp_s:
+            yield held
+            given_s = held.stamp_s
+        elif held:
+            lost = True
+        if lost:
+            yield None
+        held, lost = frame, False
+    if held:
+        yield held
+    if lost:
+        yield None
+
+
+def check_frame_size(path: Path, width: int, height: int) -> None:
+    if not 0 < width * height <= MAX_DEPTH_SIDE**2:
+        raise InputError(
+            f"{path}: its frames are {width} x {height}; up to {MAX_DEPTH_SIDE} x {MAX_DEPTH_SIDE} pixels "
+            "are read. Give the sensor's own frames."
         )

@@ -7,4 +7,10 @@ from pathlib import Path
 def digest(path: str | Path) -> str:
     """The hash of a file's content, or a folder's whole path."""
     path = Path(path)
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else str(path.resolve())
+    if not path.is_file():
+        return str(path.resolve())
+    hashed = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            hashed.update(block)
+    return hashed.hexdigest()

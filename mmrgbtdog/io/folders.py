@@ -4,6 +4,10 @@ import warnings
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from mmrgbtdog.errors import InputError
+
+MAX_FOLDER_DEPTH = 100
+
 
 def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
     """Every file under `folder` with one of the lower-case `suffixes`, in any case, sorted.
@@ -15,6 +19,8 @@ def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    if len(above) > MAX_FOLDER_DEPTH:
+        raise InputError(f"{above[0]}: folders nest over {MAX_FOLDER_DEPTH} deep. Name one further down.")
     real = folder.resolve()
     if any(ancestor.is_relative_to(real) for ancestor in above):
         return  # A link back up would never end.

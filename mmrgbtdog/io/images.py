@@ -37,6 +37,8 @@ def open_image(path: Path) -> Iterator[Image.Image]:
             with Image.open(path) as image:
                 if image.width * image.height > MAX_PIXELS:
                     raise InputError(too_large)
+                if image.format == "EPS":  # Pillow would hand this program to Ghostscript to run.
+                    raise UnidentifiedImageError
                 yield image
     except InputError:
         raise
@@ -65,6 +67,8 @@ def read_photo(path: Path) -> np.ndarray:
         if image.mode.startswith("I"):
             # Pillow's own conversion clips 16-bit grey instead of scaling it.
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        elif image.mode == "F" and np.asarray(image).max() <= 1:
+            image = image.point(lambda fraction: 255 * fraction + 0.5)
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
         return np.array(image.convert("RGB"))

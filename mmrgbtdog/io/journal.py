@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -108,12 +109,16 @@ class Journal:
                     f"{self._out_dir} holds an unfinished job with other inputs or settings. "
                     "Repeat that command to finish it, choose another --out, or add --overwrite."
                 )
-            lines.truncate(len(header) + sum(map(len, _item_lines(self._path))))
+            # A power cut can leave zeros among the last lines. The work from there on is done again.
+            lines.truncate(len(header) + sum(map(len, takewhile(_is_json, _item_lines(self._path)))))
         return True
 
     def __iter__(self) -> Iterator[Any]:
         """The finished items, oldest first."""
-        return map(json.loads, _item_lines(self._path))
+        try:
+            yield from map(json.loads, _item_lines(self._path))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{self._path} is damaged. Repeat the command to redo what was lost.") from error
 
     def append(self, item: Any) -> None:
         """Record an item, once the files that belong to it are written."""
@@ -139,6 +144,14 @@ def _item_lines(journal: Path) -> Iterator[bytes]:
         lines.readline()
         # A kill can leave half a line.
         yield from (line for line in lines if line.endswith(b"\n"))
+
+
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _move_files(source: Path, target: Path) -> None:

@@ -1,7 +1,8 @@
 """An Azure Kinect `.mkv`: depth is its own track, and the calibration an attachment."""
 
 import json
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import av
@@ -9,7 +10,7 @@ import numpy as np
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
+from mmrgbtdog.io.depth_recording import FileRecording, StoredFrame
 
 # For each mode's frame size: the side of the binned sensor, and the corner at which the frame is cut from it.
 _SENSOR_CROPS = {
@@ -19,9 +20,14 @@ _SENSOR_CROPS = {
     (512, 512): (512, 0, 0),
 }
 _SEGMENT_ID = bytes.fromhex("18538067")
+_INDEX_BYTES_A_PACKET = 32  # at most, in the index that ends the file
 
 
-class KinectRecording(DepthRecording):
+def _open(path: Path) -> av.container.InputContainer:
+    return av.open(str(path), format="matroska", metadata_errors="replace")
+
+
+class KinectRecording(FileRecording):
     """The DEPTH track, in millimetres, with the depth camera's factory calibration."""
 
     metres_per_unit = 0.001
@@ -29,17 +35,18 @@ class KinectRecording(DepthRecording):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         try:
-            with av.open(str(path), format="matroska") as container:
+            with _open(path) as container:
                 tracks = [
                     track for track in container.streams.video if track.metadata.get("title") == "DEPTH"
                 ]
-                if not tracks or tracks[0].codec_context.pix_fmt != "gray16be":
+                if not (tracks and tracks[0].codec_context and tracks[0].codec_context.pix_fmt == "gray16be"):
                     raise InputError(
                         f"{path} has no 16-bit DEPTH track; colourised depth has lost the distances. "
                         "Give the file that k4arecorder wrote."
                     )
                 self._track = tracks[0].index
                 attached = {file.name: file.data for file in container.streams.attachments}
+                self._attached_bytes = sum(map(len, attached.values()))
                 self._calibrate(attached.get("calibration.json", b""), tracks[0].width, tracks[0].height)
         except av.FFmpegError as error:
             raise InputError(f"{path}: not a Matroska file that can be read. Copy it again.") from error
@@ -48,9 +55,10 @@ class KinectRecording(DepthRecording):
         try:
             cameras = json.loads(attachment.rstrip(b"\0"))["CalibrationInformation"]["Cameras"]
             [lens] = (camera for camera in cameras if camera["Purpose"] == "CALIBRATION_CameraPurposeDepth")
-            cx, cy, fx, fy, k1, k2, k3, k4, k5, k6, _, _, p2, p1 = lens["Intrinsics"]["ModelParameters"]
+            parameters = map(float, lens["Intrinsics"]["ModelParameters"])
+            cx, cy, fx, fy, k1, k2, k3, k4, k5, k6, _, _, p2, p1 = parameters
             side, left, top = _SENSOR_CROPS[width, height]
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
             raise InputError(
                 f"{self.path} has no calibration for its depth track. Give the file that k4arecorder wrote."
             ) from error
@@ -64,33 +72,34 @@ class KinectRecording(DepthRecording):
         with self.path.open("rb") as file:
             start = file.read(256)
         at = start.find(_SEGMENT_ID) + len(_SEGMENT_ID)
-        digits = 9 - start[at].bit_length()
+        digits = 9 - int.from_bytes(start[at : at + 1], "big").bit_length()
         size = int.from_bytes(start[at : at + digits], "big") & ~(1 << 7 * digits)
         return 0 < size <= self.path.stat().st_size - at - digits
 
-    def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
-        shape = self.camera.height, self.camera.width
-        count, first_s, time_s = 0, None, 0.0
-        whole = self._is_whole()
-        with av.open(str(self.path), format="matroska") as container:
-            try:
-                for packet in container.demux(container.streams[self._track]):
-                    if (
-                        packet.pts is None
-                        or packet.time_base is None
-                        or packet.size != 2 * shape[0] * shape[1]
-                    ):
+    def _stored_frames(self) -> Iterator[StoredFrame | None]:
+        frame_bytes = 2 * self.camera.width * self.camera.height
+        read_to, packets = self._attached_bytes, 0
+        try:
+            with _open(self.path) as container:
+                for packet in container.demux():
+                    if packet.pos is None:
                         continue
-                    stamp_s = float(packet.pts * packet.time_base)
-                    first_s = stamp_s if first_s is None else first_s
-                    time_s = stamp_s - first_s
-                    if count in wanted:
-                        depth = np.frombuffer(bytes(packet), ">u2").reshape(shape).astype(np.uint16)
-                        yield DepthFrame(count, time_s, depth)
-                    count += 1
-            except av.FFmpegError:
-                whole = False
-        if count == 0:
-            raise InputError(f"{self.path}: cut short or damaged before its first frame. Copy it again.")
-        if not whole:
-            self._report_early_end(count, time_s)
+                    # FFmpeg steps over a damaged stretch without an error.
+                    if packet.pos - read_to >= frame_bytes:
+                        yield None
+                    read_to, packets = packet.pos + packet.size, packets + 1
+                    if packet.stream.index != self._track:
+                        continue
+                    if packet.pts is None or packet.time_base is None or packet.size != frame_bytes:
+                        yield None
+                    else:
+                        yield StoredFrame(float(packet.pts * packet.time_base), partial(self._decode, packet))
+        except av.FFmpegError:
+            yield None
+        unread = self.path.stat().st_size - read_to - _INDEX_BYTES_A_PACKET * packets
+        if unread >= frame_bytes or not self._is_whole():
+            yield None
+
+    def _decode(self, packet: av.Packet) -> np.ndarray:
+        stored = np.frombuffer(bytes(packet), ">u2")
+        return stored.reshape(self.camera.height, self.camera.width).astype(np.uint16)

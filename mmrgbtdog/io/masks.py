@@ -11,7 +11,9 @@ from pycocotools import mask as coco_mask
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.images import open_image
+from mmrgbtdog.io.images import MAX_PIXELS, open_image
+
+_POLYGON_REACH = 10  # in sides of the photo
 
 
 def box_of(silhouette: np.ndarray) -> np.ndarray:
@@ -26,12 +28,37 @@ def encode_silhouette(mask: np.ndarray) -> dict[str, Any]:
 
 
 def decode_silhouette(segmentation: Any, height: int, width: int) -> np.ndarray:
-    """An (H, W) boolean mask from any of COCO's forms: polygons, plain RLE or compressed RLE."""
+    """An (H, W) boolean mask from any of COCO's forms: polygons, plain RLE or compressed RLE.
+
+    A damaged one raises `ValueError`. pycocotools trusts its input, and would crash or return stray memory.
+    """
     if isinstance(segmentation, list):
-        segmentation = coco_mask.merge(coco_mask.frPyObjects(segmentation, height, width))
-    elif isinstance(segmentation["counts"], list):
-        segmentation = coco_mask.frPyObjects(segmentation, height, width)
-    return np.ascontiguousarray(coco_mask.decode(segmentation), dtype=bool)
+        corners = np.concatenate(segmentation, dtype=float)
+        if not (np.abs(corners) < _POLYGON_REACH * max(height, width)).all():
+            raise ValueError("a polygon reaches far outside the photo")
+        rle = coco_mask.merge(coco_mask.frPyObjects(segmentation, height, width))
+    else:
+        counts, (height, width) = segmentation["counts"], segmentation["size"]
+        runs = counts if isinstance(counts, list) else _unpack_runs(counts)
+        if min(*runs, height, width) < 0 or not sum(runs) == height * width <= MAX_PIXELS:
+            raise ValueError("the run lengths do not fill the mask")
+        rle = coco_mask.frPyObjects({"counts": runs, "size": [height, width]}, height, width)
+    return np.ascontiguousarray(coco_mask.decode(rle), dtype=bool)
+
+
+def _unpack_runs(counts: str | bytes) -> list[int]:
+    """Signed numbers, five bits a character; from the fourth on, each adds to the run two before it."""
+    runs: list[int] = []
+    value = shift = 0
+    for code in counts.encode() if isinstance(counts, str) else counts:
+        digit = code - ord("0")
+        if not 0 <= digit < 64 or shift > 30:
+            raise ValueError("the run lengths are not COCO's")
+        value, shift = value | (digit & 31) << shift, shift + 5
+        if digit < 32:
+            runs.append(value - (digit >> 4 << shift) + (runs[-2] if len(runs) > 2 else 0))
+            value = shift = 0
+    return runs
 
 
 def write_part_map(path: Path, labels: np.ndarray) -> None:

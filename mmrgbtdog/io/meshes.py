@@ -14,6 +14,7 @@ from scipy.spatial.transform import Rotation
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 
+MAX_MESH_BYTES = 200_000_000
 # glTF has +Y up and its front towards +Z.
 BODY_TO_GLTF = np.array([[0.0, 1, 0], [0, 0, 1], [1, 0, 0]])
 GLTF_COMPONENTS: dict[int, np.dtype] = {
@@ -52,9 +53,13 @@ def write_obj(path: Path, mesh: Mesh) -> None:
 
 def read_vertices(path: Path, count: int) -> np.ndarray:
     """The (`count`, 3) vertices of a mesh file, in the file's order."""
+    if path.is_file() and path.stat().st_size > MAX_MESH_BYTES:
+        raise InputError(
+            f"{path} holds over {MAX_MESH_BYTES // 10**6} MB. Give the model's {count} vertices."
+        )
     try:
         vertices = np.array(trimesh.load_mesh(path, process=False, maintain_order=True).vertices)
-    except (OSError, ValueError, LookupError, TypeError, NotImplementedError) as error:
+    except Exception as error:  # trimesh's loaders fail on damaged files with any type.
         raise InputError(f"{path}: cannot read a mesh ({error}). Give an OBJ or PLY file.") from error
     if vertices.shape != (count, 3) or not np.isfinite(vertices).all():
         raise InputError(

@@ -1,7 +1,6 @@
 """Readers for the reference dogs: MuJoCo skins and glTF with embedded buffers, in their bind pose."""
 
 import base64
-import gzip
 import json
 import struct
 from dataclasses import dataclass
@@ -10,7 +9,18 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.meshes import BODY_TO_GLTF, GLTF_COMPONENTS, GLTF_WIDTHS
+from mmrgbtdog.io.gzipped import read_unzipped
+from mmrgbtdog.io.meshes import BODY_TO_GLTF, GLTF_COMPONENTS, GLTF_WIDTHS, MAX_MESH_BYTES
+
+_WRONG_CONTENT = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    struct.error,
+)
 
 
 @dataclass(frozen=True)
@@ -24,10 +34,16 @@ class RiggedMesh:
 
 def read_rigged_mesh(path: Path) -> RiggedMesh:
     """Read a `.skn`, `.gltf` or `.gltf.gz` file."""
+    data = read_unzipped(path, MAX_MESH_BYTES, "Give a mesh with fewer faces.")
     try:
-        data, suffix = path.read_bytes(), path.suffix.lower()
-        return _skin(data) if suffix == ".skn" else _gltf(gzip.decompress(data) if suffix == ".gz" else data)
-    except (OSError, EOFError, ValueError, LookupError, TypeError, struct.error) as error:
+        with np.errstate(all="ignore"):
+            mesh = _skin(data) if path.suffix.lower() == ".skn" else _gltf(data)
+        if not (np.isfinite(mesh.vertices).all() and np.isfinite(list(mesh.bones.values())).all()):
+            raise ValueError("it holds NaN or infinite positions")
+        if not (mesh.faces.size and 0 <= mesh.faces.min() <= mesh.faces.max() < len(mesh.vertices)):
+            raise ValueError("its faces do not match its vertices")
+        return mesh
+    except _WRONG_CONTENT as error:
         raise InputError(
             f"{path}: not a rigged mesh ({error}). Give a .skn file, or a .gltf with embedded buffers."
         ) from error
@@ -60,6 +76,8 @@ def _gltf(data: bytes) -> RiggedMesh:
         shape = accessor["count"], GLTF_WIDTHS[accessor["type"]]
         offset = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
         strides = view.get("byteStride", shape[1] * dtype.itemsize), dtype.itemsize
+        if strides[0] < shape[1] * dtype.itemsize or offset < 0:
+            raise ValueError("an accessor's elements overlap")
         return np.ndarray(shape, dtype, buffers[view["buffer"]], offset, strides)
 
     vertices: list[np.ndarray] = []

@@ -83,9 +83,9 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
 
 def test_a_cut_archive_and_an_oversized_one_are_refused(tmp_path, monkeypatch):
     packed = gzip.compress(standing_bvh().encode())
-    with pytest.raises(InputError, match="not a readable BVH"):
+    with pytest.raises(InputError, match="not a whole gzip file"):
         read(tmp_path, packed[:-40], "clip.bvh.gz")
-    monkeypatch.setattr(bvh, "MAX_CHARACTERS", 1000)
+    monkeypatch.setattr(bvh, "MAX_BVH_BYTES", 1000)
     with pytest.raises(InputError, match="Cut it into clips"):
         read(tmp_path, packed, "clip.bvh.gz")
 
