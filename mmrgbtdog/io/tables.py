@@ -1,23 +1,31 @@
-"""Delimited text tables, read as spreadsheets save them."""
+"""Tables, read as spreadsheets save them."""
 
 import csv
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.workbooks import read_sheets
 
-_LINES_ABOVE_HEADER = 20
+_LINES_ABOVE_HEADER = 100
+_PlacedCells = Iterator[tuple[str, list[str]]]
 
 
 @dataclass(frozen=True)
 class TableRow:
-    """Cells by lower-case column name. `place` names the file and the line, for messages."""
+    """Cells by lower-case column name. `place` names the file and the line, for messages.
+
+    `title` holds the cells of the lines above the header.
+    """
 
     place: str
     cells: dict[str, str]
+    title: Sequence[Sequence[str]] = ()
 
     def number(self, column: str) -> float:
         """The cell's value, with a decimal point or comma; NaN for an empty one."""
@@ -33,37 +41,73 @@ class TableRow:
         return value
 
 
-def read_table(path: Path, columns: Sequence[str]) -> Iterator[TableRow]:
-    """The rows, other than empty ones, under the first line that names all `columns`."""
+def read_table(path: Path, columns: Sequence[str], rename: Callable[[str], str] = str) -> Iterator[TableRow]:
+    """The rows, other than empty ones, under the first line that names all `columns`.
+
+    The file is delimited text or an `.xlsx`. `rename` turns other spellings of a column's name into ours.
+    """
     try:
-        with path.open(encoding="utf-8-sig", newline="") as lines:
-            header_line, delimiter, header = _find_header(path, lines, columns)
-            reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-            for row in reader:
-                cells = [cell.strip() for cell in row]
-                if not any(cells):
-                    continue
-                place = f"{path}, line {header_line + reader.line_num}"
-                if any(cells[len(header) :]):
-                    raise InputError(f"{place}: more cells than the header has. Check the separators.")
-                cells += [""] * (len(header) - len(cells))
-                yield TableRow(place, dict(zip(header, cells, strict=False)))
+        with closing(_readings(path)) as readings:
+            for rows in readings:
+                title: list[list[str]] = []
+                for _, cells in islice(rows, _LINES_ABOVE_HEADER):
+                    header = [rename("_".join(cell.lower().split())) for cell in cells]
+                    if all(header.count(column) == 1 for column in columns):
+                        yield from _rows_below(header, rows, title)
+                        return
+                    title.append(cells)
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such file. It needs the columns {','.join(columns)}.") from error
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{path}: not a UTF-8 text table. Save it as CSV UTF-8.") from error
-
-
-def _find_header(path: Path, lines: Iterator[str], columns: Sequence[str]) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(islice(lines, _LINES_ABOVE_HEADER), 1):
-        for delimiter in ",;\t|":
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            names = [cell.strip().lower().replace(" ", "_") for cell in cells]
-            if all(names.count(column) == 1 for column in columns):
-                return number, delimiter, names
     raise InputError(f"{path}: no header names each of the columns {','.join(columns)} once. Add one.")
+
+
+def _readings(path: Path) -> Generator[_PlacedCells, None, None]:
+    """The rows of each sheet, or of the text when it is split at each separator in turn."""
+    if path.suffix.lower() == ".xlsx":
+        for sheet in read_sheets(path):
+            yield ((f"{path}, row {number}", cells) for number, cells in enumerate(sheet, 1))
+        return
+    for delimiter in ",;\t|":
+        with path.open(encoding="utf-8-sig", newline="") as lines:
+            yield _split_lines(path, lines, delimiter)
+
+
+def _split_lines(path: Path, lines: Iterable[str], delimiter: str) -> _PlacedCells:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    for cells in reader:
+        yield f"{path}, line {reader.line_num}", cells
+
+
+def _rows_below(header: list[str], rows: _PlacedCells, title: list[list[str]]) -> Iterator[TableRow]:
+    for place, row in rows:
+        cells = [cell.strip() for cell in row]
+        if not any(cells):
+            continue
+        if any(cells[len(header) :]):
+            raise InputError(f"{place}: more cells than the header has. Check the separators.")
+        cells += [""] * (len(header) - len(cells))
+        yield TableRow(place, dict(zip(header, cells, strict=False)), title)
 
 
 def as_text(name: str) -> str:
     """A name as a CSV cell that no spreadsheet takes for a formula."""
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
+
+
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a CSV in which text stays text, numbers have three decimals, and None and NaN are empty."""
+    with (
+        atomic_path(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows([_cell(value) for value in row] for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return None if math.isnan(value) else f"{round(value, 3) + 0:.15g}"
+    return as_text(" ".join(value.splitlines())) if isinstance(value, str) else value

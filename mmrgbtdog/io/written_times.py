@@ -1,0 +1,43 @@
+"""Times as people write them: lengths of time, times of day, and dates with times."""
+
+import re
+from datetime import datetime, time, timezone
+
+from dateutil import parser
+
+Moment = float | time | datetime
+
+_EARLIEST_UNIX_S = 9e8  # 1998
+_ELAPSED = re.compile(
+    r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:e[-+]?\d{1,2})?|[.,]\d+) ?(?:s|secs?)?", re.I
+)
+_NO_DATE = datetime(4, 1, 1)
+
+
+def elapsed_s(text: str) -> float:
+    """Seconds, `m:ss` or `h:mm:ss`, with a decimal point or comma. ValueError for anything else."""
+    if not (match := _ELAPSED.fullmatch(text)):
+        raise ValueError(text)
+    hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+    total_s = 3600 * hours + 60 * minutes + seconds
+    if (match[2] and seconds >= 60) or (match[1] and minutes >= 60) or total_s > _EARLIEST_UNIX_S:
+        raise ValueError(text)
+    return total_s
+
+
+def clock_time(text: str, day_first: bool = False) -> time | datetime:
+    """`22:15`, `10:15:30 pm`, either after a date, or Unix seconds. ValueError for anything else."""
+    if re.fullmatch(r"\d{9,10}([.,]\d*)?", text):
+        return datetime.fromtimestamp(float(text.replace(",", ".")), timezone.utc)
+    if not re.search(r"\d:\d\d|\d\s?[ap]\.?m", text, re.I):
+        raise ValueError(text)
+    year_first = re.match(r"\d{4}", text)
+    try:
+        moment = parser.parse(text, default=_NO_DATE, dayfirst=day_first and not year_first)
+    except ArithmeticError as error:
+        raise ValueError(text) from error
+    if moment.year == _NO_DATE.year:
+        return moment.time()
+    if not 1970 < moment.year < 2200:
+        raise ValueError(text)
+    return moment.astimezone()

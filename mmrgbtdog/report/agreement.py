@@ -1,0 +1,118 @@
+"""How far the measures agree with a person's scoring: Cohen's kappa, and what is taken for what."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mmrgbtdog.bootstrap import interval
+from mmrgbtdog.report.person import Event
+from mmrgbtdog.welfare.measures import BOUT_KINDS, FLAGS, POSTURES, Measures
+
+NOT_SCORED, NO_BOUT = "not_scored", "no_bout"
+_UNSCORED_STATES = (*FLAGS, "not_visible")
+_BLOCK_S = 60  # Neighbouring seconds are not independent, so the bootstrap draws whole minutes.
+_FEWEST_BLOCKS = 10
+
+_Spell = tuple[float, float, str | None]
+
+
+def kappa(confusion: np.ndarray) -> float:
+    """Cohen's kappa. NaN when nothing was compared, or both sides gave one and the same class throughout."""
+    total = confusion.sum()
+    chance = confusion.sum(0) @ confusion.sum(1)
+    if chance >= total**2 * (1 - 1e-12):
+        return np.nan
+    return float((total * np.trace(confusion) - chance) / (total**2 - chance))
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`minutes_s[minute, person's class, our class]`. The last class, `NOT_SCORED`, is left out of kappa."""
+
+    classes: tuple[str, ...]
+    minutes_s: np.ndarray
+
+    @property
+    def confusion_s(self) -> np.ndarray:
+        return self.minutes_s.sum(0)
+
+    @property
+    def scored_s(self) -> np.ndarray:
+        return self.confusion_s[:-1, :-1]
+
+    @property
+    def kappa(self) -> float:
+        return kappa(self.scored_s)
+
+    def kappa_interval(self) -> tuple[float, float]:
+        """95%; NaN with under ten minutes."""
+        if len(self.minutes_s) < _FEWEST_BLOCKS:
+            return np.nan, np.nan
+        return interval(self.minutes_s[:, :-1, :-1], lambda minutes_s: kappa(minutes_s.sum(0)))
+
+    def against_the_rest(self, name: str) -> np.ndarray:
+        """The 2 x 2 confusion of one class, which comes first, with all the others."""
+        chosen = np.array(self.classes[:-1]) == name
+        sides = np.array([chosen, ~chosen], float)
+        return sides @ self.scored_s @ sides.T
+
+
+class BoutCounts(NamedTuple):
+    """A bout is `found`, or `confirmed`, when the other side has one of its kind that overlaps it."""
+
+    by_person: int
+    found: int
+    by_report: int
+    confirmed: int
+
+
+class Agreement(NamedTuple):
+    postures: Comparison
+    bouts: Comparison
+    bout_counts: dict[str, BoutCounts]
+
+
+def compare(measures: Measures, events: Sequence[Event]) -> Agreement:
+    """Compare the time that the person watched. `events` are in order, and a later one covers an earlier.
+
+    They watched what their rows cover; or, if they scored nothing but bouts and visits, the whole night.
+    """
+    theirs = [event[:3] for event in events]
+    ours: list[_Spell] = [*measures.timeline, *(bout[:3] for bout in measures.bouts)]
+    ends_s = [time_s for spell in (*theirs, *ours) for time_s in spell[:2]]
+    edges_s = np.union1d(ends_s, np.arange(measures.start_s, measures.end_s, _BLOCK_S))
+    edges_s = edges_s[(edges_s >= measures.start_s) & (edges_s <= measures.end_s)]
+    watched = _paint(edges_s, ours, ["not_recorded"]) < 0
+    if any(event.behaviour in (*POSTURES, "watched") for event in events):
+        watched &= _paint(edges_s, [(*spell[:2], "any") for spell in theirs], ["any"]) == 0
+
+    def comparison(names: tuple[str, ...]) -> Comparison:
+        labels = []
+        for spells in theirs, ours:
+            label = _paint(edges_s, spells, names).clip(0 if NO_BOUT in names else -1)
+            labels.append(np.where(_paint(edges_s, spells, _UNSCORED_STATES) >= 0, len(names), label))
+        kept = watched & (np.min(labels, axis=0) >= 0)
+        starts_s = edges_s[:-1][kept] - measures.start_s
+        minutes, minute = np.unique((starts_s + 1e-6) // _BLOCK_S, return_inverse=True)
+        minutes_s = np.zeros((len(minutes), len(names) + 1, len(names) + 1))
+        np.add.at(minutes_s, (minute, labels[0][kept], labels[1][kept]), np.diff(edges_s)[kept])
+        return Comparison((*names, NOT_SCORED), minutes_s)
+
+    def count(spells: Sequence[_Spell], others: Sequence[_Spell], kind: str) -> tuple[int, int]:
+        shared = watched & (_paint(edges_s, others, [kind]) == 0)
+        pieces = [slice(*edges_s.searchsorted(spell[:2])) for spell in spells if spell[2] == kind]
+        return sum(bool(watched[p].any()) for p in pieces), sum(bool(shared[p].any()) for p in pieces)
+
+    counts = {kind: BoutCounts(*count(theirs, ours, kind), *count(ours, theirs, kind)) for kind in BOUT_KINDS}
+    return Agreement(comparison(POSTURES), comparison((NO_BOUT, *BOUT_KINDS)), counts)
+
+
+def _paint(edges_s: np.ndarray, spells: Sequence[_Spell], names: Sequence[str]) -> np.ndarray:
+    """For each piece between two edges, the index in `names` of the last spell that covers it, or -1."""
+    labels = np.full(max(len(edges_s) - 1, 0), -1)
+    for start_s, end_s, name in spells:
+        if name in names:
+            labels[slice(*edges_s.searchsorted((start_s, end_s)))] = names.index(name)
+    return labels

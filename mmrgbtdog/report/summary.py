@@ -1,0 +1,123 @@
+"""`summary.json`, and the few lines that a command prints."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.json_object import read_json_object
+from mmrgbtdog.report.clock import Clock
+from mmrgbtdog.report.footage import Reel
+from mmrgbtdog.report.tables import Table
+from mmrgbtdog.report.wording import LABELS, amount, duration, percent, two_decimals
+from mmrgbtdog.welfare.measures import FLAGS, Measures
+
+SUMMARY_NAME = "summary.json"
+FORMAT_VERSION = 1
+
+
+class Particulars(NamedTuple):
+    """What an earlier report knew that its track does not."""
+
+    name: str
+    start: datetime | time | None
+    footage: list[Reel]
+
+
+def write_summary(
+    out_dir: Path,
+    measures: Measures,
+    name: str,
+    clock: Clock,
+    footage: Sequence[Reel],
+    tables: Mapping[str, Table],
+) -> None:
+    states_s, folder = measures.states_s, out_dir.resolve()
+
+    def portable(path: Path) -> str:
+        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
+
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "name": name,
+        "start": clock.start.isoformat() if clock.start else None,
+        "start_s": measures.start_s,
+        "duration_s": measures.duration_s,
+        "visible_s": measures.visible_s,
+        "not_visible_s": states_s["not_visible"],
+        "flagged_s": {flag: states_s[flag] for flag in FLAGS},
+        "not_recorded_s": states_s["not_recorded"],
+        "distance_m": measures.distance if measures.unit == "m" else None,
+        "distance_body_lengths": measures.distance / measures.body_length,
+        "postures_s": measures.postures_s,
+        "bouts": [bout._asdict() for bout in measures.bouts],
+        "agreement": tables["agreement"].records(),
+        "cautions": measures.cautions,
+        "settings": asdict(measures.settings),
+        "footage": [{**reel._asdict(), "path": portable(reel.path.resolve())} for reel in footage],
+    }
+    with atomic_path(out_dir / SUMMARY_NAME) as partial:
+        partial.write_text(json.dumps(_rounded(summary), indent=1, allow_nan=False) + "\n")
+
+
+def _rounded(value: Any) -> Any:
+    """JSON has no NaN, so it becomes null."""
+    if isinstance(value, dict):
+        return {key: _rounded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_rounded(item) for item in value]
+    if isinstance(value, float):
+        return round(value, 3) if math.isfinite(value) else None
+    return value
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    path = folder / SUMMARY_NAME
+    summary = read_json_object(path, "Finish the command that makes this folder.")
+    if summary.get("format_version") != FORMAT_VERSION:
+        raise InputError(f"{path} is not a summary of format {FORMAT_VERSION}. Upgrade mmrgbtdog.")
+    return summary
+
+
+def read_particulars(folder: Path) -> Particulars:
+    summary = read_summary(folder)
+    try:
+        start = summary["start"] and (datetime if "T" in summary["start"] else time).fromisoformat(
+            summary["start"]
+        )
+        footage = [
+            Reel(folder / reel["path"], *(float(reel[key]) for key in Reel._fields[1:]))
+            for reel in summary["footage"]
+        ]
+        return Particulars(str(summary["name"]), start or None, footage)
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{folder / SUMMARY_NAME} was changed or damaged. Restore it.") from error
+
+
+def in_brief(folder: Path) -> str:
+    """The report in `folder`, in a few plain lines."""
+    summary = read_summary(folder)
+    visible_s, kinds = summary["visible_s"], [bout["kind"] for bout in summary["bouts"]]
+    lines = [f"The dog was seen for {duration(visible_s)} of the {duration(summary['duration_s'])} recorded."]
+    if flags := [f"{LABELS[flag].lower()} {duration(s)}" for flag, s in summary["flagged_s"].items() if s]:
+        lines.append(f"Not scored: {', '.join(flags)}.")
+    if visible_s:
+        postures = sorted(summary["postures_s"].items(), key=lambda item: -item[1])
+        shares = [f"{LABELS[name].lower()} {percent(100 * s / visible_s)}" for name, s in postures if s]
+        distance, unit = summary["distance_m"], "m"
+        if distance is None:
+            distance, unit = summary["distance_body_lengths"], "body lengths"
+        lines.append(f"{', '.join(shares).capitalize()}. It covered {amount(distance)} {unit}.")
+        counts = [f"{kinds.count(kind)} of {LABELS[kind].lower()}" for kind in dict.fromkeys(kinds)]
+        lines.append(f"Repetitive bouts: {', '.join(counts) or 'none found'}.")
+    for row in summary["agreement"]:
+        kappa = two_decimals(math.nan if row["kappa"] is None else row["kappa"])
+        lines.append(
+            f"Kappa with the scoring, for {row['comparison']}: {kappa} over {duration(row['compared_s'])}."
+        )
+    return "\n".join([*lines, *summary["cautions"], f"Open {folder / 'report.html'} in a browser."])
