@@ -21,6 +21,7 @@ SCORER = "mmrgbtdog"
 _COORDS = ("x", "y", "likelihood")
 _REMEDY = "Give a CSV that `mmrgbtdog predict` wrote for a video, with its other files beside it."
 _LINES_ABOVE_ROWS = 20
+_TIMES, _OVERLAY = ".times.csv", ".overlay.mp4"
 
 
 class TrackFiles(NamedTuple):
@@ -34,8 +35,13 @@ class TrackFiles(NamedTuple):
 
 
 def tracks_files(csv_path: Path) -> TrackFiles:
-    endings = (".times.csv", ".parts.sqlite", ".overlay.mp4", ".info.json")
+    endings = (_TIMES, ".parts.sqlite", _OVERLAY, ".info.json")
     return TrackFiles(csv_path, *(csv_path.with_name(csv_path.stem + ending) for ending in endings))
+
+
+def is_overlay(path: Path) -> bool:
+    """Whether a video is one that we drew."""
+    return path.name.endswith(_OVERLAY) and path.with_name(path.name.removesuffix(_OVERLAY) + _TIMES).exists()
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Which photos a job covers, and what each is called in its results."""
+"""Which photos and videos a job covers, and what each is called in its results."""
 
 import os
 from collections import defaultdict
@@ -10,27 +10,49 @@ import numpy as np
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME
 from mmrgbtdog.io.folders import find_files
-from mmrgbtdog.io.images import PHOTO_SUFFIXES, find_photos
+from mmrgbtdog.io.images import PHOTO_SUFFIXES
 from mmrgbtdog.io.journal import JOURNAL_NAME
 from mmrgbtdog.io.labels.coco import read_boxes
+from mmrgbtdog.io.photo_job import OVERLAYS, PART_MAPS
+from mmrgbtdog.io.video_tracks import is_overlay
 
-OVERLAYS, PART_MAPS = "overlays", "part_maps"
-VIDEO_SUFFIXES = (".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mts", ".mpg", ".mpeg", ".wmv", ".3gp")
+VIDEO_SUFFIXES = (
+    *(".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".3gp"),
+    *(".mts", ".m2ts", ".ts", ".flv", ".asf", ".mxf", ".ogv", ".h264", ".264", ".h265", ".hevc"),
+)
+
+
+def as_paths(inputs: Sequence[str | Path] | str | Path) -> list[Path]:
+    return [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
+
+
+def name_files(
+    inputs: Sequence[Path], out: Path, videos: bool = True
+) -> tuple[dict[str, Path], dict[str, Path]]:
+    """The photos and, if wanted, the videos, by their paths under the folder that holds all the inputs."""
+    inputs = [Path(os.path.abspath(path)) for path in inputs]
+    kinds, suffixes = (
+        ("photos or videos", PHOTO_SUFFIXES + VIDEO_SUFFIXES) if videos else ("photos", PHOTO_SUFFIXES)
+    )
+    files = []
+    for path in inputs:
+        if not path.exists():
+            raise InputError(
+                f"{path}: no such {'photo, video' if videos else 'photo'} or folder. Check its name."
+            )
+        found = [p for p in find_files(path, suffixes) if not (_is_result(p, path, out) or is_overlay(p))]
+        if path.is_dir() and not found:
+            raise InputError(f"{path}: no {kinds} in it. They must end in one of {' '.join(suffixes)}.")
+        files += found or [path]
+    root = os.path.commonpath([path if path.is_dir() else path.parent for path in inputs])
+    named: tuple[dict[str, Path], dict[str, Path]] = ({}, {})
+    for file in files:
+        named[videos and file.suffix.lower() in VIDEO_SUFFIXES][file.relative_to(root).as_posix()] = file
+    return named
 
 
 def name_photos(inputs: Sequence[Path], out: Path) -> dict[str, Path]:
-    """Photos by their path under the one folder that holds all the inputs."""
-    inputs = [Path(os.path.abspath(path)) for path in inputs]
-    photos = []
-    for path in inputs:
-        if not path.exists():
-            raise InputError(f"{path}: no such photo or folder. Check its name.")
-        found = [p for p in find_photos(path) if not _is_result(p, path, out)] if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path}: no photos in it. They must end in one of {' '.join(PHOTO_SUFFIXES)}.")
-        photos += found
-    root = os.path.commonpath([path if path.is_dir() else path.parent for path in inputs])
-    return {photo.relative_to(root).as_posix(): photo for photo in photos}
+    return name_files(inputs, out, videos=False)[0]
 
 
 def find_videos(inputs: Sequence[Path]) -> list[Path]:
@@ -40,8 +62,11 @@ def find_videos(inputs: Sequence[Path]) -> list[Path]:
 
 
 def video_refusals(videos: Iterable[Path]) -> list[str]:
-    """The line that names each as skipped."""
-    return [f"{video}: videos are not read. Save its frames as photos." for video in videos]
+    """The line that names each as skipped, in a job of photos."""
+    return [
+        f"{video}: videos are read only by `mmrgbtdog predict` without --boxes. Or save its frames as photos."
+        for video in videos
+    ]
 
 
 def _is_result(photo: Path, searched: Path, out: Path) -> bool:

@@ -1,39 +1,32 @@
 """`mmrgbtdog predict` for photos: annotations, part maps and overlays for a folder."""
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from mmrgbtdog import schema
 from mmrgbtdog.drawing import draw_dog
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.digest import digest
-from mmrgbtdog.io.images import read_photo, write_photo
-from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
-from mmrgbtdog.predict.dog import Dog
-from mmrgbtdog.predict.inputs import (
+from mmrgbtdog.io.photo_job import (
     OVERLAYS,
     PART_MAPS,
-    find_videos,
-    match_boxes,
-    name_photos,
-    video_refusals,
-)
-from mmrgbtdog.predict.pictures import (
+    PhotoJob,
     overlay_name,
     part_map_name,
-    picture_folder,
+    photo_entry,
     protect_labels,
-    settle_pictures,
 )
+from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.inputs import as_paths, match_boxes, name_files, video_refusals
 from mmrgbtdog.predict.predictor import Predictor
+from mmrgbtdog.shard import Shard
 
 SURE_KEYPOINT = 0.3
 _BOX_INDEX = "box_index"
@@ -42,69 +35,83 @@ _BOX_INDEX = "box_index"
 def predict_photos(
     inputs: Sequence[str | Path] | str | Path,
     out: str | Path,
-    model: str | Path = "accurate",
+    model: str | Path | Predictor = "fast",
     keypoints: str | None = None,
     boxes: str | Path | None = None,
     device: str | None = None,
     overlays: bool = True,
     overwrite: bool = False,
+    shard: Shard | None = None,
 ) -> list[str]:
-    """Write the results for photos and folders into `out`, continuing an interrupted run.
+    """`predict_files` for photos alone: videos are named as skipped.
 
-    `overwrite` starts again, and replaces earlier results once the new ones are complete. With `boxes`,
-    dogs come in that file's order, and each one's `box_index` is its box's place there, from 0.
-
-    Returns a line for each file that was skipped, with the reason.
+    With `boxes`, dogs come in that file's order, and each one's `box_index` is its box's place there, from 0.
     """
-    out = Path(out)
-    paths = [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
-    videos = dict.fromkeys(Path(os.path.abspath(video)) for video in find_videos(paths))
-    photos = {name: path for name, path in name_photos(paths, out).items() if path not in videos}
-    protect_labels(boxes, out)
-    given, unmatched = match_boxes(Path(boxes), photos) if boxes else ({}, [])
-    # Someone who names single photos has chosen them; a folder should hold all that the boxes list.
-    missing = unmatched if all(path.is_dir() for path in paths) else []
-    skipped = [f"{name}: listed in {boxes}, but there is no such image." for name in missing]
-    skipped += video_refusals(videos)
-
-    predictor = Predictor(model, device)
-    keypoints = keypoints or _fullest_set(predictor.network.trained_keypoints)
-    keypoint_set = schema.keypoint_set(keypoints)
-    info = {
-        "description": "model-labelled by mmrgbtdog predict",
-        "model": Path(model).name,
-        "keypoints": keypoints,
-    }
-    settings = {
-        "inputs": [path.resolve() for path in paths],
-        "weights": predictor.network.fingerprint,
-        "boxes": boxes and digest(boxes),
-        "overlays": overlays,
-    }
-    journal = Journal(out, info | settings, [FILE_NAME, OVERLAYS, PART_MAPS], overwrite)
-    done, pictures = {photo["file_name"] for photo in journal}, picture_folder(out, overwrite)
-    for name, path in tqdm(photos.items(), unit="photo", disable=None):
-        if name in done:
-            continue
-        its_boxes = list(given[name].values()) if boxes else None
-        try:
-            rgb = read_photo(path)
-            _check_boxes(its_boxes or [], rgb, path)
-        except InputError as error:
-            skipped.append(str(error))
-            continue
-        dogs = predictor.dogs(rgb, its_boxes)
-        entry = _write_photo_results(name, rgb, dogs, keypoint_set, pictures, overlays)
-        for dog, index in zip(entry["dogs"], given.get(name, ()), strict=bool(boxes)):
-            dog[_BOX_INDEX] = index
-        journal.append(entry)
-        done.add(name)
-    # When nothing could be read, an empty result would only replace a good one or block the next try.
-    if done:
-        settle_pictures(out, journal, overlays, photos.values())
-        write_annotations(out / FILE_NAME, journal, keypoint_set, info, _BOX_INDEX if boxes else None)
-    journal.finish()
+    paths, out = as_paths(inputs), Path(out)
+    photos, videos = name_files(paths, out)
+    job = PhotoPrediction(paths, photos, out, model, keypoints, boxes, device, overlays, overwrite, shard)
+    skipped = video_refusals(videos.values()) + job.run()
+    job.finish()
     return skipped
+
+
+class PhotoPrediction:
+    """`run`, then `finish`. `photos` are paths by their names under the folder that holds `inputs`."""
+
+    def __init__(
+        self,
+        inputs: Sequence[Path],
+        photos: dict[str, Path],
+        out: Path,
+        model: str | Path | Predictor,
+        keypoints: str | None,
+        boxes: str | Path | None,
+        device: str | None,
+        overlays: bool,
+        overwrite: bool,
+        shard: Shard | None,
+    ) -> None:
+        protect_labels(boxes, out)
+        self._given, unmatched = match_boxes(Path(boxes), photos) if boxes else ({}, [])
+        # Someone who names single photos has chosen them; a folder should hold all that the boxes list.
+        missing = unmatched if all(path.is_dir() for path in inputs) else []
+        self._missing = [f"{name}: listed in {boxes}, but there is no such image." for name in missing]
+        self.predictor = model if isinstance(model, Predictor) else Predictor(model, device)
+        network = self.predictor.network
+        self._photos, self._overlays, self._keypoint_set = photos, overlays, network.output_set(keypoints)
+        info = {
+            "description": "model-labelled by mmrgbtdog predict",
+            "model": network.fingerprint[:8] if isinstance(model, Predictor) else Path(model).name,
+            "keypoints": self._keypoint_set.title,
+        }
+        settings = {
+            "inputs": [path.resolve() for path in inputs],
+            "weights": network.fingerprint,
+            "boxes": boxes and digest(boxes),
+            "overlays": overlays,
+        }
+        self._job = PhotoJob(out, photos, info, settings, (OVERLAYS, PART_MAPS), overwrite, shard)
+
+    def run(self) -> list[str]:
+        """Do the photos that are still to do. Returns a line for each that was skipped."""
+        for name, rgb in self._job.read():
+            boxes = list(self._given[name].values()) if self._given else None
+            try:
+                _check_boxes(boxes or [], rgb, self._photos[name])
+            except InputError as error:
+                self._job.skipped.append(str(error))
+                continue
+            dogs = self.predictor.dogs(rgb, boxes)
+            entry = _write_photo_results(
+                name, rgb, dogs, self._keypoint_set, self._job.folder, self._overlays
+            )
+            for dog, index in zip(entry["dogs"], self._given.get(name, ()), strict=bool(self._given)):
+                dog[_BOX_INDEX] = index
+            self._job.add(entry)
+        return self._missing + self._job.skipped
+
+    def finish(self) -> None:
+        self._job.finish(self._keypoint_set, self._overlays, _BOX_INDEX if self._given else None)
 
 
 def _check_boxes(boxes_xyxy: Iterable[np.ndarray], rgb: np.ndarray, path: Path) -> None:
@@ -118,12 +125,6 @@ def _check_boxes(boxes_xyxy: Iterable[np.ndarray], rgb: np.ndarray, path: Path) 
             )
 
 
-def _fullest_set(trained: set[str]) -> str:
-    """The set made of just the trained keypoints, if there is one; else ours, which holds them all."""
-    whole = [name for name, chosen in schema.KEYPOINT_SETS.items() if trained == set(chosen.ours)]
-    return whole[0] if whole else "rgbt"
-
-
 def _write_photo_results(
     name: str,
     rgb: np.ndarray,
@@ -134,7 +135,7 @@ def _write_photo_results(
 ) -> dict[str, Any]:
     """Write one photo's pictures and return its journal entry."""
     height, width = rgb.shape[:2]
-    entry: dict[str, Any] = {"file_name": name, "width": width, "height": height, "dogs": []}
+    entry = photo_entry(name, rgb)
     overlay, part_map = rgb, None
     for dog in dogs:
         points, scores = dog.keypoints[keypoint_set.indices], dog.keypoint_scores[keypoint_set.indices]

@@ -10,7 +10,7 @@ from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.body.pose_sampler import PoseSample, PoseSampler
-from mmrgbtdog.body.sampling import sample_dog
+from mmrgbtdog.body.sampling import Dog, sample_dog
 from mmrgbtdog.render.raster import transform
 from mmrgbtdog.render.scene import Fur, Skeleton, Surface
 from mmrgbtdog.render.visibility import keypoint_reach_m
@@ -89,23 +89,7 @@ class DogSampler:
         vertices_m = transform(posed.vertices, np.column_stack([tilt, shift])).astype(np.float32)
         keypoints_m, rotations = posed.keypoints @ tilt.T + shift, tilt @ posed.rotations
 
-        origins = np.zeros((len(rotations), 3))
-        flow = skin(model.vertex_flow, origins, origins, rotations, model.skin_joints, model.skin_weights)
-        standoff = rng.uniform(0.1, 0.4) + 0.4 * looks.fur_curl
-        length_m = model.vertex_fur * np.float32(looks.fur_length_m * looks.scale)
-        contrast = rng.uniform(0.1, 0.2) + 1.5 * looks.fur_length_m
-        body = Surface(
-            vertices_m,
-            model.faces,
-            looks.texels,
-            model.face_texels,
-            sheen=rng.uniform(0.06, 0.24),
-            wetness=self._wetness,
-            fur=Fur(length_m, flow, standoff, float(looks.fur_curl), contrast),
-            dog=number,
-            face_parts=model.face_parts,
-        )
-        surfaces = [body]
+        surfaces = [self.body(rng, looks, vertices_m, rotations, number)]
         if rng.random() < 0.45 - 4 * looks.fur_length_m:
             joint = KEYPOINT_INDEX["neck_2"] + (rng.random() < 0.6)
             collar = _collar(rng, vertices_m[self._neck_vertices], keypoints_m, joint, rotations[joint][:, 1])
@@ -116,6 +100,28 @@ class DogSampler:
             )
         skeleton = Skeleton(keypoints_m, keypoint_reach_m(keypoints_m, vertices_m))
         return StagedDog(surfaces, skeleton, float(np.linalg.norm(high - low)))
+
+    def body(
+        self, rng: np.random.Generator, looks: Dog, vertices_m: np.ndarray, rotations: np.ndarray, number: int
+    ) -> Surface:
+        """The furred skin of dog `number`, posed as `vertices_m` by its joints' world `rotations`."""
+        model = self._model
+        origins = np.zeros((len(rotations), 3))
+        flow = skin(model.vertex_flow, origins, origins, rotations, model.skin_joints, model.skin_weights)
+        standoff = rng.uniform(0.1, 0.4) + 0.4 * looks.fur_curl
+        length_m = model.vertex_fur * np.float32(looks.fur_length_m * looks.scale)
+        contrast = rng.uniform(0.1, 0.2) + 1.5 * looks.fur_length_m
+        return Surface(
+            vertices_m,
+            model.faces,
+            looks.texels,
+            model.face_texels,
+            sheen=rng.uniform(0.06, 0.24),
+            wetness=self._wetness,
+            fur=Fur(length_m, flow, standoff, float(looks.fur_curl), contrast),
+            dog=number,
+            face_parts=model.face_parts,
+        )
 
 
 def _turn_head(

@@ -1,0 +1,97 @@
+"""Holding left and right through time, for the front legs, the hind legs and the head, each as a whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mmrgbtdog import schema
+
+# The left members of each group: keypoints, then parts.
+_GROUPS = (
+    (("shoulder", "arm", "forearm", "wrist", "hand", "finger"), ("arm", "forearm", "wrist", "hand")),
+    (("leg", "lower_leg", "ankle", "foot", "toe"), ("leg", "lower_leg", "ankle", "foot")),
+    (("ear", "ear_end", "eye"), ("ear",)),
+)
+# Overruling the network for a second costs as much as this many changes of speed by one span a second,
+# where a span is the distance between the two sides.
+_OVERRULING = 300.0
+_SHORTEST_STEP_S = 1 / 30  # at higher rates, noise would pass for speed
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Keypoints that change sides together, and the part labels that go with them."""
+
+    left: np.ndarray
+    right: np.ndarray
+    parts: tuple[int, ...] = ()
+
+
+def side_groups(mirror: Sequence[int]) -> list[Sides]:
+    """The groups of a network whose keypoints have this mirror table. A user's own pair is a group alone."""
+    table, groups = np.array(mirror), []
+    for keypoints, parts in _GROUPS:
+        left = np.array([schema.KEYPOINT_INDEX[f"left_{name}"] for name in keypoints])
+        labels = tuple(schema.PART_INDEX[f"{side}_{name}"] for name in parts for side in ("left", "right"))
+        groups.append(Sides(left, table[left], labels))
+    own = [row for row in range(len(schema.KEYPOINTS), len(table)) if row < table[row]]
+    return groups + [Sides(np.array([row]), table[[row]]) for row in own]
+
+
+def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, sides: Sides) -> np.ndarray:
+    """(T,) whether to exchange the sides in each frame of one dog's (T, K, 2) keypoints.
+
+    An exchange negates the vectors from right to left. The Viterbi path makes their changes of speed
+    least, so legs that cross stay crossed, while the network's own word wins over any long run.
+    """
+    if len(times_s) < 3:
+        return np.zeros(len(times_s), bool)
+    spans = np.nan_to_num(keypoints[:, sides.left] - keypoints[:, sides.right])
+    weights = np.sqrt(scores[:, sides.left] * scores[:, sides.right])
+    steps_s = np.diff(times_s)
+    before_s, after_s = (np.maximum(s, _SHORTEST_STEP_S)[:, None, None] for s in (steps_s[:-1], steps_s[1:]))
+    shared = (weights[:-2] + weights[1:-1] + weights[2:]) / 3
+    # By whether the side changes on the way in, and on the way out.
+    kinks = [
+        [
+            (
+                np.linalg.norm(
+                    (way_out * spans[2:] - spans[1:-1]) / after_s
+                    - (spans[1:-1] - way_in * spans[:-2]) / before_s,
+                    axis=2,
+                )
+                * shared
+            ).sum(1)
+            for way_out in (1, -1)
+        ]
+        for way_in in (1, -1)
+    ]
+    overruling = _OVERRULING * np.gradient(times_s) * (np.linalg.norm(spans, axis=2) * weights).sum(1)
+    return _viterbi(np.transpose(kinks, (2, 0, 1)).tolist(), overruling.tolist())
+
+
+def _viterbi(kinks: list[list[list[float]]], overruling: list[float]) -> np.ndarray:
+    """A state is 2 x whether the last frame is exchanged + whether this one is."""
+    costs = [(state >> 1) * overruling[0] + (state & 1) * overruling[1] for state in range(4)]
+    origins = []
+    for kink, price in zip(kinks, overruling[2:], strict=True):
+        choices = [
+            min((costs[2 * a + b] + kink[a ^ b][b ^ c] + c * price, 2 * a + b) for a in (0, 1))
+            for b in (0, 1)
+            for c in (0, 1)
+        ]
+        costs = [cost for cost, _ in choices]
+        origins.append([origin for _, origin in choices])
+    states = [costs.index(min(costs))]
+    for origin in reversed(origins):
+        states.append(origin[states[-1]])
+    return np.array([states[-1] >> 1, *(state & 1 for state in reversed(states))], bool)
+
+
+def part_table(swapped: Sequence[Sides]) -> np.ndarray:
+    """The (256,) table that exchanges these groups' part labels."""
+    table = np.arange(256, dtype=np.uint8)
+    labels = [label for sides in swapped for label in sides.parts]
+    table[labels] = np.array(schema.PART_MIRROR)[labels]
+    return table

@@ -1,0 +1,43 @@
+"""From the network's readings to each individual's steady keypoints and masks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mmrgbtdog.track.readings import Readings
+from mmrgbtdog.track.sides import Sides, find_swaps, part_table
+from mmrgbtdog.track.smoothing import smooth
+from mmrgbtdog.track.stretch import Stretch
+
+# A frame's result depends on no frame further off than this.
+CONTEXT_S = 2.0
+
+
+def steady(
+    readings: Readings, times_s: np.ndarray, individuals: Sequence[Sequence[Stretch]], groups: Sequence[Sides]
+) -> Readings:
+    """The rows that belong to individuals, now owned by them. `times_s` holds every frame's time."""
+    results, present = [readings[np.arange(0)]], set(readings.owners.tolist())
+    for dog, stretches in enumerate(individuals):
+        for stretch in (stretch for stretch in stretches if stretch.number in present):
+            within = (readings.frames >= stretch.first) & (readings.frames <= stretch.last)
+            rows = readings[within & (readings.owners == stretch.number)]
+            if len(rows.frames):
+                rows.owners[:] = dog
+                hold_sides(rows, times_s[rows.frames], groups)
+                rows.keypoints[:] = smooth(times_s[rows.frames], rows.keypoints, rows.scores)
+                results.append(rows)
+    joined = Readings.joined(results)
+    return joined[np.lexsort((joined.owners, joined.frames))]
+
+
+def hold_sides(rows: Readings, times_s: np.ndarray, groups: Sequence[Sides]) -> None:
+    """Exchange one dog's left and right where the network did, in place: keypoints and masks alike."""
+    swaps = np.array([find_swaps(times_s, rows.keypoints, rows.scores, sides) for sides in groups])
+    for row in np.flatnonzero(swaps.any(0)):
+        swapped = [sides for sides, swap in zip(groups, swaps[:, row], strict=True) if swap]
+        for sides in swapped:
+            for values in (rows.keypoints[row], rows.scores[row]):
+                values[sides.left], values[sides.right] = values[sides.right], values[sides.left]
+        if rows.patches[row]:
+            rows.patches[row] = rows.patches[row].relabelled(part_table(swapped))
