@@ -1,4 +1,4 @@
-"""`mmrgbtdog kennel`: from recordings to `segments.csv` and an overlay video.
+"""`mmrgbtdog kennel`: from recordings to `segments.csv`, an overlay video, the dog's track and the report.
 
 Three threads share the work: one reads the next stretch, one detects, and one writes the stretch
 before. Each finished stretch is kept as a piece on disk, so memory is flat and a killed run resumes.
@@ -32,7 +32,12 @@ from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.io.video_writer import join_videos, write_video
-from mmrgbtdog.welfare.track import TRACK_NAME, Track, write_track
+from mmrgbtdog.report.footage import overlay_footage
+from mmrgbtdog.report.request import ReportRequest
+from mmrgbtdog.report.writer import REPORT_FILES, write_report
+from mmrgbtdog.welfare.analysis import measure
+from mmrgbtdog.welfare.settings import Settings
+from mmrgbtdog.welfare.track import TRACK_NAME, Track, read_track, write_track
 
 
 class NightResult(NamedTuple):
@@ -52,13 +57,15 @@ def analyse_night(
     overlay: bool = True,
     clouds: Collection[int] = (),
     overwrite: bool = False,
+    settings: Settings | None = None,
+    request: ReportRequest | None = None,
 ) -> NightResult:
-    """Write `segments.csv`, `overlay.mp4` and a `frame_N.ply` for each of `clouds` into `out_dir`."""
+    """Write `segments.csv`, `overlay.mp4`, `track.npz`, the report and each of `clouds` into `out_dir`."""
     loaded = load_model(model)
     if clouds:
         import_open3d()
     opened, skipped = open_night(recordings, camera)
-    settings = {
+    job = {
         "version": __version__,
         "recordings": [
             (
@@ -73,8 +80,14 @@ def analyse_night(
         "overlay": overlay,
         "clouds": sorted(clouds),
     }
-    results = ["segments.csv", "overlay.mp4", TRACK_NAME, *(f"frame_{number}.ply" for number in clouds)]
-    journal = Journal(out_dir, settings, results, overwrite)
+    results = [
+        "segments.csv",
+        "overlay.mp4",
+        TRACK_NAME,
+        *REPORT_FILES,
+        *(f"frame_{number}.ply" for number in clouds),
+    ]
+    journal = Journal(out_dir, job, results, overwrite)
     pieces = _Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
     # BLAS threads would spin on the core that decoding needs.
     with threadpool_limits(1):
@@ -96,6 +109,9 @@ def analyse_night(
     floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
     floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
     write_track(out_dir / TRACK_NAME, pieces.track(opened[0].clock_s, _cautions(loaded, skipped, floorless)))
+    track = read_track(out_dir / TRACK_NAME)
+    footage = overlay_footage(out_dir / "overlay.mp4", track.times_s())
+    write_report(out_dir, measure(track, settings), request, footage)
     journal.finish()
     shutil.rmtree(pieces.folder)
     return NightResult(frames, with_dog, skipped, floorless)

@@ -128,6 +128,6 @@ def _jumps(ticks: Ticks, settings: Settings) -> Iterator[tuple[float, float, str
         ]
     ).reshape(-1, 2)
     pauses_s = (jumps[1:, 0] - jumps[:-1, 1]) * TICK_S
-    for series in np.split(jumps, np.flatnonzero(pauses_s > settings.longest_pause_s) + 1):
+    for series in np.split(jumps, np.flatnonzero(pauses_s > settings.longest_between_jumps_s) + 1):
         if len(series):
             yield series[0, 0], series[-1, 1], "wall_bouncing", len(series)

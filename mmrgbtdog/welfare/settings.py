@@ -33,7 +33,9 @@ class Settings:
     circling_repeats: float = _setting(3, 2, 100, "Circling: at least this many laps in one direction.")
     spinning_repeats: float = _setting(3, 2, 100, "Spinning: at least this many turns on the spot.")
     wall_bouncing_repeats: float = _setting(3, 2, 100, "Wall bouncing: at least this many jumps.")
-    longest_pause_s: float = _setting(3, 1, 30, "A longer pause, in seconds, ends a bout.")
+    longest_pause_s: float = _setting(
+        3, 1, 30, "A longer pause, in seconds, ends pacing, circling or spinning."
+    )
     route_tolerance_lengths: float = _setting(
         0.5, 0.1, 1, "A lap repeats the one before if it keeps this close to it, in body lengths."
     )
@@ -44,6 +46,9 @@ class Settings:
         0.5, 0.1, 0.9, "A lap is circling if its width is over this share of its length; if not, pacing."
     )
     longest_jump_s: float = _setting(2, 0.3, 10, "Rearing that lasts longer, in seconds, is not a jump.")
+    longest_between_jumps_s: float = _setting(
+        6, 0.5, 30, "A longer time between jumps, in seconds, ends wall bouncing."
+    )
 
     def __post_init__(self) -> None:
         for setting in fields(self):

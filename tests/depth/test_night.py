@@ -1,5 +1,6 @@
 """The `kennel` command, with the shipped model."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -19,7 +20,9 @@ from mmrgbtdog.depth.view import WorkingView
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments
+from mmrgbtdog.report.writer import REPORT_FILES
 from mmrgbtdog.synth.kennel.recording import synth_kennel
+from mmrgbtdog.welfare.track import read_track
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +44,11 @@ def test_a_dog_unlike_any_in_training_is_read_without_torch(walk, tmp_path):
     subprocess.run([sys.executable, "-c", script, "kennel", walk, "--out", tmp_path], check=True)
     assert pcp(part_hits(segments(tmp_path / "segments.csv"), segments(walk / "labels.csv"))) > 0.8
     assert video_times_s(tmp_path / "overlay.mp4") == pytest.approx(np.arange(16) / 10, abs=1e-3)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["overlay.mp4", "segments.csv", "track.npz"]
+    written = {path.name for path in tmp_path.iterdir()}
+    assert written == {"overlay.mp4", "segments.csv", "track.npz", *REPORT_FILES}
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert summary["duration_s"] == summary["visible_s"] == 1.6
+    assert summary["postures_s"]["moving"] > 1
 
 
 def test_a_simulated_recording(tmp_path):
@@ -69,7 +76,7 @@ def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypat
     assert not (tmp_path / "cut/segments.csv").exists()
     assert main(command) == 0
     assert len(calls) == 13 + 6
-    for name in "segments.csv", "overlay.mp4", "track.npz":
+    for name in "segments.csv", "overlay.mp4", "track.npz", "summary.json":
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
     assert main(command) == 1
     assert "--overwrite" in capsys.readouterr().err
@@ -86,6 +93,9 @@ def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
     rows = read_segments(tmp_path / "out/segments.csv")
     assert [row.frame for row in rows] == list(range(32))
     assert rows[16].time_s == pytest.approx(second_s)
+    track = read_track(tmp_path / "out/track.npz")
+    assert np.flatnonzero(np.concatenate(list(track.blocks()))["cut"]).tolist() == [16]
+    assert track.clock_s == (starts_s[1] or None)
     assert rows[16].tags == {
         "recording": str(folders[starts_s[0] == 0]),
         "recording_frame": "0",
