@@ -1,10 +1,11 @@
-"""Find a dog's torso, head, tail and paws in every frame of depth recordings of its pen."""
+"""Report how a dog spent the night, and find its body parts, from depth recordings of its pen."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.report_options import add_report_options, read_report_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,9 +17,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a RealSense .bag, an Azure Kinect .mkv or a folder of 16-bit PNGs; several make one night",
     )
     add_output_options(parser)
-    parser.add_argument("--model", default="ssvm", help="ssvm (the default) or a checkpoint")
+    parser.add_argument("--model", help="best (the default), ssvm or a checkpoint")
     parser.add_argument("--camera", type=Path, metavar="camera.json", help="use these intrinsics and units")
-    parser.add_argument("--no-overlay", dest="overlay", action="store_false", help="write no video")
+    parser.add_argument(
+        "--no-overlay", dest="overlay", action="store_false", help="write no video, and so no clips"
+    )
     parser.add_argument(
         "--cloud",
         type=int,
@@ -27,21 +30,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FRAME",
         help="also write this frame as a PLY point cloud (needs Open3D); may be repeated",
     )
+    add_report_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    settings, request = read_report_options(args)
+    from mmrgbtdog.depth.models import DEFAULT_MODEL
     from mmrgbtdog.depth.night import analyse_night
+    from mmrgbtdog.report.summary import in_brief
 
     night = analyse_night(
         args.recordings,
         args.out,
-        model=args.model,
+        model=args.model or DEFAULT_MODEL,
         camera=args.camera,
         overlay=args.overlay,
         clouds=args.cloud,
         overwrite=args.overwrite,
+        settings=settings,
+        request=request,
     )
     print(f"A dog was found in {night.frames_with_dog} of {night.frames} frames. Results are in {args.out}.")
+    print(in_brief(args.out))
     for path in night.floorless:
         print(
             f"mmrgbtdog: {path}: no floor was found, so no dog was looked for. "

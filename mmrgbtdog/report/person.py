@@ -80,17 +80,19 @@ class PersonScoring:
 
     def place(self, clock: Clock, end_s: float, footage: Sequence[Reel] = ()) -> tuple[list[Event], str]:
         """The events in `time_s`, and which reading of their times fits the recording."""
-        fitting, faults = {}, []
+        fitting, faults = {}, dict[str, InputError]()
         for name, moments in self.scoring.readings.items():
             if name.startswith(self.times or ""):
                 try:
                     spans = self._spans(moments, clock, end_s, footage)
                 except InputError as error:
-                    faults.append(error)
+                    faults.setdefault(name.partition(",")[0], error)
                 else:
                     fitting[name] = spans
         if not fitting:
-            raise faults[0]
+            if len(set(map(str, faults.values()))) == 1:
+                raise next(iter(faults.values()))
+            raise InputError("\n".join(f"Read as {name} times, {fault}" for name, fault in faults.items()))
         name = self._choose(fitting, clock.start_s)
         events = [
             Event(*span, self._behaviour(row), row.behaviour)

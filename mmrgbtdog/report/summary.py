@@ -14,7 +14,7 @@ from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.tables import Table
-from mmrgbtdog.report.wording import LABELS, amount, duration, percent, two_decimals
+from mmrgbtdog.report.wording import LABELS, amount, duration, two_decimals
 from mmrgbtdog.welfare.measures import FLAGS, Measures
 
 SUMMARY_NAME = "summary.json"
@@ -108,7 +108,7 @@ def in_brief(folder: Path) -> str:
         lines.append(f"Not scored: {', '.join(flags)}.")
     if visible_s:
         postures = sorted(summary["postures_s"].items(), key=lambda item: -item[1])
-        shares = [f"{LABELS[name].lower()} {percent(100 * s / visible_s)}" for name, s in postures if s]
+        shares = [f"{LABELS[name].lower()} {duration(s)}" for name, s in postures if s]
         distance, unit = summary["distance_m"], "m"
         if distance is None:
             distance, unit = summary["distance_body_lengths"], "body lengths"

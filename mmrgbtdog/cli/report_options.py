@@ -1,0 +1,63 @@
+"""The options that `kennel` and `report` share."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mmrgbtdog.errors import InputError
+
+if TYPE_CHECKING:
+    from mmrgbtdog.report.request import ReportRequest
+    from mmrgbtdog.welfare.settings import Settings
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    report = parser.add_argument_group("the report")
+    report.add_argument("--name", default="", help="the dog's name, or any heading")
+    report.add_argument(
+        "--start",
+        metavar="TIME",
+        help="when the recording began, as 22:00 or '2026-03-14 22:00'; default: its own",
+    )
+    report.add_argument("--settings", type=Path, metavar="FILE", help="thresholds: an edited settings.csv")
+    scoring = parser.add_argument_group("agreement with a person")
+    scoring.add_argument(
+        "--scoring", type=Path, metavar="FILE", help="a BORIS export, or a table of start, stop and behaviour"
+    )
+    scoring.add_argument(
+        "--scoring-name",
+        action="append",
+        default=[],
+        metavar="CODE=BEHAVIOUR",
+        help="what one of its codes means, as in z=lying; may be repeated",
+    )
+    scoring.add_argument(
+        "--scoring-times", choices=("elapsed", "clock"), help="how to read 01:30:00, where both would fit"
+    )
+    scoring.add_argument(
+        "--scoring-shift", type=float, default=0.0, metavar="SECONDS", help="add this to its times"
+    )
+    scoring.add_argument("--scoring-subject", metavar="NAME", help="which dog, where it scores several")
+
+
+def read_report_options(args: argparse.Namespace) -> tuple["Settings | None", "ReportRequest"]:
+    from mmrgbtdog.io.scoring import read_scoring
+    from mmrgbtdog.report.person import PersonScoring
+    from mmrgbtdog.report.request import ReportRequest, read_start
+    from mmrgbtdog.welfare.settings import read_settings
+
+    names = {}
+    for text in args.scoring_name:
+        code, _, meaning = text.rpartition("=")
+        if not code:
+            raise InputError(f"--scoring-name {text!r} has no code. Write CODE=BEHAVIOUR, as in z=lying.")
+        names[code.strip()] = meaning
+    how = names, args.scoring_times, args.scoring_shift, args.scoring_subject
+    if any(how) and not args.scoring:
+        raise InputError("A --scoring-... option was given with no scoring. Add --scoring FILE.")
+    request = ReportRequest(
+        args.name,
+        read_start(args.start) if args.start else None,
+        PersonScoring(read_scoring(args.scoring), *how) if args.scoring else None,
+    )
+    return read_settings(args.settings) if args.settings else None, request
