@@ -1,12 +1,11 @@
 """Simulate the three kennel trials or, with --variety, many short recordings of different dogs and pens."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from mmrgbtdog.body.motion.mocap_split import SPLITS
 from mmrgbtdog.cli.options import add_output_options
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.synth.kennel.trials import make_trials, make_variety
 
 
@@ -28,7 +27,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    run_tool(main)

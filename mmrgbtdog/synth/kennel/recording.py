@@ -1,33 +1,27 @@
 """Writes simulated takes as a depth recording with its truth."""
 
 import csv
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
-from tqdm import tqdm
 
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.depth_folder import write_camera, write_timestamps
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.seeds import check_seed
+from mmrgbtdog.shard import Shard
+from mmrgbtdog.synth.kennel.folder import SimulatedFolder
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
-from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
 from mmrgbtdog.synth.kennel.take import CAMERA_FPS, Take
 
 MAX_SECONDS = 3600
-_TABLES = ("labels.csv", "truth.csv", "timestamps.csv", "camera.json")
-_SCENE = "scene.json"  # written first: it marks a folder's frames as simulated
-_FRAME_NAMES = "[0-9]" * 6 + ".png"
 _PAUSE_S = 5  # between takes, so that no reader takes a cut for a movement
 
 
@@ -55,6 +49,7 @@ def synth_kennel(
     motion: Sequence[Path] = (),
     empty: bool = False,
     overwrite: bool = False,
+    shard: Shard | None = None,
     **scene_choices: Any,
 ) -> list[str]:
     """Write a recording with every frame labelled, and return a reason for each clip that was skipped.
@@ -67,11 +62,11 @@ def synth_kennel(
     if empty and motion:
         raise InputError("An empty pen has no dog to move. Give --empty or --motion, not both.")
     rng, frames = seeded(seed), round(seconds * CAMERA_FPS)
-    clips, skipped = _read_motion(motion)
+    clips, skipped = read_motion(motion)
     scene = sample_scene(rng, **scene_choices)
     shot = Shot(None if empty else Take(scene, frames, clips, rng), frames, range(frames))
     settings = {"frames": frames, "seed": seed, "motion": motion, "clips": list(clips), "empty": empty}
-    write_recording(out_dir, scene, [shot], settings | scene_choices, overwrite)
+    write_recording(out_dir, scene, [shot], settings | scene_choices, overwrite, shard)
     return skipped
 
 
@@ -80,7 +75,7 @@ def seeded(seed: int, *streams: int) -> np.random.Generator:
     return np.random.default_rng([seed, *streams])
 
 
-def _read_motion(motion: Sequence[Path]) -> tuple[dict[str, Performance], list[str]]:
+def read_motion(motion: Sequence[Path]) -> tuple[dict[str, Performance], list[str]]:
     """Performances by file name (by whole path, where two share one), and why files in folders failed."""
     paths = [clip for path in motion for clip in (find_clips(path) if path.is_dir() else [path])]
     names = [path.name for path in paths]
@@ -103,16 +98,10 @@ def write_recording(
     shots: Sequence[Shot],
     settings: dict[str, Any],
     overwrite: bool = False,
+    shard: Shard | None = None,
 ) -> None:
     """Write `shots` one after another. An interrupted call with the same `settings` is continued."""
-    earlier, description = _earlier_frames(out_dir), _scene_text(scene, settings)
-    journal = Journal(out_dir, {"scene": description}, [*_TABLES, _SCENE], overwrite)
-    done = sum(1 for _ in journal)
-    if not done:
-        for path in (*(out_dir / name for name in _TABLES), *earlier):
-            path.unlink(missing_ok=True)
-        with atomic_path(out_dir / _SCENE) as partial:
-            partial.write_text(description)
+    folder = SimulatedFolder(out_dir, {**scene.describe(), "settings": settings}, overwrite, shard)
     starts_s = np.cumsum([0, *(shot.frames / CAMERA_FPS + _PAUSE_S for shot in shots[:-1])])
     timed_shots = list(zip(shots, starts_s, strict=True))
     plan = [
@@ -121,40 +110,17 @@ def write_recording(
     times_s = [time_s for _, _, time_s in plan]
     names = [f"{round(time_s * CAMERA_FPS):06d}.png" for time_s in times_s]
 
-    for number in tqdm(range(done, len(plan)), out_dir.name, len(plan), initial=done, disable=None):
-        shot, frame, time_s = plan[number]
-        depth, segments = scene.render(shot.take and shot.take.dog(frame), round(time_s * CAMERA_FPS))
-        with atomic_path(out_dir / names[number]) as partial:
-            partial.write_bytes(cv2.imencode(".png", depth)[1].tobytes())
-        journal.append(segments.tolist())
+    def render(numbers: Sequence[int]) -> Iterator[tuple[np.ndarray, list]]:
+        for shot, frame, time_s in map(plan.__getitem__, numbers):
+            depth, segments = scene.render(shot.take and shot.take.dog(frame), round(time_s * CAMERA_FPS))
+            yield depth, segments.tolist()
 
-    camera = scene.pen.camera
-    write_camera(
-        out_dir / "camera.json", camera.fx, camera.fy, camera.cx, camera.cy, METRES_PER_UNIT, CAMERA_FPS
-    )
-    write_timestamps(out_dir / "timestamps.csv", names, times_s)
-    _write_truth(out_dir / "truth.csv", timed_shots)
-    write_segments(out_dir / "labels.csv", _labels(plan, journal))
-    journal.finish()
-
-
-def _earlier_frames(out_dir: Path) -> list[Path]:
-    """The simulator's own PNGs. Any other would be replaced, or read as a frame with no time or label."""
-    pngs = sorted(out_dir.glob("[!.]*.[pP][nN][gG]"))
-    simulated = (out_dir / _SCENE).exists()
-    if others := [path for path in pngs if not (simulated and path.match(_FRAME_NAMES))]:
-        raise InputError(f"{others[0]} is not a simulated frame. Move it out, or choose another --out.")
-    return pngs
-
-
-def is_finished(out_dir: Path, scene: KennelScene, settings: dict[str, Any]) -> bool:
-    """Whether `write_recording` has written this very recording to its end."""
-    labels, described = out_dir / "labels.csv", out_dir / _SCENE
-    return labels.exists() and described.exists() and described.read_text() == _scene_text(scene, settings)
-
-
-def _scene_text(scene: KennelScene, settings: dict[str, Any]) -> str:
-    return json.dumps({**scene.describe(), "settings": settings}, indent=1, default=str) + "\n"
+    folder.write_frames(names, render)
+    if not shard:
+        folder.write_timing(scene.pen.camera, CAMERA_FPS, names, times_s)
+        _write_truth(folder.path / "truth.csv", timed_shots)
+        write_segments(folder.path / "labels.csv", _labels(plan, folder.journal))
+    folder.finish(names)
 
 
 def _labels(plan: Sequence[tuple[Shot, int, float]], journal: Journal) -> Iterator[SegmentRow]:

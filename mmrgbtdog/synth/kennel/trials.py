@@ -9,7 +9,8 @@ import numpy as np
 from mmrgbtdog.body.motion.mocap_split import SPLITS, find_clips
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
-from mmrgbtdog.synth.kennel.recording import Shot, is_finished, seeded, write_recording
+from mmrgbtdog.synth.kennel.folder import is_finished
+from mmrgbtdog.synth.kennel.recording import Shot, seeded, write_recording
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
 from mmrgbtdog.synth.kennel.take import Take
 
@@ -31,7 +32,7 @@ def make_trials(
     out_dir: Path, mocap_dir: Path, seed: int = 0, annotated_only: bool = False, overwrite: bool = False
 ) -> None:
     """Write `trial1` to `trial3`. A trial's splits are cut from different clips of the MANN capture."""
-    clips = {split: _read_split(mocap_dir, split) for split in SPLITS}
+    clips = {split: read_split(mocap_dir, split) for split in SPLITS}
     for number, (name, lengths) in enumerate(TRIAL_FRAMES.items()):
         rng = seeded(seed, 1, number)
         scene = sample_scene(rng, **TRIAL_SCENES[name])
@@ -46,7 +47,7 @@ def make_variety(
     out_dir: Path, mocap_dir: Path, split: str, count: int, seed: int = 0, overwrite: bool = False
 ) -> None:
     """Write `count` recordings under `out_dir / split`: a minute each, annotated frames only."""
-    clips = _read_split(mocap_dir, split)
+    clips = read_split(mocap_dir, split)
     for number in range(count):
         rng = seeded(seed, 2, SPLITS.index(split), number)
         scene = sample_scene(rng)
@@ -55,7 +56,7 @@ def make_variety(
         _write_unless_done(out_dir / split / f"{number:03d}", scene, [shot], seed, overwrite)
 
 
-def _read_split(mocap_dir: Path, split: str) -> dict[str, Performance]:
+def read_split(mocap_dir: Path, split: str) -> dict[str, Performance]:
     return {path.name: read_performance(path) for path in find_clips(mocap_dir, split)}
 
 
@@ -78,5 +79,5 @@ def _write_unless_done(
 ) -> None:
     """A repeated command passes over the recordings that it finished before it was interrupted."""
     settings = {"seed": seed, "annotated_only": shots[0].labelled_only}
-    if overwrite or not is_finished(folder, scene, settings):
+    if overwrite or not is_finished(folder, {**scene.describe(), "settings": settings}):
         write_recording(folder, scene, shots, settings, overwrite)

@@ -112,7 +112,7 @@ def bounce(director: Director, name: str, repeats: int) -> None:
                 )
                 dog.walk([foot], speed, turn_sign=return_side)
             else:
-                dog.hold("walk", rest_s * rng.lognormal(0, 0.3))
+                dog.hold("stand", rest_s * rng.lognormal(0, 0.3))
             dog.face(outwards, rate=6)
 
 

@@ -1,8 +1,10 @@
 """A scripted night: its truth costs next to nothing, and its frames are rendered on demand."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -32,6 +34,7 @@ _HELD_OUT_BREEDS = {"validation": ("boxer", "spaniel", "spitz"), "test": ("point
 _SENSORS = 4  # in each split: making one's noise costs as much as ten frames
 _CLOTH = 0.45  # reflectance
 _DRAG_TICKS = 1.5 * FPS  # to pull the blanket over, or to shake it off
+_POSED_TOGETHER = 50
 _STEEP = np.sin(np.radians(60))  # a line of sight that counts as overhead
 
 
@@ -49,7 +52,7 @@ class Night:
     def __init__(self, director: Director, script: Script, fps: float, split: str) -> None:
         self.figure, self.pen, self.script, self.fps = director.figure, director.pen, script, fps
         self._ticks = np.arange(0, len(script.ticks) - 0.5, FPS / fps).round().astype(int)
-        self.times_s = self._ticks / FPS
+        self.times_s, self.duration_s = self._ticks / FPS, len(script.ticks) / FPS
         rng, self._guest = director.rng, director.guest
         self._animation = Animation(self.figure, script, self.pen, rng)
         self._visitors = [
@@ -116,6 +119,14 @@ class Night:
         ticks = self._ticks[frames]
         posed = zip(*self._animation.joints(ticks), map(self._animation.breath, ticks), strict=True)
         return [self.figure.posed(*arguments) for arguments in posed]
+
+    def frames(self, numbers: Iterable[int]) -> Iterator[Frame]:
+        """Whole frames, quickest in rising order. Each is the same whichever others are asked for."""
+        for batch, wanted in groupby(numbers, lambda number: number // _POSED_TOGETHER):
+            first = batch * _POSED_TOGETHER
+            dogs = self.dogs(np.arange(first, min(first + _POSED_TOGETHER, len(self))))
+            for number in wanted:
+                yield self.render(number, dogs[number - first])
 
     def render(self, frame: int, dog: PosedDog, pasted_on: np.ndarray | None = None) -> Frame:
         """`dog` is this frame's, from `dogs`.
@@ -210,13 +221,20 @@ def sample_director(
     sleep_s: float = 20.0,
     breed: str | None = None,
     coat: str | None = None,
+    mesh: Path | None = None,
     figure: Figure | None = None,
     mount: str | None = None,
     front: str | None = None,
 ) -> Director:
-    """The dogs and the pen, before anything has happened. `figure` stands in for a dog of our model."""
+    """The dogs and the pen, before any act. A rigged `mesh`, or any `figure`, replaces our model."""
+    if not 1 <= sleep_s <= MAX_NIGHT_SECONDS:
+        raise InputError(f"--sleep-s is {sleep_s:g}. Give 1 to {MAX_NIGHT_SECONDS}.")
     breeds = split_breeds(split)
     rng = seeded(seed, 3, SPLITS.index(split))
+    if mesh:
+        from mmrgbtdog.synth.kennel.nights.foreign import foreign_figure  # loads torch
+
+        figure = foreign_figure(mesh)
     figure = figure or model_figure(sample_looks(seed, split, breed, coat))
     guest = model_figure(sample_dog(load_body_model(), rng, str(rng.choice(breeds))))
     return Director(

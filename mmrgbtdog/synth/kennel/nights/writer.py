@@ -1,0 +1,103 @@
+"""Writes a night as a depth recording, with the script's truth beside it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.segments import SegmentRow, write_segments
+from mmrgbtdog.io.tables import write_table
+from mmrgbtdog.shard import Shard
+from mmrgbtdog.synth.kennel.folder import MAX_FRAMES, SimulatedFolder
+from mmrgbtdog.synth.kennel.nights.night import Night, sample_night
+from mmrgbtdog.synth.kennel.recording import read_motion
+
+_YEARS = range(2000, 2096)  # in which a reader takes `timestamps.csv` for a clock
+
+
+def synth_night(
+    out_dir: Path,
+    seconds: float,
+    seed: int = 0,
+    motion: Sequence[Path] = (),
+    start: datetime | None = None,
+    mesh: Path | None = None,
+    overwrite: bool = False,
+    shard: Shard | None = None,
+    **choices: Any,
+) -> list[str]:
+    """Write a scripted night, and return a reason for each clip in `motion` that was skipped.
+
+    `start` is the first frame's clock time, `mesh` a rigged dog to use in place of our model. `choices` go
+    to `sample_night`.
+    """
+    if start and start.year not in _YEARS:
+        raise InputError(f"--start is in the year {start.year}. Give {_YEARS[0]} to {_YEARS[-1]}.")
+    if mesh and (choices.get("breed") or choices.get("coat")):
+        raise InputError("A --mesh has no breed or coat. Leave out --breed and --coat.")
+    clips, skipped = read_motion(motion)
+    night = sample_night(seed, seconds, clips=clips, mesh=mesh, **choices)
+    settings = {"seconds": seconds, "seed": seed, "motion": motion, "clips": list(clips), "mesh": mesh}
+    write_night(out_dir, night, settings | choices, start, overwrite, shard)
+    return skipped
+
+
+def describe_night(night: Night, settings: dict[str, Any], start: datetime | None) -> dict[str, Any]:
+    """What `scene.json` holds."""
+    return {**night.describe(), "settings": {"night": True, "start": start, **settings}}
+
+
+def write_night(
+    out_dir: Path,
+    night: Night,
+    settings: dict[str, Any],
+    start: datetime | None = None,
+    overwrite: bool = False,
+    shard: Shard | None = None,
+) -> None:
+    """An interrupted call with the same `settings` is continued."""
+    if len(night) > MAX_FRAMES:
+        raise InputError(f"That is {len(night):,} frames, over {MAX_FRAMES:,}. Lower --fps or --seconds.")
+    folder = SimulatedFolder(out_dir, describe_night(night, settings, start), overwrite, shard)
+    names = [f"{number:06d}.png" for number in range(len(night))]
+
+    def render(numbers: Sequence[int]) -> Iterator[tuple[np.ndarray, tuple]]:
+        for frame in night.frames(numbers):
+            yield frame.depth, (frame.segments.tolist(), frame.view.visible_share)
+
+    folder.write_frames(names, render)
+    if not shard:
+        folder.write_timing(
+            night.pen.camera, night.fps, names, night.times_s + (start.timestamp() if start else 0)
+        )
+        truth = night.truth | {"visible_share": np.array([share for _, share in folder.journal])}
+        columns = (values.astype(int) if values.dtype == bool else values for values in truth.values())
+        write_table(folder.path / "truth.csv", list(truth), zip(*columns, strict=True))
+        events = map(astuple, night.script.events)
+        write_table(folder.path / "events.csv", ("kind", "start_s", "stop_s", "repeats"), events)
+        write_table(folder.path / "behaviours.csv", ("start", "stop", "behaviour"), _behaviours(night))
+        labels = (
+            SegmentRow(number, night.times_s[number], np.array(segments), night.tags(number))
+            for number, (segments, _) in enumerate(folder.journal)
+        )
+        write_segments(folder.path / "labels.csv", labels)
+    folder.finish(names)
+
+
+def _behaviours(night: Night) -> list[tuple[float, float, str]]:
+    """As a person would score it: one state at a time, and the bouts over them."""
+    truth, edges_s = night.truth, np.append(night.times_s, night.duration_s)
+    states = np.where(
+        truth["visitor"] != "", truth["visitor"], np.where(truth["away"], "not_visible", truth["posture"])
+    )
+    rows, first = [(bout.start_s, bout.stop_s, bout.kind) for bout in night.script.bouts], 0
+    for state, run in groupby(states):
+        after = first + len(list(run))
+        rows.append((edges_s[first], edges_s[after], state))
+        first = after
+    return sorted(rows)
