@@ -84,20 +84,43 @@ PART_PALETTE = tuple(_part_colour(label) for label in range(256))
 
 @dataclass(frozen=True)
 class KeypointSet:
-    """A published keypoint order. `ours[i]` is our name for the point it calls `names[i]`."""
+    """An order of keypoints. `ours[i]` is our name for the point it calls `names[i]`.
+
+    The last `own` are a user's (see `naming.own_set`). A fine-tuned model gives them in rows of their
+    own, after the schema's, and `ours` holds a tidied name for one that the schema lacks.
+    """
 
     names: tuple[str, ...]
     ours: tuple[str, ...]
+    own: int = 0
+
+    def followed_by(self, own: "KeypointSet") -> "KeypointSet":
+        return KeypointSet(self.names + own.names, self.ours + own.ours, own.own)
+
+    @property
+    def title(self) -> str:
+        """Its key in `KEYPOINT_SETS`, or `own`."""
+        return next((name for name, published in KEYPOINT_SETS.items() if published == self), "own")
+
+    @property
+    def first_own(self) -> int:
+        return len(self.names) - self.own
+
+    @property
+    def only_own(self) -> "KeypointSet":
+        return KeypointSet(self.names[self.first_own :], self.ours[self.first_own :], self.own)
 
     @property
     def indices(self) -> list[int]:
         """`points[indices]` puts our keypoints in this order; `points[indices] = theirs` goes back."""
-        return [KEYPOINT_INDEX[name] for name in self.ours]
+        own_rows = range(len(KEYPOINTS), len(KEYPOINTS) + self.own)
+        return [*(KEYPOINT_INDEX[name] for name in self.ours[: self.first_own]), *own_rows]
 
     @property
     def mirror(self) -> tuple[int, ...]:
         """For each slot, the slot that it becomes in a mirrored photo."""
-        return _mirror_table(self.ours)
+        own_slots = (self.first_own + slot for slot in _mirror_table(self.only_own.ours))
+        return (*_mirror_table(self.ours[: self.first_own]), *own_slots)
 
 
 def _published(*rows: str) -> KeypointSet:

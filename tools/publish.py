@@ -1,23 +1,29 @@
-"""Cut a training checkpoint down to weights and plain values, as the shipped ones are."""
+"""Publish weights: a hashed file of half-precision tensors, its ONNX twin, and a link under the plain name.
+
+In mmrgbtdog/zoo, the model's earlier files are removed and its metafile is updated.
+"""
 
 import argparse
 from pathlib import Path
 
-import torch
+from mmrgbtdog.cli.tool import run_tool
 
-from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.checkpoints import read_checkpoint
-from mmrgbtdog.nets.recipe import CARD_KEY
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "checkpoint", type=Path, help="from tools/train.py; an .npz or .onnx is kept as it is"
+    )
+    parser.add_argument("out", type=Path, help="the plain name, such as mmrgbtdog/zoo/fast.pth")
+    parser.add_argument(
+        "--results", type=Path, metavar="JSON", help="from tools/test.py --out, for the metafile"
+    )
+    parser.add_argument("--onnx", type=Path, metavar="FILE", help="a twin that was made some other way")
+    args = parser.parse_args()
+    from mmrgbtdog.zoo.publish import publish
+
+    print(*publish(args.checkpoint, args.out, args.results, args.onnx), sep="\n")
+
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("out", type=Path)
-    args = parser.parse_args()
-
-    checkpoint = read_checkpoint(args.checkpoint)
-    with atomic_path(args.out) as partial, partial.open("wb") as file:
-        # With no `dataset_meta`, whose arrays a plain torch.load refuses, MMPose takes the config's.
-        torch.save(
-            {"meta": {CARD_KEY: checkpoint["meta"][CARD_KEY]}, "state_dict": checkpoint["state_dict"]}, file
-        )
+    run_tool(main)

@@ -1,5 +1,8 @@
 default_scope = "mmpose"
 custom_imports = dict(imports=["mmrgbtdog.mm"])
+# MMPoseInferencer reads these two.
+data_mode = "topdown"
+dataset_type = "CombinedDogDataset"
 
 default_hooks = dict(
     timer=dict(type="IterTimerHook"),
@@ -13,6 +16,7 @@ custom_hooks = [dict(type="NetworkCardHook")]
 visualizer = dict(type="DogVisualizer", vis_backends=[dict(type="LocalVisBackend")], name="visualizer")
 log_processor = dict(window_size=50, num_digits=4)
 env_cfg = dict(dist_cfg=dict(backend="gloo"))
+model_wrapper_cfg = dict(type="AnyDeviceDataParallel", broadcast_buffers=False, find_unused_parameters=True)
 randomness = dict(seed=0, diff_rank_seed=True)
 load_from = None
 resume = False

@@ -13,6 +13,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     codec,
     datasets,
     distributed,
+    inferencer,
     kennel,
     metrics,
     models,

@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlparse
 
 import torch
+from mmengine import Config
 from mmengine.fileio import get_local_path
 from mmengine.hooks import Hook
 from mmengine.logging import HistoryBuffer
@@ -55,13 +56,12 @@ def load_from_ceph(filename: str, map_location: Any = None) -> dict:
 
 @CheckpointLoader.register_scheme(prefixes=SCHEME)
 def load_from_zoo(filename: str, map_location: Any = None) -> dict:
-    """`mmrgbtdog://fast` is today's model of that name; `mmrgbtdog://fast-0123abcd.pth` is those very weights."""
-    files = shipped(".pth") | {file.name: file for file in shipped(".pth").values()}
-    if filename.removeprefix(SCHEME) not in files:
-        raise InputError(
-            f"{filename}: this mmrgbtdog ships no such checkpoint. Use one of {', '.join(files)}."
-        )
-    return load_from_local(str(files[filename.removeprefix(SCHEME)]), map_location)
+    """`mmrgbtdog://fast` is today's model of that name, and `mmrgbtdog://fast-0123abcd.pth` one file."""
+    asked = filename.removeprefix(SCHEME)
+    for name, file in (shipped(".npz") | shipped(".pth")).items():
+        if asked in (name, file.name):
+            return CheckpointLoader.load_checkpoint(str(file), map_location)
+    raise InputError(f"{filename}: no such model is shipped. Use a name, such as {' or '.join(shipped())}.")
 
 
 def _disarmed(checkpoint: dict, folder: Path) -> dict:
@@ -92,18 +92,23 @@ def _typed_entries(config: Any) -> Iterator[dict]:
             yield from _typed_entries(part)
 
 
+def network_card(settings: Config) -> dict[str, Any]:
+    """A description of a config's network and crop, in plain values."""
+    config = settings.to_dict()
+    loader = config.get("test_dataloader") or config.get("val_dataloader") or config["train_dataloader"]
+    steps = {step["type"]: step for step in _typed_entries(loader)}
+    card = {
+        "format": FORMAT_VERSION,
+        "model": config["model"],
+        "input_size": steps.get("CropDog", {}).get("input_size"),
+        "padding": steps.get("GetBBoxCenterScale", {}).get("padding", BOX_PADDING),
+    }
+    return json.loads(json.dumps(card, default=str))
+
+
 @HOOKS.register_module()
 class NetworkCardHook(Hook):
-    """Adds a description of the network, in plain values, to each checkpoint."""
+    """Adds the `network_card` to each checkpoint."""
 
     def before_save_checkpoint(self, runner: Runner, checkpoint: dict) -> None:
-        config = runner.cfg.to_dict()
-        loader = config.get("test_dataloader") or config.get("val_dataloader") or config["train_dataloader"]
-        steps = {step["type"]: step for step in _typed_entries(loader)}
-        card = {
-            "format": FORMAT_VERSION,
-            "model": config["model"],
-            "input_size": steps.get("CropDog", {}).get("input_size"),
-            "padding": steps.get("GetBBoxCenterScale", {}).get("padding", BOX_PADDING),
-        }
-        checkpoint["meta"][CARD_KEY] = json.loads(json.dumps(card, default=str))
+        checkpoint["meta"][CARD_KEY] = network_card(runner.cfg)

@@ -1,20 +1,19 @@
 """Registered datasets over the label readers. Each gives its keypoints in any of the schema's sets."""
 
-import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from mmengine import MessageHub
+from mmengine import MessageHub, print_log
 from mmpose.datasets import CombinedDataset
 from mmpose.datasets.datasets import BaseCocoStyleDataset
 from mmpose.registry import DATASETS
 
-from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.labels.animal_pose import read_animal_pose
+from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.coco import read_coco
 from mmrgbtdog.io.labels.deeplabcut import read_deeplabcut
 from mmrgbtdog.io.labels.dog import LabelledDog
@@ -22,9 +21,9 @@ from mmrgbtdog.io.labels.stanford_extra import read_stanford_extra
 from mmrgbtdog.io.labels.trimaps import read_trimaps
 from mmrgbtdog.io.labels.yolo import read_yolo
 from mmrgbtdog.mm.metainfo import dataset_info
+from mmrgbtdog.naming import describe, keypoint_set_of, own_names
 from mmrgbtdog.scores import dog_area
-
-_ONE_IN_VALIDATION = 5
+from mmrgbtdog.splits import is_validation
 
 
 class DogDataset(BaseCocoStyleDataset):
@@ -38,10 +37,11 @@ class DogDataset(BaseCocoStyleDataset):
     """
 
     METAINFO = dataset_info("rgbt")
+    _PHOTO_OPTIONS = "data_root and data_prefix"
 
     def __init__(
         self,
-        keypoints: str = "rgbt",
+        keypoints: str | Sequence[str] = "rgbt",
         part: Literal["all", "train", "val"] = "all",
         exclude: Sequence[str] = (),
         **options: Any,
@@ -50,7 +50,7 @@ class DogDataset(BaseCocoStyleDataset):
             raise InputError(f"part is {part!r}. Use all, train or val.")
         if options.get("data_mode", "topdown") != "topdown" or options.get("bbox_file"):
             raise InputError(f"{type(self).__name__} is top-down only and takes no bbox_file.")
-        self._keypoint_set, self._part, self._exclude = schema.keypoint_set(keypoints), part, set(exclude)
+        self._keypoint_set, self._part, self._exclude = keypoint_set_of(keypoints), part, set(exclude)
         super().__init__(**{"metainfo": dataset_info(keypoints)} | options)
         # Else CocoMetric would open the label file itself, as COCO and in the file's keypoint order.
         MessageHub.get_current_instance().update_info(f"{self._metainfo['dataset_name']}_ann_file", None)
@@ -68,21 +68,23 @@ class DogDataset(BaseCocoStyleDataset):
         if missing:
             raise InputError(
                 f"{missing[0]}: no such image ({len(missing)} of the {len(photo_ids)} in {self.ann_file} "
-                "are missing). Check data_root and data_prefix."
+                f"are missing). Check {self._PHOTO_OPTIONS}."
             )
         return [self._data_info(dog, number, photo_ids[dog.photo]) for number, dog in enumerate(dogs, 1)]
 
     def _wanted(self, dog: LabelledDog) -> bool:
-        held_out = zlib.crc32(dog.photo.name.encode()) % _ONE_IN_VALIDATION == 0
         return bool(
-            self._part in ("all", "val" if held_out else "train")
+            self._part in ("all", "val" if is_validation(dog.photo) else "train")
             and dog.photo.name not in self._exclude
             and (dog.box_xyxy[2:] > dog.box_xyxy[:2]).all()
             and (dog.segmentation or dog.part_map or dog.trimap or np.isfinite(dog.keypoints).any())
         )
 
+    def _keypoints_of(self, dog: LabelledDog) -> np.ndarray:
+        return dog.keypoints[self._keypoint_set.indices]
+
     def _data_info(self, dog: LabelledDog, number: int, photo_id: int) -> dict:
-        keypoints = dog.keypoints[self._keypoint_set.indices]
+        keypoints = self._keypoints_of(dog)
         labelled = np.isfinite(keypoints[:, 0])
         annotation = dog_annotation(dog.box_xywh, keypoints, 2 * labelled, None)
         return {
@@ -172,6 +174,35 @@ class OxfordPetDataset(DogDataset):
 
     def read(self, labels: Path, photos: Path) -> list[LabelledDog]:
         return read_trimaps(labels, photos)
+
+
+@DATASETS.register_module()
+class OwnLabelsDataset(DogDataset):
+    """DeepLabCut, YOLO or COCO labels under a user's own keypoint names, for fine-tuning.
+
+    Args:
+        labels: A file or folder that `read_labels` takes, or a list of them.
+        keypoints: Their names, as `naming.own_set` takes them.
+        photos: The folder of the photos, if they are not where the format keeps them.
+    """
+
+    _PHOTO_OPTIONS = "the dataset's `photos`"
+
+    def __init__(
+        self, labels: str | Sequence[str], keypoints: Sequence[str], photos: str | None = None, **options: Any
+    ) -> None:
+        self._labels = [labels] if isinstance(labels, str) else labels
+        self._photos, self._names = Path(photos) if photos else None, own_names(keypoints)
+        super().__init__(list(keypoints), ann_file=", ".join(self._labels), **options)
+        if not self.test_mode:
+            print_log(describe(self._keypoint_set), "current")
+
+    def read(self, labels: Path, photos: Path) -> list[LabelledDog]:
+        return [dog for path in self._labels for dog in read_labels(Path(path), self._photos, self._names)]
+
+    def _keypoints_of(self, dog: LabelledDog) -> np.ndarray:
+        twins = self._keypoint_set.own - len(dog.keypoints)
+        return np.pad(dog.keypoints, ((0, twins), (0, 0)), constant_values=np.nan)
 
 
 @DATASETS.register_module(name=["CombinedDogDataset", "MixedDataset"])

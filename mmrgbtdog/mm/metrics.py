@@ -15,6 +15,7 @@ from mmseg.evaluation import IoUMetric
 
 from mmrgbtdog import schema
 from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.mm.metainfo import OWN_DATASET
 from mmrgbtdog.scores import PCK_KEYPOINTS, PCK_THRESHOLD, dog_area, keypoint_hits, on_dog, pck_by_dog
 
 
@@ -30,8 +31,8 @@ class DogPCK(BaseMetric):
     """The share of a dog's labelled keypoints within `threshold` x the root of its area, averaged over dogs.
 
     The area is the silhouette's or, failing that, half the box's. `keypoints` are the schema's names of
-    those that count; the default is StanfordExtra's 0 to 19. Groups and single keypoints are pooled
-    over dogs.
+    those that count; the default is StanfordExtra's 0 to 19. A user's own keypoints all count. Groups and
+    single keypoints are pooled over dogs.
     """
 
     default_prefix = "dog"
@@ -55,10 +56,15 @@ class DogPCK(BaseMetric):
             self.results.append(keypoint_hits(predicted, true, area, self._threshold))
 
     def compute_metrics(self, results: list) -> dict[str, float]:
-        names = np.array(schema.keypoint_set(self.dataset_meta["dataset_name"].removeprefix("dog_")).ours)
-        hits = np.where(np.isin(names, self._keypoints), np.array(results), np.nan)
+        dataset = self.dataset_meta["dataset_name"]
+        if dataset == OWN_DATASET:
+            names, hits, groups = list(self.dataset_meta["keypoint_name2id"]), np.array(results), {}
+        else:
+            names = list(schema.keypoint_set(dataset.removeprefix("dog_")).ours)
+            hits = np.where(np.isin(names, self._keypoints), np.array(results), np.nan)
+            groups = schema.KEYPOINT_GROUPS
         figures = _with_interval("PCK", pck_by_dog(hits))
-        groups = schema.KEYPOINT_GROUPS | {name: (name,) for name in names if self._per_keypoint}
+        groups = groups | {name: (name,) for name in names if self._per_keypoint}
         for title, members in groups.items():
             chosen = hits[:, np.isin(names, members)]
             if np.isfinite(chosen).any():

@@ -12,7 +12,7 @@ from mmpose.structures import PoseDataSample
 from mmrgbtdog.crop import Crop
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.backbones import BACKBONES
-from mmrgbtdog.nets.head import DogHead
+from mmrgbtdog.nets.fine_tuning import FineTunedHead, build_head
 
 for name, backbone in BACKBONES.items():
     MODELS.register_module(name, module=backbone)
@@ -20,7 +20,7 @@ for name, backbone in BACKBONES.items():
 
 @MODELS.register_module()
 class DogHourglassHead(BaseHead):
-    """`DogHead`, with its arguments, as an MMPose head.
+    """`DogHead`, with its arguments, as an MMPose head; with `own_keypoints`, a `FineTunedHead`.
 
     Predictions are `keypoints` and `keypoint_scores`, then `masks` if silhouettes were trained and
     `part_maps` if parts were, all in `pred_instances` and in the photo's coordinates.
@@ -28,8 +28,17 @@ class DogHourglassHead(BaseHead):
 
     def __init__(self, init_cfg: dict | None = None, **options: Any) -> None:
         super().__init__(init_cfg)
-        self.net = DogHead(**options)
+        self.net = build_head(**options)
+        # A fine-tuned head learns and gives the user's own keypoints alone.
+        self._given = slice(self.net.keypoint_set.first_own if "own_keypoints" in options else 0, None)
+        self._register_load_state_dict_pre_hook(self._extend_stock_weights)
         self._register_load_state_dict_pre_hook(self._refuse_foreign_weights)
+
+    def _extend_stock_weights(self, state: dict, prefix: str, *_: Any) -> None:
+        prefix += "net."
+        head = {key.removeprefix(prefix): weight for key, weight in state.items() if key.startswith(prefix)}
+        if isinstance(self.net, FineTunedHead):
+            state.update({prefix + key: weight for key, weight in self.net.starting_weights(head).items()})
 
     def _refuse_foreign_weights(self, state: dict, prefix: str, *_: Any) -> None:
         # MMEngine would only log the mismatch, and go on with random weights.
@@ -47,7 +56,7 @@ class DogHourglassHead(BaseHead):
     def loss(self, feats: Any, batch_data_samples: list[PoseDataSample], train_cfg: Any = None) -> dict:
         labels = [sample.gt_instance_labels for sample in batch_data_samples]
         weights = torch.cat([label.keypoint_weights for label in labels])
-        if weights.shape[1] != len(self.net.trained_keypoints):
+        if weights.shape[1] != len(self.net.trained_keypoints[self._given]):
             raise InputError(
                 "The head and the dataset have different keypoint sets. Give both the same `keypoints`."
             )
@@ -62,12 +71,12 @@ class DogHourglassHead(BaseHead):
         test_cfg = test_cfg or {}
         features, mirrored = feats if test_cfg.get("flip_test") else (feats, None)
         reading = self.net.read(features, batch_data_samples[0].input_size, mirrored)
-        keypoints, scores, heatmaps, parts = reading
+        keypoints, scores, heatmaps = (output[:, self._given] for output in reading[:3])
         predictions = []
         for index, sample in enumerate(batch_data_samples):
             dog = InstanceData(keypoints=keypoints[[index]], keypoint_scores=scores[[index]])
             if self.net.trained_silhouette:
-                part_map = _crop_of(sample).paste_labels(parts[index], *sample.ori_shape[:2])
+                part_map = _crop_of(sample).paste_labels(reading.parts[index], *sample.ori_shape[:2])
                 dog.masks = part_map[None] > 0
                 if self.net.trained_parts:
                     dog.part_maps = part_map[None]

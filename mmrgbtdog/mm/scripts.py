@@ -8,6 +8,7 @@ import mmpose
 from mmengine.device import get_device
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.mm.distributed import launching_on_any_device
 
 
 def run_mmpose_tool(name: str) -> None:
@@ -15,9 +16,10 @@ def run_mmpose_tool(name: str) -> None:
     if "--amp" in sys.argv and get_device() in ("cpu", "mps"):
         sys.exit("error: --amp needs a CUDA GPU, and none is available here. Leave it out.")
     try:
-        runpy.run_path(
-            str(Path(mmpose.__file__).parent / ".mim" / "tools" / f"{name}.py"), run_name="__main__"
-        )
+        with launching_on_any_device():
+            runpy.run_path(
+                str(Path(mmpose.__file__).parent / ".mim/tools" / f"{name}.py"), run_name="__main__"
+            )
     except (InputError, FileNotFoundError) as error:
         # A loader's worker sends its whole traceback as the message.
         sys.exit(f"error: {str(error).strip().rpartition('InputError: ')[2]}")

@@ -32,8 +32,10 @@ class FineTunedHead(DogHead):
         self._same_point = torch.tensor([[mine == other for other in stock.ours] for mine in own.ours])
 
     def starting_weights(self, stock: dict[str, Tensor]) -> dict[str, Tensor]:
-        """This head's state dict from that of a trained `DogHead`."""
-        trained = stock["trained_keypoints"].cpu()
+        """This head's state dict from that of a trained `DogHead`. Any other comes back as it is."""
+        trained = stock.get("trained_keypoints", torch.empty(0)).cpu()
+        if len(trained) != self.keypoint_set.first_own:
+            return stock
         return {
             **stock,
             **{f"own_{key}": weight for key, weight in stock.items() if key.startswith("hourglass.")},

@@ -79,18 +79,23 @@ class DogHead(nn.Module):
         `part_maps` (B, H, W) are uint8 at the crop's size.
         """
         self._note_labels(weights, part_maps)
-        positions = (keypoints + 0.5) / keypoints.new_tensor(part_maps.shape[:0:-1])
-        keypoint_losses, part_losses = [], []
-        for maps, parts in self(features):
-            bumps = heatmaps.gaussians(positions, maps.shape[2], maps.shape[3], self.sigma)
-            keypoint_losses.append(_KEYPOINT_LOSSES[self._keypoint_loss](maps.float(), bumps, weights))
-            part_losses.append(losses.part_cross_entropy(parts.float(), part_maps, self._unknown_weight))
-        found = {
-            "loss_keypoints": torch.stack(keypoint_losses).mean(),
-            "loss_parts": torch.stack(part_losses).mean() * self._part_weight,
-        }
+        maps, parts = zip(*self(features), strict=True)
+        found = self._keypoint_losses(maps, keypoints, weights, part_maps.shape[:0:-1])
+        part_losses = [losses.part_cross_entropy(p.float(), part_maps, self._unknown_weight) for p in parts]
+        found["loss_parts"] = torch.stack(part_losses).mean() * self._part_weight
         if self._overlap_weight:
-            found["loss_overlap"] = losses.part_overlap(parts.float(), part_maps) * self._overlap_weight
+            found["loss_overlap"] = losses.part_overlap(parts[-1].float(), part_maps) * self._overlap_weight
+        return found
+
+    def _keypoint_losses(
+        self, stacks: Sequence[Tensor], keypoints: Tensor, weights: Tensor, crop_size: Sequence[int]
+    ) -> dict[str, Tensor]:
+        positions = (keypoints + 0.5) / keypoints.new_tensor(crop_size)
+        each = []
+        for maps in stacks:
+            bumps = heatmaps.gaussians(positions, maps.shape[2], maps.shape[3], self.sigma)
+            each.append(_KEYPOINT_LOSSES[self._keypoint_loss](maps.float(), bumps, weights))
+        found = {"loss_keypoints": torch.stack(each).mean()}
         if self._doubt_weight:
             found["loss_doubt"] = losses.heatmap_peakedness(maps.float(), 1 - weights) * self._doubt_weight
         return found

@@ -11,12 +11,17 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
 from mmrgbtdog.nets.backbones import BACKBONES
 from mmrgbtdog.nets.dino import DinoEncoder
+from mmrgbtdog.nets.fine_tuning import build_head
 from mmrgbtdog.nets.head import DogHead
 from mmrgbtdog.nets.pretrained import PIXEL_MEAN, PIXEL_STD, normalise
 from mmrgbtdog.nets.recipe import CARD_KEY, FORMAT_VERSION, Recipe
+from mmrgbtdog.nets.size_limit import building_at_most
 
 # A checkpoint's author must not choose what we fetch, or from where.
 _ENCODERS = tuple(f"facebook/dinov2-{size}" for size in ("small", "base", "large", "giant"))
+_MAX_ENCODER_LAYERS = 40
+# Room for what a backbone builds and then drops, such as a classifier.
+_UNSTORED_NUMBERS, _UNSTORED_TENSORS = 10**7, 100
 
 
 class NeedsMMPose(InputError):
@@ -51,6 +56,12 @@ class CropReader(nn.Module):
         ]
 
 
+def has_usual_input(scaling: dict[str, Any]) -> bool:
+    """Whether a config's `data_preprocessor` does what `CropReader` does."""
+    given = (tuple(scaling.get("mean", ())), tuple(scaling.get("std", ())), scaling.get("bgr_to_rgb"))
+    return given == (PIXEL_MEAN, PIXEL_STD, True)
+
+
 def load_reader(path: Path) -> CropReader:
     checkpoint = read_checkpoint(path)
     try:
@@ -69,14 +80,12 @@ def _build(card: dict[str, Any], weights: dict[str, Tensor], path: Path) -> Crop
     model = card["model"]
     backbone, head, scaling = dict(model["backbone"]), dict(model["head"]), model["data_preprocessor"]
     backbone_class = BACKBONES.get(backbone.pop("type"))
-    usual_input = (tuple(scaling["mean"]), tuple(scaling["std"])) == (PIXEL_MEAN, PIXEL_STD)
     if not (
         backbone_class
         and head.pop("type") == "DogHourglassHead"
         and not model.get("neck")
         and card["input_size"]
-        and usual_input
-        and scaling.get("bgr_to_rgb")
+        and has_usual_input(scaling)
     ):
         raise NeedsMMPose(
             f"{path}: parts of this model run only in MMPose. Use init_model and inference_topdown."
@@ -86,15 +95,20 @@ def _build(card: dict[str, Any], weights: dict[str, Tensor], path: Path) -> Crop
             f"{path}: it asks for the encoder {backbone['name']!r}, which is not one of facebook/dinov2. "
             "If you trust that, use init_model and inference_topdown with its config."
         )
+    stored = sum(weight.numel() for weight in weights.values())
+    # A tensor can be a view that repeats one number, and each listed layer copies the encoder's features.
+    if stored > path.stat().st_size or len(backbone.get("layers", ())) > _MAX_ENCODER_LAYERS:
+        raise ValueError("larger than its file")
     if not all(weight.isfinite().all() for weight in weights.values()):
         raise InputError(f"{path}: its weights hold NaN or infinity. Use an epoch before training diverged.")
     backbone.pop("cache_dir", None)
     head.pop("init_cfg", None)
-    return CropReader(
-        _loaded(backbone_class(**backbone), weights, "backbone."),
-        _loaded(DogHead(**head), weights, "head.net."),
-        card,
-    )
+    with building_at_most(stored + _UNSTORED_NUMBERS, len(weights) + _UNSTORED_TENSORS):
+        return CropReader(
+            _loaded(backbone_class(**backbone), weights, "backbone."),
+            _loaded(build_head(**head), weights, "head.net."),
+            card,
+        )
 
 
 def _loaded(module: nn.Module, weights: dict[str, Tensor], prefix: str) -> Any:

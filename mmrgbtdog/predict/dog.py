@@ -1,11 +1,12 @@
 """What a network makes of one dog."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from mmrgbtdog import schema
 from mmrgbtdog.crop import Crop
 
 # A piece of silhouette smaller than this share of the largest is a speck or a neighbour.
@@ -18,13 +19,18 @@ class Dog:
 
     box_xyxy: np.ndarray
     score: float
-    keypoints: np.ndarray  # (48, 2) in the schema's order
-    keypoint_scores: np.ndarray  # (48,)
+    keypoints: np.ndarray  # (48, 2) in the schema's order; a fine-tuned model's own follow
+    keypoint_scores: np.ndarray  # one a keypoint
     crop: Crop
     parts: np.ndarray  # (24, h, w) probabilities that span the crop
     photo_shape: tuple[int, ...]  # height, width
     has_silhouette: bool = True
     has_parts: bool = True
+
+    def without_own(self) -> "Dog":
+        """With the schema's keypoints alone, whether or not the model was fine-tuned."""
+        rows = slice(len(schema.KEYPOINTS))
+        return replace(self, keypoints=self.keypoints[rows], keypoint_scores=self.keypoint_scores[rows])
 
     @cached_property
     def _labels(self) -> np.ndarray:

@@ -29,11 +29,26 @@ class DogNetwork:
         self._trained = np.array(self.recipe.trained_keypoints)
         self._slots = np.array(self.keypoint_set.indices)[self._trained]
         self._mirror = self.keypoint_set.mirror
+        self._rows = schema.KEYPOINT_SETS["rgbt"].followed_by(self.keypoint_set.only_own)
+        # For each row of a `Dog`'s keypoints, the row that it becomes in a mirrored photo.
+        self.mirror = self._rows.mirror
 
     @property
     def trained_keypoints(self) -> set[str]:
         """The schema's names of the keypoints that it can give."""
-        return {name for name, known in zip(self.keypoint_set.ours, self._trained, strict=True) if known}
+        return {schema.KEYPOINTS[slot] for slot in self._slots if slot < len(schema.KEYPOINTS)}
+
+    def output_set(self, name: str | None = None) -> schema.KeypointSet:
+        """The set of that name or, by default, the one that the model was trained for.
+
+        That is a fine-tuned model's own, a published set made of just the trained keypoints, or else ours.
+        """
+        if name is not None:
+            return schema.keypoint_set(name)
+        if self.keypoint_set.own:
+            return self.keypoint_set.only_own
+        whole = (each for each in schema.KEYPOINT_SETS.values() if set(each.ours) == self.trained_keypoints)
+        return next(whole, self._rows)
 
     def __call__(
         self, rgb: np.ndarray, box_xyxy: np.ndarray, box_score: float = 1.0, mirror: bool | None = None
@@ -48,7 +63,7 @@ class DogNetwork:
             mirrored = self._run(np.ascontiguousarray(pixels[:, :, ::-1]))
         reading = read_maps(self._run(pixels), mirrored, self._mirror, recipe.sigma, size)
 
-        keypoints, scores = np.full((len(schema.KEYPOINTS), 2), np.nan), np.zeros(len(schema.KEYPOINTS))
+        keypoints, scores = np.full((len(self.mirror), 2), np.nan), np.zeros(len(self.mirror))
         keypoints[self._slots] = crop.to_photo(reading.keypoints[0, self._trained])
         scores[self._slots] = reading.scores[0, self._trained]
         return Dog(

@@ -10,6 +10,7 @@ from mmrgbtdog.errors import InputError
 
 ZOO = Path(__file__).parent
 HASH_DIGITS = 8
+SCHEME = "mmrgbtdog://"  # before a name, wherever MMEngine takes a checkpoint
 
 
 def name_of(path: Path) -> str:

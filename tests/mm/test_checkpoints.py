@@ -8,12 +8,15 @@ import pytest
 import torch
 from mmengine import Config
 from mmengine.runner import CheckpointLoader
+from mmengine.runner import checkpoint as checkpoint_module
+from mmpose.apis.inferencers import Pose2DInferencer
 from toy_dogs import REPO
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.mm import scripts
 from mmrgbtdog.mm.checkpoints import NetworkCardHook
 from mmrgbtdog.nets.recipe import CARD_KEY
+from mmrgbtdog.zoo import model_file
 
 
 class Printer:
@@ -62,3 +65,45 @@ def test_amp_without_a_gpu_is_one_line(monkeypatch):
     monkeypatch.setattr(sys, "argv", ["train", "config.py", "--amp"])
     with pytest.raises(SystemExit, match="needs a CUDA GPU"):
         scripts.run_mmpose_tool("train")
+
+
+def test_a_shipped_model_loads_by_its_name_or_its_files(tmp_path):
+    by_name = CheckpointLoader.load_checkpoint("mmrgbtdog://accurate")
+    by_file = CheckpointLoader.load_checkpoint(f"mmrgbtdog://{model_file('accurate').name}")
+    assert by_name["meta"][CARD_KEY] == by_file["meta"][CARD_KEY]
+    assert CheckpointLoader.load_checkpoint("mmrgbtdog://ssvm")["state_dict"]
+    with pytest.raises(InputError, match="no such model is shipped"):
+        CheckpointLoader.load_checkpoint("mmrgbtdog://accurate-00000000.pth")
+
+
+@pytest.mark.parametrize(
+    ("scheme", "table"),
+    [
+        ("torchvision", "get_torchvision_models"),
+        ("open-mmlab", "get_external_models"),
+        ("mmcls", "get_mmcls_models"),
+    ],
+)
+def test_named_downloads_go_through_the_safe_loader(scheme, table, tmp_path, monkeypatch, capsys):
+    """The files are already in torch's cache, so nothing is fetched."""
+    monkeypatch.setenv("TORCH_HOME", str(tmp_path))
+    monkeypatch.setattr(
+        checkpoint_module, table, lambda: {n: f"http://127.0.0.1/{n}.pth" for n in ("good", "bad")}
+    )
+    monkeypatch.setattr(torch.hub, "download_url_to_file", None)
+    cache = tmp_path / "hub" / "checkpoints"
+    cache.mkdir(parents=True)
+    torch.save({"state_dict": {"backbone.w": torch.ones(1)}}, cache / "good.pth")
+    torch.save({"w": Printer()}, cache / "bad.pth")
+    assert list(CheckpointLoader.load_checkpoint(f"{scheme}://good")["state_dict"].values()) == [1]
+    with pytest.raises(InputError, match="never run"):
+        CheckpointLoader.load_checkpoint(f"{scheme}://bad")
+    assert "code ran" not in capsys.readouterr().out
+
+
+def test_an_inferencer_with_no_config_does_not_execute_the_stored_one(tmp_path):
+    code = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    torch.save({"meta": {"cfg": code}, "message_hub": {"runtime_info": {"cfg": code}}}, tmp_path / "a.pth")
+    with pytest.raises(ValueError, match="Cannot find the config"):
+        Pose2DInferencer(None, str(tmp_path / "a.pth"), "cpu")
+    assert not (tmp_path / "ran").exists()

@@ -10,7 +10,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FORMAT_VERSION
 from mmrgbtdog.io.labels.dog import LabelledDog, corners, in_schema_order
 from mmrgbtdog.io.labels.files import read_json, reading, relative_path
-from mmrgbtdog.io.labels.names import match_names
+from mmrgbtdog.io.labels.names import match_names, match_own
 
 
 def read_coco(
@@ -18,14 +18,15 @@ def read_coco(
     photos: Path,
     categories: Sequence[str] | None = None,
     rename: Mapping[str, str | None] | None = None,
+    own: Sequence[str] = (),
 ) -> list[LabelledDog]:
-    """Keypoints are matched by their names in the file; see `match_names` for `rename`."""
+    """Keypoints are matched by their names in the file: to `own`, or else as `match_names` says."""
     with reading(path, "a COCO keypoints file"):
         content, images = _open(path)
-        names = {
-            number: match_names(category.get("keypoints") or [], path, rename)
-            for number, category in chosen_categories(content, path, categories).items()
-        }
+        names = {}
+        for number, category in chosen_categories(content, path, categories).items():
+            theirs = category.get("keypoints") or []
+            names[number] = match_own(theirs, path, own) if own else match_names(theirs, path, rename)
         dogs = []
         for entry in content["annotations"]:
             if entry["category_id"] not in names or int(entry.get("iscrowd") or 0):
@@ -42,10 +43,10 @@ def read_coco(
                 LabelledDog(
                     photos / relative_path(image["file_name"]),
                     corners(entry["bbox"]),
-                    in_schema_order(rows, names[entry["category_id"]] if rows else []),
+                    in_schema_order(rows, names[entry["category_id"]] if rows else [], own),
                     entry.get("segmentation"),
                     path.parent / relative_path(image["part_map"]) if image.get("part_map") else None,
-                    keypoint_scores=_scores(entry.get("keypoint_scores"), names[entry["category_id"]]),
+                    keypoint_scores=_scores(entry.get("keypoint_scores"), names[entry["category_id"]], own),
                 )
             )
         return dogs
@@ -106,5 +107,5 @@ def _open(path: Path) -> tuple[dict, dict[Any, dict]]:
     return content, images
 
 
-def _scores(scores: list[float] | None, ours: Sequence[str | None]) -> np.ndarray | None:
-    return np.nan_to_num(in_schema_order([(s, 0, 1) for s in scores], ours)[:, 0]) if scores else None
+def _scores(scores: list[float] | None, ours: Sequence[str | None], own: Sequence[str]) -> np.ndarray | None:
+    return np.nan_to_num(in_schema_order([(s, 0, 1) for s in scores], ours, own)[:, 0]) if scores else None

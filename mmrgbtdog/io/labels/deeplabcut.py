@@ -12,7 +12,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.io.labels.dog import LabelledDog, in_schema_order
 from mmrgbtdog.io.labels.files import reading, relative_path
-from mmrgbtdog.io.labels.names import match_names
+from mmrgbtdog.io.labels.names import match_names, match_own
 
 _KIND = "DeepLabCut labels"
 _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
@@ -20,8 +20,13 @@ _MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none")
 _BOX_MARGIN = 0.08
 
 
-def read_deeplabcut(path: Path, rename: Mapping[str, str | None] | None = None) -> list[LabelledDog]:
-    """Read one CSV, or all those under a project's or a video's folder. Frames lie beside their CSV."""
+def read_deeplabcut(
+    path: Path, rename: Mapping[str, str | None] | None = None, own: Sequence[str] = ()
+) -> list[LabelledDog]:
+    """Read one CSV, or all those under a project's or a video's folder. Frames lie beside their CSV.
+
+    Body parts are matched to `own`, or else as `match_names` says.
+    """
     with reading(path, _KIND):
         files = collected_data(path, [".csv"]) if path.is_dir() else [path]
         if not files:
@@ -29,7 +34,7 @@ def read_deeplabcut(path: Path, rename: Mapping[str, str | None] | None = None) 
     dogs = []
     for file in files:
         with reading(file, _KIND):
-            dogs += _read_table(file, rename)
+            dogs += _read_table(file, rename, own)
     return dogs
 
 
@@ -38,7 +43,7 @@ def collected_data(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     return [path for path in find_files(folder, suffixes) if path.name.startswith("CollectedData")]
 
 
-def _read_table(path: Path, rename: Mapping[str, str | None] | None) -> list[LabelledDog]:
+def _read_table(path: Path, rename: Mapping[str, str | None] | None, own: Sequence[str]) -> list[LabelledDog]:
     text = path.read_text("utf-8-sig")
     header = re.search(r'^[\s",;]*coords[" ]*([,;\t])', text, re.MULTILINE | re.IGNORECASE)
     if header is None:
@@ -57,7 +62,8 @@ def _read_table(path: Path, rename: Mapping[str, str | None] | None) -> list[Lab
                 raise ValueError(f"{names[column]} has two {axis} columns")
     columns.pop("single", None)  # DeepLabCut's name for points that belong to no animal.
     all_names = list(dict.fromkeys(name for parts in columns.values() for name in parts))
-    ours = dict(zip(all_names, match_names(all_names, path, rename), strict=True))
+    matched = match_own(all_names, path, own) if own else match_names(all_names, path, rename)
+    ours = dict(zip(all_names, matched, strict=True))
     first_number = min(axes.index("x"), axes.index("y"))
 
     dogs = []
@@ -81,7 +87,7 @@ def _read_table(path: Path, rename: Mapping[str, str | None] | None) -> list[Lab
                 LabelledDog(
                     path.parent / relative_path(frame).name,
                     np.concatenate([labelled.min(0) - margin, labelled.max(0) + margin]),
-                    in_schema_order(np.c_[points, np.ones(len(points))], [ours[name] for name in parts]),
+                    in_schema_order(np.c_[points, np.ones(len(points))], [ours[name] for name in parts], own),
                 )
             )
     return dogs

@@ -19,7 +19,7 @@ _TRIMAP_LABELS = {1: schema.UNKNOWN_PART, 2: schema.BACKGROUND}
 class LabelledDog:
     photo: Path
     box_xyxy: np.ndarray
-    keypoints: np.ndarray  # (48, 2) in the schema's order, NaN where unlabelled
+    keypoints: np.ndarray  # (48, 2) in the schema's order, or that of a reader's `own`; NaN where unlabelled
     segmentation: Any = None  # any of COCO's forms
     part_map: Path | None = None
     trimap: Path | None = None
@@ -57,18 +57,20 @@ class LabelledDog:
         return labels
 
 
-def in_schema_order(rows: Any, ours: Sequence[str | None]) -> np.ndarray:
+def in_schema_order(rows: Any, ours: Sequence[str | None], own: Sequence[str] = ()) -> np.ndarray:
     """(48, 2) keypoints from rows of x, y, flag, whose names in the schema are `ours`.
 
     A point is labelled when its flag is above 0 and it is finite. A name of None drops the row.
+    A user's `own` names take the place of the schema's.
     """
     points = np.array(rows, float).reshape(-1, 3)
     if len(points) != len(ours):
         raise ValueError(f"{len(points)} keypoints where {len(ours)} are expected")
-    keypoints = np.full((len(schema.KEYPOINTS), 2), np.nan)
+    order = own or schema.KEYPOINTS
+    keypoints = np.full((len(order), 2), np.nan)
     for name, (x, y, flag) in zip(ours, points, strict=True):
         if name is not None and flag > 0 and np.isfinite(x + y):
-            keypoints[schema.KEYPOINT_INDEX[name]] = x, y
+            keypoints[order.index(name)] = x, y
     return keypoints
 
 

@@ -1,0 +1,31 @@
+# Teaching `fast` a user's own keypoints. A config adds their names and labels: see configs/fine_tune.
+_base_ = ["../rgbt_dog/fast.py"]
+
+load_from = "mmrgbtdog://fast"
+# With all seven stages frozen, the parts and the schema's keypoints stay exactly as they were.
+model = dict(backbone=dict(frozen_stages=7, pretrained=False))
+
+own_labels = dict(_delete_=True, type="OwnLabelsDataset")
+train_dataloader = dict(
+    batch_size=16,
+    sampler=dict(type="InfiniteSampler"),
+    dataset=dict(own_labels, part="train", pipeline=[dict(type="LoadDog"), *_base_.augment]),
+)
+val_dataloader = dict(dataset=dict(own_labels, part="val", pipeline=_base_.test_pipeline, test_mode=True))
+test_dataloader = val_dataloader
+val_evaluator = [dict(type="DogPCK", per_keypoint=True)]
+test_evaluator = val_evaluator
+
+train_cfg = dict(_delete_=True, by_epoch=False, max_iters=400, val_interval=100)
+optim_wrapper = dict(
+    _delete_=True,
+    optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.0),
+    paramwise_cfg=dict(custom_keys=dict(own_mix=dict(lr_mult=5))),
+)
+auto_scale_lr = dict(base_batch_size=16)
+param_scheduler = [
+    dict(type="LinearLR", start_factor=0.05, end=20, by_epoch=False),
+    dict(type="PolyLR", power=1.0, by_epoch=False),
+]
+default_hooks = dict(checkpoint=dict(by_epoch=False, interval=100), logger=dict(interval=25))
+log_processor = dict(by_epoch=False)

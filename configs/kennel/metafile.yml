@@ -1,0 +1,21 @@
+Collections:
+- Name: Kennel
+  README: docs/zoo.md
+  Metadata:
+    License: non-commercial
+Models:
+- Name: ssvm
+  In Collection: Kennel
+  Config: configs/kennel/ssvm.py
+  README: mmrgbtdog/zoo/ssvm.md
+  Metadata:
+    Architecture:
+    - Structural SVM
+    Training Data: simulated depth
+    File Size: 3048603
+  Results:
+  - Task: Animal Body Segments from Depth
+    Dataset: simulated-trial-1
+    Metrics:
+      PCP: 87.4
+  Weights: mmrgbtdog://ssvm-bcc232ef.npz

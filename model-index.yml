@@ -1,0 +1,3 @@
+Import:
+- configs/rgbt_dog/metafile.yml
+- configs/kennel/metafile.yml
