@@ -69,7 +69,7 @@ def score(network: DogNetwork, cases: Iterable[Case], relabel: np.ndarray | None
     """Run on the true boxes. `relabel` maps our parts to those of the cases."""
     rows = []
     for case in cases:
-        dog = network(case.rgb, case.box_xyxy)
+        dog = network(case.rgb, case.box_xyxy).without_own()
         blank = np.zeros(case.rgb.shape[:2], np.uint8)
         true = blank + schema.UNLABELLED if case.part_map is None else case.part_map
         parts = blank if dog.part_map is None else dog.part_map

@@ -77,6 +77,7 @@ class EvidenceSource:
         return dogs, reasons
 
     def predicted(self, dog: Dog) -> Evidence:
+        dog = dog.without_own()
         return Evidence(dog.keypoints, dog.keypoint_scores, self._silhouette(dog))
 
     def labelled(self, rgb: np.ndarray, dog: LabelledDog, mask: np.ndarray | None) -> Evidence:
@@ -85,7 +86,7 @@ class EvidenceSource:
             return Evidence(dog.keypoints, scores, on_dog(mask))
         if not (dog.box_xyxy[2:] > dog.box_xyxy[:2]).all():
             raise UnfittableError("its box is empty")
-        found = self.predictor(rgb, dog.box_xyxy)[0]
+        found = self.predictor(rgb, dog.box_xyxy)[0].without_own()
         silhouette = self._silhouette(found) if mask is None else on_dog(mask)
         if np.isnan(dog.keypoints).all():
             return Evidence(found.keypoints, found.keypoint_scores, silhouette)

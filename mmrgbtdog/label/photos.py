@@ -85,7 +85,7 @@ def label_keypoints(
     dogs, network = _by_photo(read_labels(labels, photos)), DogNetwork(model)
 
     def entry(dog: LabelledDog, rgb: np.ndarray) -> dict[str, Any]:
-        predicted, own = network(rgb, dog.box_xyxy), dog.pixel_labels(*rgb.shape[:2])
+        predicted, own = network(rgb, dog.box_xyxy).without_own(), dog.pixel_labels(*rgb.shape[:2])
         silhouette = predicted.silhouette if own is None else on_dog(own)
         return _entry(dog.box_xyxy, predicted.keypoints, silhouette, predicted.keypoint_scores)
 
