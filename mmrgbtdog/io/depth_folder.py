@@ -106,7 +106,7 @@ def time_in_name(name: str) -> float:
     return math.nan
 
 
-def _natural_order(name: str) -> list[str | int]:
+def natural_order(name: str) -> list[str | int]:
     return [
         int(piece) if index % 2 else piece.lower() for index, piece in enumerate(re.split(r"(\d+)", name))
     ]
@@ -118,7 +118,7 @@ def _png_names(folder: Path) -> list[str]:
         names = list(islice((name for name in shown if name.lower().endswith(".png")), MAX_PNG_FRAMES + 1))
     if len(names) > MAX_PNG_FRAMES:
         raise InputError(f"{folder} holds over {MAX_PNG_FRAMES:,} frames. Split it into several folders.")
-    return sorted(names, key=_natural_order)
+    return sorted(names, key=natural_order)
 
 
 def _in_any_case(folder: Path, name: str) -> Path:
