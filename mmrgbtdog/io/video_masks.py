@@ -72,7 +72,8 @@ class PartMasks:
         if self._query("PRAGMA user_version")[0][0] > FORMAT_VERSION:
             raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to read it.")
         sizes = self._query("SELECT frames, width, height FROM video")
-        if len(sizes) != 1 or sizes[0][1] * sizes[0][2] > MAX_FRAME_PIXELS:
+        counts = len(sizes) == 1 and all(isinstance(count, int) and count > 0 for count in sizes[0])
+        if not counts or sizes[0][1] * sizes[0][2] > MAX_FRAME_PIXELS:
             raise self._damaged()
         self.frames, self.width, self.height = sizes[0]
 
@@ -93,7 +94,7 @@ class PartMasks:
     def _query(self, statement: str, *values: int) -> list[tuple]:
         try:
             return self._database.execute(statement, values).fetchall()
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             raise self._damaged() from error
 
     def _damaged(self) -> InputError:

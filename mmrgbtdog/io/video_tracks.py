@@ -7,20 +7,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.json_object import read_json_object
-from mmrgbtdog.io.tables import TableRow, as_text, read_table
+from mmrgbtdog.io.tables import TableRow, as_text, bounded_lines, read_table
 
 FORMAT_VERSION = 1
 SCORER = "mmrgbtdog"
 _COORDS = ("x", "y", "likelihood")
 _REMEDY = "Give a CSV that `mmrgbtdog predict` wrote for a video, with its other files beside it."
 _LINES_ABOVE_ROWS = 20
+_FARTHEST_PX = 1_000_000
 _TIMES, _OVERLAY = ".times.csv", ".overlay.mp4"
 
 
@@ -95,12 +96,14 @@ def write_info(path: Path, info: dict[str, Any]) -> None:
 
 def read_info(path: Path) -> dict[str, Any]:
     info = read_json_object(path, _REMEDY)
-    kinds = {"mmrgbtdog_format": int, "video": str, "width": int, "height": int, "frames": int}
-    if isinstance(info.get("mmrgbtdog_format"), int) and info["mmrgbtdog_format"] > FORMAT_VERSION:
+    counts = ("mmrgbtdog_format", "width", "height", "frames")
+    sound = {key: isinstance(info.get(key), int) and 0 < info[key] < 2**31 for key in counts}
+    sound["video"] = isinstance(info.get("video"), str) and "\0" not in info["video"]
+    sound["created"] = isinstance(info.get("created"), str | None)
+    if sound["mmrgbtdog_format"] and info["mmrgbtdog_format"] > FORMAT_VERSION:
         raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to read it.")
-    for key, kind in kinds.items():
-        if not isinstance(info.get(key), kind):
-            raise InputError(f"{path}: {key} is missing or wrong. {_REMEDY}")
+    if wrong := [key for key, good in sound.items() if not good]:
+        raise InputError(f"{path}: {wrong[0]} is missing or wrong. {_REMEDY}")
     return info
 
 
@@ -120,7 +123,9 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
     source = (Path(info["video"]), info["width"], info["height"], info.get("created"))
     try:
         with files.keypoints.open(encoding="utf-8-sig", newline="") as file:
-            names, individuals, columns, rows = _read_header(files.keypoints, file)
+            names, individuals, columns, rows = _read_header(
+                files.keypoints, bounded_lines(files.keypoints, file)
+            )
             timed = _timed_rows(files, rows, columns, info["frames"])
             first = 0
             while block := list(islice(timed, frames)):
@@ -133,14 +138,14 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
 
 
 def _read_header(
-    path: Path, file: TextIO
+    path: Path, lines: Iterator[str]
 ) -> tuple[tuple[str, ...], tuple[str, ...], list[int], Iterator[list[str]]]:
     """The keypoints' and the dogs' names, the columns in (dog, keypoint, coord) order, and the rows."""
-    top = list(islice(file, _LINES_ABOVE_ROWS))
+    top = list(islice(lines, _LINES_ABOVE_ROWS))
     found = re.search(r'^[" ]*coords[" ]*([,;\t|])', "".join(top), re.MULTILINE | re.IGNORECASE)
     if found is None:
         raise InputError(f"{path}: it has no 'coords' row. {_REMEDY}")
-    cells = csv.reader(chain(top, file), delimiter=found[1], skipinitialspace=True)
+    cells = csv.reader(chain(top, lines), delimiter=found[1], skipinitialspace=True)
     rows = (row for row in cells if "".join(row).strip())
     header: dict[str, list[str]] = {}
     while "coords" not in header:
@@ -160,7 +165,7 @@ def _timed_rows(
     files: TrackFiles, rows: Iterator[list[str]], columns: list[int], frames: int
 ) -> Iterator[tuple[float, np.ndarray]]:
     times, last_s, width = read_table(files.times, ("frame", "time_s")), -np.inf, max(columns) + 1
-    for frame, row, time in zip_longest(range(max(frames, 1)), rows, times):
+    for frame, row, time in zip_longest(range(frames), rows, times):
         if row is None or time is None or time.number("frame") != frame or row[0].strip() != str(frame):
             raise InputError(
                 f"{files.keypoints}: it and {files.times.name} must each hold frames 0 to {frames - 1}, "
@@ -171,9 +176,11 @@ def _timed_rows(
         last_s = time.number("time_s")
         row += [""] * (width - len(row))
         cells = [row[column] or "nan" for column in columns]
+        place = f"{files.keypoints}, frame {frame}"
         try:
-            values = np.array(cells, np.float32)
+            values = np.array(cells, float)
         except ValueError:  # Decimal commas, "NA" and the like.
-            place = f"{files.keypoints}, frame {frame}"
-            values = np.array([TableRow(place, {"a cell": c.strip()}).number("a cell") for c in cells], "f4")
-        yield last_s, values
+            values = np.array([TableRow(place, {"a cell": cell.strip()}).number("a cell") for cell in cells])
+        if (np.abs(values) > _FARTHEST_PX).any():
+            raise InputError(f"{place}: a cell is over {_FARTHEST_PX:,}. Correct or empty it.")
+        yield last_s, values.astype(np.float32)

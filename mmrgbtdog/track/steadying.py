@@ -1,6 +1,6 @@
 """From the network's readings to each individual's steady keypoints and masks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -17,18 +17,25 @@ def steady(
     readings: Readings, times_s: np.ndarray, individuals: Sequence[Sequence[Stretch]], groups: Sequence[Sides]
 ) -> Readings:
     """The rows that belong to individuals, now owned by them. `times_s` holds every frame's time."""
-    results, present = [readings[np.arange(0)]], set(readings.owners.tolist())
+    results = [readings[np.arange(0)]]
+    for rows in by_stretch(readings, individuals):
+        hold_sides(rows, times_s[rows.frames], groups)
+        rows.keypoints[:] = smooth(times_s[rows.frames], rows.keypoints, rows.scores)
+        results.append(rows)
+    joined = Readings.joined(results)
+    return joined[np.lexsort((joined.owners, joined.frames))]
+
+
+def by_stretch(readings: Readings, individuals: Sequence[Sequence[Stretch]]) -> Iterator[Readings]:
+    """A copy of each stretch's rows, owned by its individual."""
+    present = set(readings.owners.tolist())
     for dog, stretches in enumerate(individuals):
         for stretch in (stretch for stretch in stretches if stretch.number in present):
             within = (readings.frames >= stretch.first) & (readings.frames <= stretch.last)
             rows = readings[within & (readings.owners == stretch.number)]
+            rows.owners[:] = dog
             if len(rows.frames):
-                rows.owners[:] = dog
-                hold_sides(rows, times_s[rows.frames], groups)
-                rows.keypoints[:] = smooth(times_s[rows.frames], rows.keypoints, rows.scores)
-                results.append(rows)
-    joined = Readings.joined(results)
-    return joined[np.lexsort((joined.owners, joined.frames))]
+                yield rows
 
 
 def hold_sides(rows: Readings, times_s: np.ndarray, groups: Sequence[Sides]) -> None:
