@@ -29,11 +29,17 @@ OPENMMLAB = [
     "chumpy==0.66" + WITH_XTCOCOTOOLS,  # mmpose requires it, and later releases fail to build
     "numpy<2" + WITH_XTCOCOTOOLS,  # the xtcocotools wheel is built against numpy 1
 ]
+DOCUMENTED_LINKS = ("accurate.pth", "ssvm.npz")
 MIM_FILES = ("model-index.yml", "configs/**/*.py", "configs/**/*.yml", "configs/**/*.md", "tools/*.py")
 
 
 class BuildWithExtraFiles(build_py):
     """Put `mmrgbtdog.pth` beside the package (see `mmrgbtdog/stand_ins`), and `.mim` inside it."""
+
+    def find_data_files(self, package: str, src_dir: str) -> list[str]:
+        """A wheel would hold each link in the zoo as a second copy of its model."""
+        files = map(Path, super().find_data_files(package, src_dir))
+        return [str(path) for path in files if not path.is_symlink() or path.name in DOCUMENTED_LINKS]
 
     def run(self) -> None:
         super().run()

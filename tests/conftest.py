@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from hypothesis import settings
 from toy_dogs import REPO, toy_config, write_stanford_extra
@@ -55,3 +57,23 @@ def tiny_dino(tmp_path_factory):
     config = Dinov2Config(hidden_size=8, num_hidden_layers=2, num_attention_heads=1, image_size=28)
     Dinov2Model(config).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def _user_files(tmp_path_factory):
+    from user_files import write_user_files
+
+    folder = tmp_path_factory.mktemp("user")
+    write_user_files(folder)
+    return folder
+
+
+@pytest.fixture
+def user_folder(_user_files, tmp_path, monkeypatch):
+    """The working folder, with its own copy of `user_files`, and the repository's configs and models."""
+    folder = shutil.copytree(_user_files, tmp_path / "user")
+    for name in ("configs", "mmrgbtdog/zoo"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).symlink_to(REPO / name)
+    monkeypatch.chdir(folder)
+    return folder

@@ -1,6 +1,7 @@
 """Named arrays in an `.npz` file, which never holds code."""
 
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,12 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 
 MAX_ARRAY_BYTES = 2**31
+
+
+def unpacked_bytes(path: Path) -> int:
+    """The most that reading a zip file can give, from its index alone."""
+    with zipfile.ZipFile(path) as archive:
+        return sum(member.file_size for member in archive.infolist())
 
 
 def write_arrays(path: Path, **arrays: Any) -> None:
@@ -23,13 +30,28 @@ def read_arrays(path: Path, kind: str) -> dict[str, np.ndarray]:
         raise InputError(f"{path}: no such file. Give the path of {kind}.")
     with path.open("rb") as file:
         try:
-            with zipfile.ZipFile(file) as archive:
-                members = archive.infolist()
-                if sum(member.file_size for member in members) <= MAX_ARRAY_BYTES:
+            if unpacked_bytes(path) <= MAX_ARRAY_BYTES:
+                with zipfile.ZipFile(file) as archive:
                     return {
-                        member.filename.removesuffix(".npy"): np.lib.format.read_array(archive.open(member))
-                        for member in members
+                        name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+                        for name in archive.namelist()
                     }
         except Exception as error:  # Damage fails in zipfile, zlib or numpy's header parser, with any type.
             raise InputError(f"{path}: damaged, or not {kind}. Copy it again, or give another.") from error
     raise InputError(f"{path}: it unpacks to over {MAX_ARRAY_BYTES >> 30} GiB, too much for {kind}.")
+
+
+def check_shapes(origin: object, arrays: Mapping[str, np.ndarray], shapes: Mapping[str, str]) -> None:
+    """Each array of `shapes` holds numbers in a shape such as "V 3". A letter is one size throughout."""
+    sizes: dict[str, int] = {}
+    for name, shape in shapes.items():
+        if name not in arrays:
+            raise InputError(f"{origin}: the array {name} is missing. Give a file of the right kind.")
+        array, axes = arrays[name], shape.split()
+        given = zip(axes, array.shape, strict=False)
+        wanted = tuple(int(axis) if axis.isdigit() else sizes.setdefault(axis, size) for axis, size in given)
+        if array.dtype.kind not in "biuf" or len(axes) != array.ndim or wanted != array.shape:
+            raise InputError(
+                f"{origin}: the array {name} is {array.dtype} {array.shape}, "
+                f"not numbers shaped ({', '.join(axes)}) to suit the others. Write the file again."
+            )

@@ -1,6 +1,7 @@
 """Reading MMEngine checkpoints without running any code that they may hold."""
 
 import pickle
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,9 @@ import numpy as np
 import torch
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.arrays import unpacked_bytes
+
+MAX_CHECKPOINT_BYTES = 2**33
 
 
 class _Inert:
@@ -53,8 +57,14 @@ def read_checkpoint(path: Path, map_location: Any = "cpu", history_class: type =
         (_statistic, "builtins.getattr"),
     ]
     try:
+        if zipfile.is_zipfile(path) and unpacked_bytes(path) > MAX_CHECKPOINT_BYTES:
+            raise InputError(
+                f"{path}: it unpacks to over {MAX_CHECKPOINT_BYTES >> 30} GiB. Give a smaller model."
+            )
         with torch.serialization.safe_globals(allowed):
             checkpoint = torch.load(path, map_location, weights_only=True)
+    except InputError:
+        raise
     except pickle.UnpicklingError as error:
         raise InputError(
             f"{path}: not a checkpoint, or one that holds code, which is never run. "

@@ -10,7 +10,7 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.tables import TableRow, read_table
+from mmrgbtdog.io.tables import TableRow, as_text, read_table
 
 SEGMENT_PARTS = ("torso", "head", "tail", "front_left", "front_right", "rear_left", "rear_right")
 _COORDINATES = ("x0", "y0", "x1", "y1")
@@ -34,19 +34,26 @@ class SegmentRow:
 
 def write_segments(path: Path, rows: Iterable[SegmentRow]) -> None:
     """Write seven lines a row, as the rows arrive. The first row's tags name the further columns."""
-    with atomic_path(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with (
+        atomic_path(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
         writer = csv.writer(file, lineterminator="\n")
         tag_names = None
         for row in rows:
             if tag_names is None:
                 tag_names = list(row.tags)
                 writer.writerow([*_COLUMNS, *tag_names, *(() if row.segments_m is None else _METRES)])
-            tags = [row.tags[name] for name in tag_names]
+            tags = [_tag_cell(row.tags[name]) for name in tag_names]
             metres = [[]] * len(SEGMENT_PARTS) if row.segments_m is None else _cells(row.segments_m, 3)
             for part, cells, cells_m in zip(SEGMENT_PARTS, _cells(row.segments, 2), metres, strict=True):
                 writer.writerow([row.frame, f"{row.time_s:.6f}", part, *cells, *tags, *cells_m])
         if tag_names is None:
             writer.writerow(_COLUMNS)
+
+
+def _tag_cell(tag: object) -> object:
+    return as_text(str(tag)) if isinstance(tag, str | Path) else tag
 
 
 def _cells(segments: np.ndarray, decimals: int) -> list[list[str]]:
@@ -85,7 +92,7 @@ def read_segments(path: Path) -> list[SegmentRow]:
 
 def _frame_and_part(line: TableRow) -> tuple[int, str]:
     frame = line.number("frame")
-    if not (frame >= 0 and frame.is_integer()):
+    if not (0 <= frame < 2**53 and frame.is_integer()):
         raise InputError(f"{line.place}: frame is {line.cells['frame']!r}. Count frames from 0.")
     part = line.cells["part"].lower().replace(" ", "_")
     if part not in SEGMENT_PARTS:

@@ -7,12 +7,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.workbooks import read_sheets
 
+MAX_LINE_CHARACTERS = 1_000_000
 _LINES_ABOVE_HEADER = 100
+_LARGEST_NUMBER = 1e19  # Unix time in nanoseconds fits, and so does its square in float32
 _PlacedCells = Iterator[tuple[str, list[str]]]
 
 
@@ -36,7 +39,7 @@ class TableRow:
             value = float(text.replace(",", "."))
         except ValueError:
             value = math.inf
-        if math.isinf(value):
+        if abs(value) > _LARGEST_NUMBER:
             raise InputError(f"{self.place}: {column} is {text!r}. Write a plain number.")
         return value
 
@@ -70,8 +73,18 @@ def _readings(path: Path) -> Generator[_PlacedCells, None, None]:
             yield ((f"{path}, row {number}", cells) for number, cells in enumerate(sheet, 1))
         return
     for delimiter in ",;\t|":
-        with path.open(encoding="utf-8-sig", newline="") as lines:
-            yield _split_lines(path, lines, delimiter)
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            yield _split_lines(path, bounded_lines(path, file), delimiter)
+
+
+def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
+    """Iterating over `file` itself would read all of one that is no text into memory, as one line."""
+    for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{path}: line {number} has over {MAX_LINE_CHARACTERS:,} characters. Give a table."
+            )
+        yield line
 
 
 def _split_lines(path: Path, lines: Iterable[str], delimiter: str) -> _PlacedCells:

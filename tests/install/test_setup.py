@@ -58,7 +58,7 @@ def source(tmp_path_factory):
         shutil.copy(REPO / "mmrgbtdog.pth" if origin.endswith((".npz", ".pth", ".onnx")) else origin, target)
 
     for name in ("mmrgbtdog", "configs", "tools"):
-        shutil.copytree(REPO / name, folder / name, ignore=lambda *_: ["__pycache__"], copy_function=copy)
+        shutil.copytree(REPO / name, folder / name, True, lambda *_: ["__pycache__"], copy)
     for path in filter(lambda path: path.is_file(), REPO.iterdir()):
         shutil.copy(path, folder)
     return folder
@@ -74,11 +74,14 @@ def build(source, hook, out):
 
 def test_the_wheel_holds_every_file_of_the_package_and_what_mim_looks_for(source, tmp_path):
     def files(folder):
-        return {path.relative_to(source).as_posix() for path in (source / folder).rglob("*.*")}
+        found = (path for path in (source / folder).rglob("*.*") if not path.is_symlink())
+        return {path.relative_to(source).as_posix() for path in found}
 
     shipped = {"mmrgbtdog.pth", "mmrgbtdog/zoo/ssvm.npz", *files("mmrgbtdog")}
-    shipped |= {f"mmrgbtdog/.mim/{name}" for name in (*files("configs"), "tools/train.py")}
-    assert shipped - build(source, "build_wheel", tmp_path) == set()
+    shipped |= {f"mmrgbtdog/.mim/{name}" for name in (*files("configs"), "tools/train.py", "model-index.yml")}
+    held = build(source, "build_wheel", tmp_path)
+    assert shipped - held == set()
+    assert "mmrgbtdog/zoo/fast.onnx" not in held
 
 
 def test_an_editable_install_holds_the_startup_hook(source, tmp_path):
