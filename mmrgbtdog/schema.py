@@ -74,8 +74,11 @@ FOLD_EYES = tuple(
 
 def _part_colour(label: int) -> tuple[int, int, int]:
     special = {BACKGROUND: (0, 0, 0), UNKNOWN_PART: (255, 255, 255), UNLABELLED: (128, 128, 128)}
-    # Golden-ratio steps keep the hues of neighbouring labels far apart.
-    red, green, blue = colorsys.hsv_to_rgb(label * 0.618 % 1, 0.9 - 0.2 * (label % 3), 255)
+    # Golden-ratio steps keep the hues of neighbouring labels far apart. Where a hue comes round again,
+    # it is paler or darker.
+    red, green, blue = colorsys.hsv_to_rgb(
+        label * 0.618 % 1, 1 if label % 2 else 0.55, 255 if label % 3 else 150
+    )
     return special.get(label, (round(red), round(green), round(blue)))
 
 

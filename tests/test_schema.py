@@ -1,7 +1,9 @@
 import csv
 
+import cv2
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist
 
 from mmrgbtdog import schema
 
@@ -22,6 +24,11 @@ def test_parts_are_the_papers():
     assert schema.FOLD_EYES[24] == schema.FOLD_EYES[25] == schema.PARTS.index("head")
     assert schema.PARTS[schema.PART_MIRROR[schema.PARTS.index("left_ankle")]] == "right_ankle"
     assert schema.PART_MIRROR[schema.UNKNOWN_PART] == schema.UNKNOWN_PART
+
+
+def test_every_two_parts_differ_in_colour():
+    colours = np.array([schema.PART_PALETTE[: len(schema.RENDERED_PARTS)]], np.float32) / 255
+    assert pdist(cv2.cvtColor(colours, cv2.COLOR_RGB2LAB)[0]).min() > 18
 
 
 def test_every_keypoint_is_in_one_group():
