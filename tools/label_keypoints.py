@@ -4,14 +4,14 @@ Each dog keeps its box and any silhouette of its own.
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from mmrgbtdog.cli.options import add_output_options, report_skipped
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.label.photos import label_keypoints
 
-if __name__ == "__main__":
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder that file names are relative to")
     add_output_options(parser)
@@ -19,7 +19,8 @@ if __name__ == "__main__":
         "--labels", type=Path, required=True, help="boxes, as from tools/label_silhouettes.py"
     )
     parser.add_argument("--model", default="accurate", help="accurate (the default) or a checkpoint")
-    try:
-        sys.exit(report_skipped(label_keypoints(**vars(parser.parse_args()))))
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    return report_skipped(label_keypoints(**vars(parser.parse_args())))
+
+
+if __name__ == "__main__":
+    run_tool(main)

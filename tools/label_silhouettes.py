@@ -5,20 +5,21 @@ finds the surest dog in each photo; close-ups and doubtful silhouettes are left 
 """
 
 import argparse
-import sys
 from pathlib import Path
 
 from mmrgbtdog.cli.options import add_output_options, report_skipped
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.label.photos import label_silhouettes
 
-if __name__ == "__main__":
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path, help="the folder that file names are relative to")
     add_output_options(parser)
     parser.add_argument("--labels", type=Path, help="keypoint labels in any format that is read")
     parser.add_argument("--limit", type=int, help="use only the first photos")
-    try:
-        sys.exit(report_skipped(label_silhouettes(**vars(parser.parse_args()))))
-    except (InputError, OSError) as error:
-        sys.exit(str(error))
+    return report_skipped(label_silhouettes(**vars(parser.parse_args())))
+
+
+if __name__ == "__main__":
+    run_tool(main)

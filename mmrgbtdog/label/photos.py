@@ -6,22 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
+from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.digest import digest
-from mmrgbtdog.io.images import read_photo
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
+from mmrgbtdog.io.photo_job import PhotoJob, photo_entry, protect_labels
 from mmrgbtdog.label.silhouettes import Segmenter
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.inputs import name_photos
 from mmrgbtdog.predict.network import DogNetwork
-from mmrgbtdog.predict.pictures import protect_labels
 from mmrgbtdog.scores import on_dog
 
 _MIN_SILHOUETTE_QUALITY = 0.85
@@ -129,20 +126,9 @@ def _label_each(
     settings: dict[str, Any],
     overwrite: bool,
 ) -> list[str]:
-    journal = Journal(out, settings | {"photos": folder.resolve()}, [FILE_NAME], overwrite)
-    done, skipped = {photo["file_name"] for photo in journal}, []
-    for path in tqdm(paths, unit="photo", disable=None):
-        name = path.relative_to(folder).as_posix()
-        if name not in done:
-            try:
-                rgb = read_photo(path)
-            except InputError as error:
-                skipped.append(str(error))
-                continue
-            height, width = rgb.shape[:2]
-            journal.append({"file_name": name, "width": width, "height": height, "dogs": label(path, rgb)})
-            done.add(name)
-    if done:
-        write_annotations(out / FILE_NAME, journal, schema.KEYPOINT_SETS["rgbt"], settings)
-    journal.finish()
-    return skipped
+    photos = {path.relative_to(folder).as_posix(): path for path in paths}
+    job = PhotoJob(out, photos, settings, {"photos": folder.resolve()}, overwrite=overwrite)
+    for name, rgb in job.read():
+        job.add(photo_entry(name, rgb, label(photos[name], rgb)))
+    job.finish(schema.KEYPOINT_SETS["rgbt"])
+    return job.skipped

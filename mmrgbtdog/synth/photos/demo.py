@@ -30,11 +30,11 @@ def write_demo(out_dir: Path, seed: int = 0, overwrite: bool = False) -> None:
     count = _COLUMNS * _PLAIN_ROWS
     photos = [(plain if index < count else varied).photo(seed, index) for index in range(count + _COLUMNS)]
     for index, photo in enumerate(photos):
-        write_photo(out_dir / "renders" / f"{index:02d}.jpg", photo.rgb)
-        write_photo(out_dir / "overlays" / f"{index:02d}.jpg", overlay(photo))
-    write_photo(out_dir / "gallery.jpg", _sheet([photo.rgb for photo in photos]))
+        write_photo(journal.folder / "renders" / f"{index:02d}.jpg", photo.rgb)
+        write_photo(journal.folder / "overlays" / f"{index:02d}.jpg", overlay(photo))
+    write_photo(journal.folder / "gallery.jpg", _sheet([photo.rgb for photo in photos]))
     write_photo(
-        out_dir / "labels.jpg",
+        journal.folder / "labels.jpg",
         _sheet([view for photo in photos[:_LABELLED_ROWS] for view in _label_views(photo)]),
     )
 
@@ -42,7 +42,9 @@ def write_demo(out_dir: Path, seed: int = 0, overwrite: bool = False) -> None:
     dog, stance = sample_dog(model, rng), PoseSampler().sample(rng, "stand")
     rest_vertices = model.rest_vertices(dog.shape) * dog.scale
     for name in ("dog.obj", "dog.gltf"):
-        export_dog(out_dir / name, model, rest_vertices, dog.texels, stance.pose, fine=True, overwrite=True)
+        export_dog(
+            journal.folder / name, model, rest_vertices, dog.texels, stance.pose, fine=True, overwrite=True
+        )
     journal.finish()
 
 
