@@ -18,14 +18,14 @@ def settle(vertices: np.ndarray, main_joints: np.ndarray) -> tuple[np.ndarray, n
     head along +X, and `main_joints` (V,) is the joint with the most weight on each. The tail bears
     no weight. Running and jumping dogs need no settling.
     """
-    pitch, lowest_m = _balance(vertices, main_joints)
+    # Paws that stand close together would tip the dog a long way for a small gap.
+    pitch, lowest_m = _balance(vertices, main_joints, least_apart_m=0.3 * float(np.ptp(vertices[:, 0])))
     return about(1, pitch), np.array([0, 0, -lowest_m])
 
 
 @numba.njit(cache=True)
-def _balance(vertices: np.ndarray, main_joints: np.ndarray) -> tuple[float, float]:
-    # Paws that stand close together would tip the dog a long way for a small gap.
-    least_apart_m, pitch = 0.3 * np.ptp(vertices[:, 0]), 0.0
+def _balance(vertices: np.ndarray, main_joints: np.ndarray, least_apart_m: float) -> tuple[float, float]:
+    pitch = 0.0
     for step in range(_STEPS + 1):
         sine, cosine = np.sin(pitch), np.cos(pitch)
         front_m, front_x, rear_m, rear_x = np.inf, 0.0, np.inf, 0.0

@@ -7,7 +7,6 @@ departure from the decoded pose. Points are the 48 keypoints and then the vertic
 from typing import NamedTuple
 
 import numpy as np
-import roma
 import torch
 from torch import Tensor, nn
 
@@ -53,9 +52,7 @@ def view_rotation(azimuth: Tensor, elevation: Tensor, roll: Tensor) -> Tensor:
     """(..., 3, 3) from the world to a camera that, at zero angles, faces the dog's nose."""
     facing = azimuth.new_tensor([[0, 1, 0], [0, 0, -1], [-1, 0, 0]])
     x, _, z = torch.eye(3, dtype=azimuth.dtype, device=azimuth.device)
-    turns = roma.rotvec_to_rotmat(
-        torch.stack([roll[..., None] * z, elevation[..., None] * x, azimuth[..., None] * z])
-    )
+    turns = _rotations(torch.stack([roll[..., None] * z, elevation[..., None] * x, azimuth[..., None] * z]))
     return turns[0] @ turns[1] @ facing @ turns[2]
 
 
@@ -95,7 +92,7 @@ class Articulation(nn.Module):
         pose, tilt = self.prior(unknowns[:, CODE])
         pose[:, 0] = tilt
         pose[:, TURNED_JOINTS] += unknowns[:, DEPARTURES].unflatten(1, (-1, 3))
-        turns = list(roma.rotvec_to_rotmat(pose).unbind(1))
+        turns = list(_rotations(pose).unbind(1))
         for joint, parent in enumerate(PARENTS[1:], start=1):
             turns[joint] = torch.bmm(turns[parent], turns[joint])
         rotations = torch.stack(turns, 1)
@@ -169,9 +166,21 @@ class Articulation(nn.Module):
         return ((slopes + self.prior.decoder_shortcut.weight.T) * scale).mT
 
 
+def _cross_matrices(vectors: Tensor) -> tuple[Tensor, Tensor]:
+    """(..., 3, 3) identities, and the matrices that take the cross product with (..., 3) vectors."""
+    identity = torch.eye(3, dtype=vectors.dtype, device=vectors.device).expand(*vectors.shape, 3)
+    return identity, torch.linalg.cross(identity, vectors[..., None, :])
+
+
+def _rotations(vectors: Tensor) -> Tensor:
+    """(..., 3, 3) from axis-angles. RoMa's would import torch's compiler, which takes 1.6 s."""
+    turns = vectors.norm(dim=-1)[..., None, None] / torch.pi
+    identity, skew = _cross_matrices(vectors)
+    return identity + turns.sinc() * skew + (turns / 2).sinc() ** 2 / 2 * skew @ skew
+
+
 def _left_jacobian(vectors: Tensor) -> Tensor:
     """(..., 3, 3) from a small change in (..., 3) axis-angles to the rotation that it adds."""
     angle = vectors.norm(dim=-1)[..., None, None].clamp(min=0.02)
-    identity = torch.eye(3, dtype=vectors.dtype, device=vectors.device).expand(*vectors.shape, 3)
-    skew = torch.linalg.cross(identity, vectors[..., None, :])
+    identity, skew = _cross_matrices(vectors)
     return identity + (1 - angle.cos()) / angle**2 * skew + (angle - angle.sin()) / angle**3 * skew @ skew

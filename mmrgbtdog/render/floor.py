@@ -24,12 +24,14 @@ def draw_floor(
 ) -> None:
     """Fill `rgb` from `first_row` down with a repeating (N, N, 4) uint8 RGBA tile; N is a power of two."""
     to_tile = floor_to_tile @ cv2.invert(floor_homography(camera))[1]
-    _draw_floor(rgb, first_row, tile.view(np.uint32).ravel(), len(tile), to_tile.astype(np.float32), tint)
+    _draw_floor(
+        rgb, first_row, tile.view(np.uint32).ravel(), len(tile), to_tile.astype(np.float32).ravel(), tint
+    )
 
 
 def darken_floor(rgb: np.ndarray, darkness: np.ndarray, floor_to_cells: np.ndarray, camera: Camera) -> None:
     """Dim `rgb` in place by a smooth (N, N) map from 0 to 1 that lies on the floor."""
-    _darken(rgb, darkness, floor_to_cells @ cv2.invert(floor_homography(camera))[1])
+    _darken(rgb, darkness, (floor_to_cells @ cv2.invert(floor_homography(camera))[1]).ravel())
 
 
 @njit(cache=True, inline="always")
@@ -47,7 +49,7 @@ def _draw_floor(
     us, vs = np.empty(width, np.int32), np.empty(width, np.int32)
     corners, mixed = np.empty((4, width), np.uint32), np.empty(width, np.uint32)
     red, green, blue = np.uint32(256 * tint[0]), np.uint32(256 * tint[1]), np.uint32(256 * tint[2])
-    a, b, c, d, e, f, g, h, i = to_tile.ravel()
+    a, b, c, d, e, f, g, h, i = to_tile
     # Only the second pass gathers; kept apart from it, the others vectorise.
     for y in range(first_row, len(rgb)):
         row = np.float32(y)
@@ -64,7 +66,7 @@ def _draw_floor(
             upper = np.uint32(_mix(corners[0, x], corners[1, x], us[x] & 255))
             lower = np.uint32(_mix(corners[2, x], corners[3, x], us[x] & 255))
             mixed[x] = _mix(upper, lower, vs[x] & 255)
-        out = rgb[y].ravel()
+        out = rgb[y].reshape(3 * width)
         for x in range(width):
             out[3 * x] = min(np.uint32((mixed[x] & 255) * red) >> 8, 255)
             out[3 * x + 1] = min(np.uint32((mixed[x] >> 8 & 255) * green) >> 8, 255)
@@ -76,7 +78,7 @@ def _darken(rgb: np.ndarray, darkness: np.ndarray, to_cells: np.ndarray) -> None
     """The map is read at the corners of blocks of pixels, and blocks that it leaves alone are skipped."""
     height, width, last = rgb.shape[0], rgb.shape[1], len(darkness) - 1
     dark = np.zeros((height // _BLOCK_PX + 2, width // _BLOCK_PX + 2), np.int32)
-    a, b, c, d, e, f, g, h, i = to_cells.ravel()
+    a, b, c, d, e, f, g, h, i = to_cells
     for row in range(dark.shape[0]):
         for column in range(dark.shape[1]):
             x, y = column * _BLOCK_PX, row * _BLOCK_PX

@@ -28,21 +28,27 @@ def openness(
     low, high = subject_m.min(axis=0), subject_m.max(axis=0)
     cells = np.ascontiguousarray(vertices_m.T) - (low + high)[:, None] / 2
     cells *= 0.85 * _CELLS / math.dist(low, high)
-    unblocked = _unblocked(cells, np.ascontiguousarray(normals.T), _FRAMES)
+    seen, total = np.zeros(len(normals), np.float32), np.full(len(normals), 1e-6, np.float32)
+    unblocked = _unblocked(cells, np.ascontiguousarray(normals.T), _FRAMES.reshape(-1, 9), seen, total)
     return _smooth_and_crease(unblocked, vertices_m, normals, faces)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _unblocked(points: np.ndarray, normals: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """Along each frame's axis, the vertices are splatted into a coarse map of nearest and farthest."""
+def _unblocked(
+    points: np.ndarray, normals: np.ndarray, frames: np.ndarray, seen: np.ndarray, total: np.ndarray
+) -> np.ndarray:
+    """Along each frame's axis, the vertices are splatted into a coarse map of nearest and farthest.
+
+    `seen` and `total` start the sums: numba is slow to compile `np.zeros` and `np.full`.
+    """
     count = points.shape[1]
     one, middle, last = np.float32(1), np.float32(_CELLS / 2), np.float32(_CELLS - 1)
     zero = np.float32(0)
-    seen, total = np.zeros(count, np.float32), np.full(count, 1e-6, np.float32)
+    top, bottom = np.empty(_CELLS**2, np.float32), np.empty(_CELLS**2, np.float32)
     cell, lifted_cell = np.empty(count, np.uint32), np.empty(count, np.uint32)
     height, facing = np.empty(count, np.float32), np.empty(count, np.float32)
     for frame in frames:
-        ux, uy, uz, vx, vy, vz, wx, wy, wz = frame.ravel()
+        ux, uy, uz, vx, vy, vz, wx, wy, wz = frame
         for i in range(count):
             x, y, z, nx, ny, nz = (
                 points[0, i],
@@ -57,7 +63,7 @@ def _unblocked(points: np.ndarray, normals: np.ndarray, frames: np.ndarray) -> n
             u, v = u + ux * nx + uy * ny + uz * nz, v + vx * nx + vy * ny + vz * nz
             lifted_cell[i] = np.int32(min(max(u, zero), last)) * _CELLS + np.int32(min(max(v, zero), last))
             height[i], facing[i] = wx * x + wy * y + wz * z, wx * nx + wy * ny + wz * nz
-        top, bottom = np.full(_CELLS**2, -1e9, np.float32), np.full(_CELLS**2, 1e9, np.float32)
+        top[:], bottom[:] = -1e9, 1e9
         for i in range(count):
             top[cell[i]], bottom[cell[i]] = max(top[cell[i]], height[i]), min(bottom[cell[i]], height[i])
         for edge in range(_CELLS):  # what lies outside the map was put on its border

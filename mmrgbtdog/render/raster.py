@@ -28,7 +28,12 @@ def rasterise(
         raise ValueError(f"Faces must index the {len(vertices_m)} vertices.")
     points = transform(vertices_m, camera.projection)
     faces = np.ascontiguousarray(faces, np.int32)
-    return Fragments(*_rasterise(points, faces, int(camera.width), int(camera.height), cull_back_faces))
+    shape = int(camera.height), int(camera.width)
+    fragments = Fragments(
+        np.full(shape, NO_FACE, np.int32), np.zeros((*shape, 3), np.float32), np.zeros(shape, np.float32)
+    )
+    _rasterise(points, faces, cull_back_faces, *fragments)
+    return fragments
 
 
 @njit(cache=True)
@@ -62,7 +67,9 @@ def _clipped_box(points: np.ndarray, corners: np.ndarray) -> tuple[float, float,
                 along = (
                     (points[i, 2] - NEAR_M) / (points[i, 2] - points[j, 2]) if points[j, 2] < NEAR_M else 0
                 )
-                x, y, z = points[i] + along * (points[j] - points[i])
+                x = points[i, 0] + along * (points[j, 0] - points[i, 0])
+                y = points[i, 1] + along * (points[j, 1] - points[i, 1])
+                z = points[i, 2] + along * (points[j, 2] - points[i, 2])
                 left, right = min(left, x / z), max(right, x / z)
                 top, bottom = min(top, y / z), max(bottom, y / z)
     return left, right, top, bottom
@@ -76,13 +83,18 @@ def _narrow_row(first: float, last: float, crossing: float, slope: float) -> tup
 
 @njit(cache=True, error_model="numpy")
 def _rasterise(
-    points: np.ndarray, faces: np.ndarray, width: int, height: int, cull_back_faces: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`points` are (x * z, y * z, z) for a vertex at pixel (x, y) and depth z."""
-    face = np.full((height, width), NO_FACE, np.int32)
-    weights = np.zeros((height, width, 3), np.float32)
-    depth_m = np.zeros((height, width), np.float32)
-    xs, ys = points[:, 0] / points[:, 2], points[:, 1] / points[:, 2]
+    points: np.ndarray,
+    faces: np.ndarray,
+    cull_back_faces: bool,
+    face: np.ndarray,
+    weights: np.ndarray,
+    depth_m: np.ndarray,
+) -> None:
+    """Fill in the last three. `points` are (x * z, y * z, z) for a vertex at pixel (x, y) and depth z."""
+    height, width = face.shape
+    xs, ys = np.empty(len(points)), np.empty(len(points))
+    for vertex in range(len(points)):
+        xs[vertex], ys[vertex] = points[vertex, 0] / points[vertex, 2], points[vertex, 1] / points[vertex, 2]
     for index in range(len(faces)):
         i, j, k = np.uint32(faces[index, 0]), np.uint32(faces[index, 1]), np.uint32(faces[index, 2])
         a0, b0, c0 = _edge(points, j, k)
@@ -121,4 +133,3 @@ def _rasterise(
                 if z >= NEAR_M and ((face[y, x] == NO_FACE) | (z < depth_m[y, x])):
                     face[y, x], depth_m[y, x] = index, z
                     weights[y, x, 0], weights[y, x, 1], weights[y, x, 2] = w0 * scale, w1 * scale, w2 * scale
-    return face, weights, depth_m

@@ -77,7 +77,8 @@ def render(scene: Scene, rasteriser: Rasteriser = rasterise) -> Rendering:
         )
     for batch in strands:
         draw_strands(batch, rgb, face, depth_m, face_dog, 1 / scene.camera.fx)
-    part_map, dog_map = _look_up(face, face_part, face_dog)
+    part_map, dog_map = np.zeros(face.shape, np.uint8), np.full(face.shape, NO_DOG, np.int8)
+    _look_up(face, face_part, face_dog, part_map, dog_map)
     dogs = [
         _label_dog(skeleton, dog_map == number, part_map, depth_m, scene.camera)
         for number, skeleton in enumerate(scene.dogs)
@@ -146,13 +147,13 @@ def _cover_tips(
 
 
 @njit(cache=True)
-def _look_up(face: np.ndarray, face_part: np.ndarray, face_dog: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    part_map, dog_map = np.zeros(face.shape, np.uint8), np.full(face.shape, NO_DOG, np.int8)
+def _look_up(
+    face: np.ndarray, face_part: np.ndarray, face_dog: np.ndarray, part_map: np.ndarray, dog_map: np.ndarray
+) -> None:
     for y in range(face.shape[0]):
         for x in range(face.shape[1]):
             if face[y, x] != NO_FACE:
                 part_map[y, x], dog_map[y, x] = face_part[face[y, x]], face_dog[face[y, x]]
-    return part_map, dog_map
 
 
 def _label_dog(

@@ -70,7 +70,7 @@ def _light_vertices(
 ) -> np.ndarray:
     """(V, 8): the factors on the albedo's R, G and B, the added sheen, a zero for wetness, the normal."""
     result = np.zeros((len(normals), 8), np.float32)
-    longest, first_tilt = fur_length_m.max() + 1e-9, int(abs(normals[0, 0]) * 1e6)
+    longest, first_tilt = max(fur_length_m) + 1e-9, int(abs(normals[0, 0]) * 1e6)
     for i in range(len(normals)):
         x, y, z = normals[i, 0], normals[i, 1], normals[i, 2]
         result[i, 5], result[i, 6], result[i, 7] = x, y, z

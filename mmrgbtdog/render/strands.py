@@ -45,7 +45,8 @@ def draw_strands(
     """
     height, width = face_map.shape
     one, half = np.float32(1), np.float32(0.5)
-    uncovered = np.full((height, width), 255, np.uint8)
+    uncovered = np.empty((height, width), np.uint8)
+    uncovered[:] = 255
     for index in range(len(strands)):
         strand = strands[index]
         x0, y0, z0 = strand.root[0], strand.root[1], strand.root[2]

@@ -55,16 +55,16 @@ _IN_SLENDER_PART = ~PART_SHOWS_KEYPOINT[:, [schema.PART_INDEX["torso"], schema.P
 
 def keypoint_reach_m(keypoints_m: np.ndarray, vertices_m: np.ndarray) -> np.ndarray:
     """(48,) the depth of flesh through which each keypoint still counts as seen."""
-    skin_distance_m = _nearest_distance(keypoints_m.astype(np.float32), np.ascontiguousarray(vertices_m.T))
+    squares = _nearest_squares(keypoints_m.astype(np.float32), np.ascontiguousarray(vertices_m.T))
     trunk_m = np.linalg.norm(keypoints_m[2] - keypoints_m[1]) + np.linalg.norm(
         keypoints_m[1] - keypoints_m[0]
     )
-    return np.where(_IN_SLENDER_PART, np.inf, 2.5 * skin_distance_m + 0.06 * trunk_m)
+    return np.where(_IN_SLENDER_PART, np.inf, 2.5 * np.sqrt(squares) + 0.06 * trunk_m)
 
 
 @njit(cache=True, fastmath=True)
-def _nearest_distance(points: np.ndarray, vertices: np.ndarray) -> np.ndarray:
-    """`vertices` is (3, V) float32."""
+def _nearest_squares(points: np.ndarray, vertices: np.ndarray) -> np.ndarray:
+    """Each point's squared distance to the nearest of `vertices`, which is (3, V) float32."""
     nearest, squares = np.empty(len(points), np.float32), np.empty(vertices.shape[1], np.float32)
     # Floats that are not negative order as their bits do, and a minimum over integers vectorises.
     bits, nearest_bits = squares.view(np.int32), nearest.view(np.int32)
@@ -77,7 +77,7 @@ def _nearest_distance(points: np.ndarray, vertices: np.ndarray) -> np.ndarray:
         for i in range(len(bits)):
             least = min(least, bits[i])
         nearest_bits[index] = least
-    return np.sqrt(nearest)
+    return nearest
 
 
 def keypoints_seen(part: np.ndarray, depth_behind_m: np.ndarray, reach_m: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from mmrgbtdog.render.scene import Surface
 def tube(path_m: ArrayLike, radii_m: ArrayLike, colour: ArrayLike, sides: int = 8, steps: int = 1) -> Surface:
     """A tube with round ends through (N, 3) points, with `steps` rings from each to the next."""
     path = np.array(path_m, float)
-    vertices = _tube_vertices(path, np.full(len(path), radii_m, float), sides, steps)
+    vertices = _tube_vertices(path, np.full(len(path), radii_m, float), *_circle(sides), steps).reshape(-1, 3)
     colours = np.full(vertices.shape, colour, np.float32)
     return Surface(vertices, _tube_faces(len(vertices) // sides, sides), colours)
 
@@ -43,6 +43,12 @@ def assemble(
 
 
 @cache
+def _circle(sides: int) -> tuple[np.ndarray, np.ndarray]:
+    angles = np.arange(sides) * (2 * np.pi / sides)
+    return np.cos(angles), np.sin(angles)
+
+
+@cache
 def _tube_faces(rings: int, sides: int) -> np.ndarray:
     here = np.arange((rings - 1) * sides, dtype=np.int32).reshape(-1, sides)
     beside = np.roll(here, -1, axis=1)
@@ -50,11 +56,12 @@ def _tube_faces(rings: int, sides: int) -> np.ndarray:
 
 
 @njit(cache=True, error_model="numpy")
-def _tube_vertices(path: np.ndarray, radii: np.ndarray, sides: int, steps: int) -> np.ndarray:
-    last = len(path) - 1
+def _tube_vertices(
+    path: np.ndarray, radii: np.ndarray, cos: np.ndarray, sin: np.ndarray, steps: int
+) -> np.ndarray:
+    last, sides = len(path) - 1, len(cos)
     cap_rings = 3
     vertices = np.empty((last * steps + 1 + 2 * cap_rings, sides, 3), np.float32)
-    cos, sin = np.cos(np.arange(sides) * (2 * np.pi / sides)), np.sin(np.arange(sides) * (2 * np.pi / sides))
     ux, uy, uz = 0.8, 0.0123, 0.0456  # any vector that no path runs along
     for ring in range(len(vertices)):
         step = min(max(ring - cap_rings, 0), last * steps)
@@ -86,4 +93,4 @@ def _tube_vertices(path: np.ndarray, radii: np.ndarray, sides: int, steps: int) 
                 vertices[ring, side, axis] = centre + girth * (
                     cos[side] * (ux, uy, uz)[axis] + sin[side] * across[axis]
                 )
-    return vertices.reshape(-1, 3)
+    return vertices
