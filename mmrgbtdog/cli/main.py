@@ -8,7 +8,7 @@ from importlib import import_module
 from mmrgbtdog import __version__
 from mmrgbtdog.errors import InputError, explain
 
-COMMANDS = ("demo", "predict", "fit", "kennel", "mesh", "export")
+COMMANDS = ("demo", "predict", "fit", "kennel", "report", "mesh", "export")
 SYNTH_COMMANDS = ("photos", "kennel")
 
 

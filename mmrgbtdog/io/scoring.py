@@ -2,8 +2,9 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -61,7 +62,8 @@ class Scoring:
 
 def read_scoring(path: Path) -> Scoring:
     """One observation by one person, from CSV, TSV or XLSX."""
-    lines = list(islice(read_table(path, ["behaviour"], _our_name), MAX_SCORING_ROWS + 1))
+    table = islice(read_table(path, ["behaviour"], _our_name), MAX_SCORING_ROWS + 1)
+    lines = [replace(line, cells={name: _plain(cell) for name, cell in line.cells.items()}) for line in table]
     if not lines:
         raise InputError(f"{path} has no rows under its header. Score something, and save it again.")
     if len(lines) > MAX_SCORING_ROWS:
@@ -79,6 +81,11 @@ def read_scoring(path: Path) -> Scoring:
         )
     scorer = _only_value(path, lines, "scorer", "scorers")
     return Scoring(path, rows, _readings(rows), scorer, lines[0].cells.get("media", ""), _offset_s(lines[0]))
+
+
+def _plain(cell: str) -> str:
+    """Names that look the same become the same."""
+    return " ".join(unicodedata.normalize("NFKC", cell).split())
 
 
 def _our_name(column: str) -> str:

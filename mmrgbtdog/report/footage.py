@@ -16,6 +16,12 @@ class Reel(NamedTuple):
     end_s: float
     played_s: float = 0.0
 
+    def relative_to(self, *folders: Path) -> "Reel":
+        """Its path from the first folder that holds it, so that the folder can be moved; else in full."""
+        path = self.path.resolve()
+        holders = [folder.resolve() for folder in folders if path.is_relative_to(folder.resolve())]
+        return self._replace(path=path.relative_to(holders[0]) if holders else path)
+
 
 def overlay_footage(path: Path, times_s: np.ndarray) -> list[Reel]:
     """The reels of an overlay whose frames have these times: it cuts long pauses short. None, if absent."""

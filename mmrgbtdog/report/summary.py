@@ -37,11 +37,7 @@ def write_summary(
     footage: Sequence[Reel],
     tables: Mapping[str, Table],
 ) -> None:
-    states_s, folder = measures.states_s, out_dir.resolve()
-
-    def portable(path: Path) -> str:
-        return str(path.relative_to(folder) if path.is_relative_to(folder) else path)
-
+    states_s = measures.states_s
     summary = {
         "format_version": FORMAT_VERSION,
         "name": name,
@@ -59,7 +55,7 @@ def write_summary(
         "agreement": tables["agreement"].records(),
         "cautions": measures.cautions,
         "settings": asdict(measures.settings),
-        "footage": [{**reel._asdict(), "path": portable(reel.path.resolve())} for reel in footage],
+        "footage": [{**reel._asdict(), "path": reel.path.as_posix()} for reel in footage],
     }
     with atomic_path(out_dir / SUMMARY_NAME) as partial:
         partial.write_text(json.dumps(_rounded(summary), indent=1, allow_nan=False) + "\n")

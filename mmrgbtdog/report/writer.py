@@ -18,9 +18,16 @@ REPORT_FILES = ("report.html", SUMMARY_NAME, "settings.csv", "tables")
 
 
 def write_report(
-    out_dir: Path, measures: Measures, request: ReportRequest | None = None, footage: Sequence[Reel] = ()
+    out_dir: Path,
+    measures: Measures,
+    request: ReportRequest | None = None,
+    footage: Sequence[Reel] = (),
+    home: Path | None = None,
 ) -> None:
-    """Write `REPORT_FILES`, replacing any that are there. Clips are cut from `footage`."""
+    """Write `REPORT_FILES`, replacing any that are there. Clips are cut from `footage`.
+
+    `home` is the folder to which the files will be moved, if they will be.
+    """
     request = request or ReportRequest()
     clock, scorer = Clock.of(measures, request.start), None
     tables = night_tables(measures, clock)
@@ -37,4 +44,5 @@ def write_report(
     csv_files["settings"] = out_dir / "settings.csv"
     write_settings(csv_files["settings"], measures.settings)
     write_page(out_dir / "report.html", measures, request.name, clock, footage, tables, csv_files, scorer)
-    write_summary(out_dir, measures, request.name, clock, footage, tables)
+    portable = [reel.relative_to(out_dir, home or out_dir) for reel in footage]
+    write_summary(out_dir, measures, request.name, clock, portable, tables)

@@ -1,0 +1,53 @@
+"""Report how a dog spent the night, from ordinary or infrared video, or again from earlier results."""
+
+import argparse
+from pathlib import Path
+
+from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.report_options import add_report_options, read_report_options
+from mmrgbtdog.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        nargs="+",
+        type=Path,
+        metavar="INPUT",
+        help="one camera's videos, or a folder of them; their CSVs from predict; or earlier results",
+    )
+    add_output_options(parser)
+    add_report_options(parser)
+    video = parser.add_argument_group("video")
+    video.add_argument(
+        "--floor",
+        nargs=8,
+        type=float,
+        metavar=("X1", "Y1", "X2", "Y2", "X3", "Y3", "X4", "Y4"),
+        help="the floor's near left, near right, far right and far left corners, in pixels: gives metres",
+    )
+    video.add_argument(
+        "--floor-size",
+        nargs=2,
+        type=float,
+        metavar=("WIDTH", "LENGTH"),
+        help="left to right and near to far, in metres",
+    )
+    video.add_argument("--model", default="fast", help="fast (the default), accurate or a checkpoint")
+    video.add_argument("--device", help="cpu, cuda or cuda:N; default: CUDA when it is there")
+
+
+def run(args: argparse.Namespace) -> int:
+    if bool(args.floor) != bool(args.floor_size):
+        raise InputError("--floor and --floor-size go together. Give both, or neither.")
+    settings, request = read_report_options(args)
+    from mmrgbtdog.report.make import make_report
+    from mmrgbtdog.report.summary import in_brief
+    from mmrgbtdog.welfare.floor import Floor
+
+    floor = Floor([args.floor[i : i + 2] for i in range(0, 8, 2)], *args.floor_size) if args.floor else None
+    result = make_report(
+        args.inputs, args.out, settings, request, floor, args.model, args.device, args.overwrite
+    )
+    print(in_brief(args.out))
+    return report_skipped(result.skipped)

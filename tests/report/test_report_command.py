@@ -1,0 +1,131 @@
+"""`mmrgbtdog report`, and the report's options of `kennel`."""
+
+import json
+import shutil
+from datetime import datetime
+
+import pytest
+from toy_pen import write_walk
+from toy_tracks import pacing, still, toy_frames, toy_track
+from toy_videos import RED, ToyPredictor, encode, scene
+
+from mmrgbtdog.cli.main import main
+from mmrgbtdog.predict import predictor, video_job
+from mmrgbtdog.report.footage import Reel
+from mmrgbtdog.report.request import ReportRequest, read_start
+from mmrgbtdog.report.writer import write_report
+from mmrgbtdog.welfare.analysis import measure
+from mmrgbtdog.welfare.track import write_track
+
+FLOOR = ["--floor", 0, 120, 240, 120, 200, 20, 40, 20, "--floor-size", 3, 2]
+
+
+def run(*words):
+    return main([str(word) for word in words])
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text())
+
+
+@pytest.fixture
+def results(tmp_path, filmed_night):
+    """As `kennel` leaves them: the dog paces four times there and back."""
+    folder, track = tmp_path / "results", toy_track(toy_frames([still("lying", 3), pacing(4)]))
+    write_track(folder / "track.npz", track)
+    footage = [Reel(shutil.copy(filmed_night[1][0].path, folder / "overlay.mp4"), 0, 27)]
+    write_report(folder, measure(track), ReportRequest("Rex", read_start("23:00")), footage)
+    return folder
+
+
+@pytest.fixture
+def videos(tmp_path, monkeypatch):
+    monkeypatch.setattr(predictor, "Predictor", lambda *_: ToyPredictor())
+    for name in "pen_20260314_235950.mp4", "pen_20260315_000050.mp4":
+        encode(tmp_path / "videos" / name, [scene((60 + 4 * i, 60, RED)) for i in range(15)])
+    return tmp_path / "videos"
+
+
+def test_kennel_goes_from_recording_to_report(tmp_path, capsys):
+    pen, scoring = write_walk(tmp_path / "pen", 8), tmp_path / "s.csv"
+    scoring.write_text("start,stop,behaviour\n22:00:00,22:00:01,walk\n")
+    options = ["--name", "Rex", "--start", "10pm", "--scoring", scoring]
+    assert run("kennel", pen, "--out", tmp_path / "out", *options) == 0
+    assert summary(tmp_path / "out")["duration_s"] == pytest.approx(0.8, abs=0.1)
+    assert summary(tmp_path / "out")["agreement"][0]["compared_s"] > 0
+    assert "report.html in a browser" in capsys.readouterr().out
+    assert run("report", pen, "--out", tmp_path / "other") == 1
+    assert "Give it to `mmrgbtdog kennel`" in capsys.readouterr().err
+
+
+def test_moved_results_are_reported_again_with_their_name_start_and_clips(results, tmp_path):
+    moved = results.rename(tmp_path / "moved")
+    assert run("report", moved, "--out", tmp_path / "again") == 0
+    assert "<video" in (moved / "report.html").read_text("utf-8")
+    assert (tmp_path / "again/report.html").read_bytes() == (moved / "report.html").read_bytes()
+
+
+def test_edited_settings_apply_and_nothing_is_replaced_unasked(results, capsys):
+    settings = results / "settings.csv"
+    settings.write_text(settings.read_text().replace("pacing_repeats,3", "pacing_repeats,6"))
+    assert run("report", results, "--out", results) == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert len(summary(results)["bouts"]) == 1
+    assert run("report", results, "--out", results, "--overwrite") == 0
+    assert (summary(results)["bouts"], summary(results)["settings"]["pacing_repeats"]) == ([], 6)
+    assert summary(results)["footage"][0]["path"] == "overlay.mp4"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--start", "late"], "not a time of day"),
+        (["--scoring-shift", 3], "Add --scoring FILE"),
+        (["--scoring", "gone.csv"], "no such file"),
+        (["--floor-size", 2, 3], "go together"),
+        (FLOOR, "no video's tracks"),
+    ],
+)
+def test_a_mistake_writes_nothing(results, tmp_path, capsys, options, message):
+    assert run("report", results, "--out", tmp_path / "out", *options) == 1
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_videos_make_one_night_and_corners_come_later(videos, tmp_path, capsys):
+    (videos / "broken.mp4").write_bytes(b"no video")
+    assert run("report", videos, "--out", videos / "out", "--name", "Rex") == 1
+    assert "skipped" in capsys.readouterr().err
+    night = summary(videos / "out")
+    assert night["start"] == datetime(2026, 3, 14, 23, 59, 50).astimezone().isoformat()
+    assert (night["duration_s"], night["not_recorded_s"]) == pytest.approx((1, 59.5), abs=0.21)
+    assert (night["distance_m"], night["visible_s"] > 0) == (None, True)
+    assert (videos / "out/frame.png").exists()
+    assert run("report", videos / "out", "--out", tmp_path / "metres", *FLOOR) == 0
+    assert summary(tmp_path / "metres")["distance_m"] is not None
+    assert summary(tmp_path / "metres")["name"] == "Rex"
+    assert run("report", videos, "--out", videos / "out", "--overwrite") == 1
+    assert summary(videos / "out")["footage"] == night["footage"]
+
+
+def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(videos, tmp_path, monkeypatch):
+    for video, name in zip(sorted(videos.iterdir()), ["10.mp4", "9.mp4"], strict=True):
+        video.rename(videos / name)
+    tracked, write_tracks = [], video_job.write_tracks
+
+    def stop_once(video, *rest):
+        tracked.append(video.path.name)
+        if len(tracked) == 2:
+            raise KeyboardInterrupt
+        return write_tracks(video, *rest)
+
+    monkeypatch.setattr(video_job, "write_tracks", stop_once)
+    assert [run("report", videos, "--out", tmp_path / "out") for _ in range(3)] == [130, 0, 1]
+    assert tracked == ["10.mp4", "9.mp4", "9.mp4"]
+    night = summary(tmp_path / "out")
+    assert [(reel["path"], reel["start_s"]) for reel in night["footage"]] == [
+        (str(videos / "9.mp4"), 0),
+        (str(videos / "10.mp4"), 0.5),
+    ]
+    assert night["start"] is None
+    assert any("do not all tell the time" in caution for caution in night["cautions"])
