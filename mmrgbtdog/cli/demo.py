@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from mmrgbtdog.synth.photos.demo import RESULTS, write_demo
 
-    print("Rendering. The first run also compiles the renderer, in about half a minute.", file=sys.stderr)
+    print("Rendering. The first run also compiles the renderer, in under half a minute.", file=sys.stderr)
     write_demo(args.out, args.seed, args.overwrite)
     print(f"Wrote {', '.join(RESULTS)} in {args.out}")
     return 0

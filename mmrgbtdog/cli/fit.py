@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--body-model", type=Path, default=unset, metavar="FILE", help="default: the shipped one"
     )
     parser.add_argument("--device", help="cpu, cuda or cuda:N; default: CUDA when it is there")
-    parser.add_argument("--batch", type=int, default=unset, metavar="N", help="dogs fitted at once")
+    parser.add_argument("--batch", type=int, default=unset, metavar="N", help="photos fitted at once")
     parser.add_argument("--no-meshes", dest="meshes", action="store_false", help="write no OBJ files")
     parser.add_argument("--no-overlays", dest="overlays", action="store_false", help="draw no pictures")
     add_shard_option(parser)

@@ -59,7 +59,7 @@ def fit_photos(
     """
     images, out, keypoint_set = Path(images), Path(out), schema.keypoint_set(keypoints)
     if batch < 1:
-        raise InputError(f"A batch of {batch} dogs cannot be fitted. Give 1 or more.")
+        raise InputError(f"A batch of {batch} photos cannot be fitted. Give 1 or more.")
     protect_labels(labels, out)
     photos, videos = name_photos([images], out), find_videos([images])
     outcome = Outcome(skipped=video_refusals(videos))
