@@ -7,7 +7,7 @@ import open3d as o3d
 
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import load_body_model
-from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.render.renderer import merge, render
 from mmrgbtdog.render.scene import Scene
 from mmrgbtdog.synth.photos.source import SynthPhotos
@@ -77,8 +77,7 @@ def main() -> None:
             used = chosen.any(axis=1)
             for name, cast in (("bones at the joint", same_bones), ("same leg", same_leg)):
                 agreement = ((rendered == cast) & chosen)[used].sum(axis=1) / chosen[used].sum(axis=1)
-                low, high = mean_interval(agreement)
-                print(f"  {name}: {agreement.mean():.1%} agree ({low:.1%} to {high:.1%})")
+                print(f"  {name}: {with_interval(agreement, form='.1%')} agree")
 
 
 if __name__ == "__main__":

@@ -21,3 +21,14 @@ def interval(
 def mean_interval(values: ArrayLike, resamples: int = 2000) -> tuple[float, float]:
     """The interval of the mean."""
     return interval(values, np.mean, resamples)
+
+
+def with_interval(
+    values: ArrayLike, statistic: Callable[[np.ndarray], float] = np.mean, form: str = ".1f"
+) -> str:
+    """Such as "91.8 (87.7 to 95.1)", or "-" for no values. `form` is each number's format."""
+    sample = np.asarray(values, float)
+    if len(sample) == 0:
+        return "-"
+    low, high = interval(sample, statistic)
+    return f"{statistic(sample):{form}} ({low:{form}} to {high:{form}})"

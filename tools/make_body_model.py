@@ -1,7 +1,6 @@
 """Make the body model, one step at a time. docs/body-model.md gives the order."""
 
 import argparse
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from mmrgbtdog.body.authoring import spaces
 from mmrgbtdog.body.model import SHIPPED_MODEL, load_body_model
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.journal import protect_result
 from mmrgbtdog.io.meshes import read_vertices
 
 
@@ -89,8 +89,7 @@ def main() -> None:
     )
     steps[textures].add_argument("--components", type=int, default=spaces.TEXTURE_COMPONENTS)
     args = parser.parse_args()
-    if args.out.exists() and not args.overwrite:
-        sys.exit(f"{args.out}: already exists. Choose another name or pass --overwrite.")
+    protect_result(args.out, args.overwrite)
     args.run(args)
 
 

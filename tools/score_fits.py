@@ -26,7 +26,7 @@ from mmrgbtdog.body.pose_sampler import PHOTO_SHARES, PoseSample, PoseSampler
 from mmrgbtdog.body.retarget import retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
-from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.fit.fitter import Fitter
@@ -108,11 +108,7 @@ def fit_all(dogs: list[Evidence]) -> list[tuple[Projection, float]]:
 
 def report(name: str, values: list[float], qualities: list[float], refused: int) -> None:
     def line(label: str, part: np.ndarray) -> None:
-        print(
-            "{}: {:.1f} ({:.1f} to {:.1f}), {} dogs".format(
-                label, part.mean(), *mean_interval(part), len(part)
-            )
-        )
+        print(f"{label}: {with_interval(part)}, {len(part)} dogs")
 
     scores, quality = np.array(values), np.array(qualities)
     line(name, scores)

@@ -17,7 +17,7 @@ from mmrgbtdog.body.pose_prior import PosePrior
 from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
-from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.schema import KEYPOINT_INDEX
 
@@ -25,8 +25,7 @@ LIMBS = (range(3, 9), range(9, 15), range(25, 30), range(30, 35))
 
 
 def report(name: str, clip_values: list[float]) -> None:
-    low, high = mean_interval(clip_values)
-    print(f"{name}: {np.mean(clip_values):.2f} [{low:.2f}, {high:.2f}]")
+    print(f"{name}: {with_interval(clip_values, form='.2f')}")
 
 
 def reconstruction_percent(prior: PosePrior, poses: np.ndarray) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from pycocotools.mask import iou as box_iou
 
 from mmrgbtdog import schema
-from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import photo_size
 from mmrgbtdog.io.labels.any_format import read_labels
@@ -53,8 +53,7 @@ def main() -> None:
     figures = score(read_labels(args.labels, args.photos), read_labels(args.predictions, args.photos))
     for name, values in figures.items():
         if len(values):
-            low, high = mean_interval(values)
-            print(f"{name}: {values.mean():.1f} ({low:.1f} to {high:.1f}), {len(values)} dogs")
+            print(f"{name}: {with_interval(values)}, {len(values)} dogs")
 
 
 if __name__ == "__main__":

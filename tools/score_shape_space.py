@@ -8,7 +8,7 @@ import trimesh
 from mmrgbtdog.body.authoring import references, spaces
 from mmrgbtdog.body.authoring.registration import register, surface_distances
 from mmrgbtdog.body.model import SHIPPED_MODEL, BodyModel, load_body_model
-from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.meshes import read_vertices
 
@@ -26,8 +26,7 @@ def report(name: str, model: BodyModel, path: Path) -> None:
         fit = register(model, reference, coefficients, posed)
         distances = surface_distances(reference.surface, trimesh.Trimesh(fit.vertices, model.faces))
         percent = 100 * distances.ravel() / fit.body_length
-        low, high = mean_interval(percent)
-        print(f"{name:15} {label:15} {percent.mean():.2f} ({low:.2f} to {high:.2f})", flush=True)
+        print(f"{name:15} {label:15} {with_interval(percent, form='.2f')}", flush=True)
 
 
 def main() -> None:

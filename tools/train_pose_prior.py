@@ -8,6 +8,7 @@ from mmrgbtdog.body.motion.prior_file import write_prior
 from mmrgbtdog.body.motion.prior_training import train_prior
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.cli.tool import run_tool
+from mmrgbtdog.io.journal import protect_result
 
 
 def main() -> None:
@@ -18,8 +19,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=8000)
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    if args.out.exists() and not args.overwrite:
-        parser.error(f"{args.out} exists. Choose another --out, or add --overwrite.")
+    protect_result(args.out, args.overwrite)
     clips = [read_performance(path) for path in find_clips(args.mocap, "train")]
     write_prior(args.out, train_prior(clips, args.steps, seed=args.seed))
 

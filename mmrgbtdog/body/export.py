@@ -7,6 +7,7 @@ import numpy as np
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.texture import STEPS, texel_lattice
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.journal import protect_result
 from mmrgbtdog.io.meshes import Mesh, Skeleton, write_gltf, write_obj, write_with_open3d
 from mmrgbtdog.schema import JOINTS, PARENTS
 
@@ -29,8 +30,7 @@ def export_dog(
     suffix = path.suffix.lower()
     if suffix not in (".obj", ".gltf", *_OPEN3D_SUFFIXES):
         raise InputError(f"{path}: unknown mesh format. End the name in .obj, .gltf, .ply, .stl or .off.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path}: already exists. Choose another name or pass --overwrite.")
+    protect_result(path, overwrite)
     pose = np.zeros((len(JOINTS), 3)) if pose is None else pose
     if suffix != ".gltf":
         mesh = coloured_mesh(model, model.pose(rest_vertices, pose).vertices, texels, fine)

@@ -1,15 +1,16 @@
 """The paper's tables as Markdown, with our models beside its own."""
 
 import csv
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.bootstrap import interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.experiments.pascal_part import COARSE_PARTS
 from mmrgbtdog.experiments.scoring import Scores, part_ious
+from mmrgbtdog.markdown import markdown_table
 from mmrgbtdog.scores import PCK_KEYPOINTS, pck_by_dog
 
 ByModel = Mapping[str, Scores]
@@ -22,17 +23,6 @@ def _paper(table: str) -> dict[str, list[str]]:
         return {r["row"]: [r[m] for m in _PAPER_MODELS] for r in csv.DictReader(file) if r["table"] == table}
 
 
-def _markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
-
-
-def _figure(values: np.ndarray, statistic: Callable[[np.ndarray], float] = np.mean) -> str:
-    if len(values) == 0:
-        return "-"
-    low, high = interval(values, statistic)
-    return f"{statistic(values):.1f} ({low:.1f} to {high:.1f})"
-
-
 def _mean(values: np.ndarray) -> str:
     return f"{np.nanmean(values):.1f}" if np.isfinite(values).any() else "-"
 
@@ -42,35 +32,35 @@ def _mean_iou(overlaps: np.ndarray) -> float:
 
 
 def _silhouette_iou(scores: Scores) -> str:
-    return _figure(100 * scores.silhouette_iou[np.isfinite(scores.silhouette_iou)])
+    return with_interval(100 * scores.silhouette_iou[np.isfinite(scores.silhouette_iou)])
 
 
 def _exchanged(scores: Scores) -> str:
-    return _figure(pck_by_dog(scores.legs_exchanged))
+    return with_interval(pck_by_dog(scores.legs_exchanged))
 
 
 def summary(people: ByModel, pgt: ByModel, renders: ByModel, pascal: ByModel) -> str:
     """The headline figures, with 95% intervals over dogs."""
     usual, coarse = np.isin(schema.KEYPOINTS, PCK_KEYPOINTS), slice(1, len(COARSE_PARTS))
     rows: list[tuple[str, ByModel, Callable[[Scores], str]]] = [
-        ("PCK, people's labels", people, lambda s: _figure(pck_by_dog(s.hits[:, usual]))),
+        ("PCK, people's labels", people, lambda s: with_interval(pck_by_dog(s.hits[:, usual]))),
         ("Silhouette IoU, people's labels", people, _silhouette_iou),
         ("Leg pairs exchanged, people's labels", people, _exchanged),
-        ("PCK over 43 joints, PGT", pgt, lambda s: _figure(pck_by_dog(s.hits[:, :_JOINTS]))),
-        ("Part mIoU, PGT", pgt, lambda s: _figure(s.overlaps, _mean_iou)),
+        ("PCK over 43 joints, PGT", pgt, lambda s: with_interval(pck_by_dog(s.hits[:, :_JOINTS]))),
+        ("Part mIoU, PGT", pgt, lambda s: with_interval(s.overlaps, _mean_iou)),
         ("Unknown share of PGT", pgt, lambda s: _mean(100 * s.unknown_share)),
-        ("Four-part mIoU, PASCAL-Part", pascal, lambda s: _figure(s.overlaps[..., coarse], _mean_iou)),
+        ("Four-part mIoU, PASCAL-Part", pascal, lambda s: with_interval(s.overlaps[..., coarse], _mean_iou)),
         (
             f"IoU of {', '.join(COARSE_PARTS[1:])}",
             pascal,
             lambda s: ", ".join(f"{iou:.0f}" for iou in part_ious(s.overlaps)[coarse]),
         ),
-        ("PCK over 43 joints, synthetic", renders, lambda s: _figure(pck_by_dog(s.hits[:, :_JOINTS]))),
-        ("Part mIoU, synthetic", renders, lambda s: _figure(s.overlaps, _mean_iou)),
+        ("PCK over 43 joints, synthetic", renders, lambda s: with_interval(pck_by_dog(s.hits[:, :_JOINTS]))),
+        ("Part mIoU, synthetic", renders, lambda s: with_interval(s.overlaps, _mean_iou)),
         ("Leg pairs exchanged, synthetic", renders, _exchanged),
     ]
     cells = ([title, *map(cell, scores.values())] for title, scores, cell in rows if scores)
-    return _markdown(["percent", *people], cells)
+    return markdown_table(["percent", *people], cells)
 
 
 def joint_table(pgt: ByModel) -> str:
@@ -90,7 +80,7 @@ def _beside_paper(table: str, ours: Mapping[str, np.ndarray]) -> str:
     rows = (
         [name, *mine, *theirs] for (name, theirs), *mine in zip(_paper(table).items(), *columns, strict=True)
     )
-    return _markdown([table, *ours, *(f"paper: {name}" for name in _PAPER_MODELS)], rows)
+    return markdown_table([table, *ours, *(f"paper: {name}" for name in _PAPER_MODELS)], rows)
 
 
 def species_table(by_species: Mapping[str, ByModel]) -> str:
@@ -104,4 +94,4 @@ def species_table(by_species: Mapping[str, ByModel]) -> str:
         [species, str(len(by_model[0])), *map(_mean, by_model), paper.get(species.lower(), ["-"])[-1]]
         for species, by_model in errors.items()
     )
-    return _markdown(["species", "animals", *models, "paper: Mixed"], rows)
+    return markdown_table(["species", "animals", *models, "paper: Mixed"], rows)

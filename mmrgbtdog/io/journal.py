@@ -17,6 +17,11 @@ from mmrgbtdog.shard import Shard
 JOURNAL_NAME = ".journal.jsonl"
 
 
+def protect_result(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Choose another --out, or add --overwrite.")
+
+
 class Journal:
     """One JSON line for the job's settings, then one for each finished item, in `out_dir`.
 
@@ -89,8 +94,8 @@ class Journal:
         return folder
 
     def _refuse_earlier_results(self) -> None:
-        if self._earlier and not self._overwrite:
-            raise InputError(f"{self._earlier[0]} exists. Choose another --out, or add --overwrite.")
+        for result in self._earlier:
+            protect_result(result, self._overwrite)
 
     def _begin(self, header: bytes, journals: Sequence[Path] = ()) -> None:
         with atomic_path(self._path) as partial, partial.open("wb") as file:
