@@ -27,6 +27,11 @@ def _empty_array(*_: Any) -> np.ndarray:
     return np.empty(0)
 
 
+def _no_bytes() -> bytes:
+    """Takes the place of `bytes`, which an empty array pickles, and which could be given a size."""
+    return b""
+
+
 def _numeric_type(code: str, *_: Any) -> np.dtype:
     """Takes the place of `dtype`, so that no array holds objects."""
     if np.dtype(code).kind not in "biuf":
@@ -42,6 +47,7 @@ def _plain_numpy() -> list[Any]:
         *((type(np.dtype(code)), f"dtype {code}") for code in "?bBhHiIlLqQefd"),
         (_numeric_type, "numpy.dtype"),
         (_empty_array, "numpy.ndarray"),
+        (_no_bytes, "builtins.bytes"),
         *((_empty_array, f"numpy.{core}.multiarray._reconstruct") for core in ("core", "_core")),
         *((rebuild_scalar, f"numpy.{core}.multiarray.scalar") for core in ("core", "_core")),
     ]
