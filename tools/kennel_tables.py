@@ -1,9 +1,9 @@
 """Print the kennel paper's tables for the trials in a folder."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.depth.annotated import read_annotated
 from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.depth.tables import TRAINING_SIZES, Trial, model_table, paper_tables
@@ -48,7 +48,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except InputError as error:
-        sys.exit(f"error: {error}")
+    run_tool(main)

@@ -28,16 +28,27 @@ class AnnotatedFrame:
     tags: Mapping[str, object]
 
 
-def read_annotated(root: Path, split: str | None = None) -> list[AnnotatedFrame]:
+def labelled_folders(root: Path) -> list[Path]:
+    """Each folder at or under `root` that holds a `labels.csv`, in order."""
+    if not (tables := sorted(root.rglob(LABELS_NAME))):
+        raise InputError(f"{root}: no {LABELS_NAME} is in or under it. See docs/kennel-training.md.")
+    return [table.parent for table in tables]
+
+
+def recording_in(folder: Path) -> Path:
+    """The one `.bag` or `.mkv` in the folder, or else the folder itself."""
+    files = [path for path in folder.iterdir() if path.suffix.lower() in (".bag", ".mkv")]
+    if len(files) > 1:
+        raise InputError(f"{folder} holds several recordings. Give each its own folder and labels.")
+    return files[0] if files else folder
+
+
+def read_annotated(root: Path, split: str | None = None, every: int = 1) -> list[AnnotatedFrame]:
     """Every frame with a visible part in each `labels.csv` at or under `root`, in order.
 
-    The recording is the folder that holds the table, or the one `.bag` or `.mkv` in that folder.
-    `split` keeps the frames that have that value in their `split` column.
+    `split` keeps the frames that have that value in their `split` column, and `every` one in so many.
     """
-    tables = sorted(root.rglob(LABELS_NAME))
-    if not tables:
-        raise InputError(f"{root}: no {LABELS_NAME} is in or under it. See docs/kennel-training.md.")
-    frames = [frame for table in tables for frame in _read_one(table, split)]
+    frames = [frame for one in labelled_folders(root) for frame in _read_one(one / LABELS_NAME, split, every)]
     if not frames:
         raise InputError(f"{root}: no labelled frame{f' has the split {split}' if split else ''}. Add some.")
     return frames
@@ -50,11 +61,8 @@ def choose_frames(frames: Sequence[AnnotatedFrame], count: int, seed: int = 0) -
     return [frames[index] for index in sorted(np.random.default_rng(seed).permutation(len(frames))[:count])]
 
 
-def _read_one(table: Path, split: str | None) -> list[AnnotatedFrame]:
-    files = [path for path in table.parent.iterdir() if path.suffix.lower() in (".bag", ".mkv")]
-    if len(files) > 1:
-        raise InputError(f"{table.parent} holds several recordings. Give each its own folder and labels.")
-    rows = read_segments(table)
+def _read_one(table: Path, split: str | None, every: int) -> list[AnnotatedFrame]:
+    source, rows = recording_in(table.parent), read_segments(table)[::every]
     if split and rows and "split" not in rows[0].tags:
         raise InputError(f"{table} has no split column. Add one, with train, validation or test in each row.")
     labels = {
@@ -66,7 +74,7 @@ def _read_one(table: Path, split: str | None) -> list[AnnotatedFrame]:
         return []
     # The frame before a labelled one gives its motion.
     wanted = {*labels, *(number - 1 for number in labels if number)}
-    recording = open_recording(files[0] if files else table.parent)
+    recording = open_recording(source)
     view = WorkingView(recording)
     finder = DogFinder(view.camera)
     annotated = []

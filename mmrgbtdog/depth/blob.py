@@ -13,7 +13,7 @@ from mmrgbtdog.depth.black_coat import restore_black_coat
 from mmrgbtdog.depth.foreground import label_pieces, remove_pen
 from mmrgbtdog.depth.pen import Pen
 
-_AREA_M2 = (0.008, 1.2)
+_MIN_AREA_M2 = 0.008
 _LOOSE_PART_M = 0.13  # a far leg or a head behind the back is cut off by a jump in depth
 _MARGIN_PX = 2
 _POINTS = 3000
@@ -58,17 +58,24 @@ class Blob:
         return self.camera.unproject(np.dstack([columns, rows]) + self.corner, self.depth_m)
 
 
-def find_blobs(depth_m: np.ndarray, pen: Pen) -> Iterator[Blob]:
-    """The few largest things that stand in the pen, largest first."""
+def find_blobs(
+    depth_m: np.ndarray, pen: Pen, max_area_m2: float = 1.2, claimed: np.ndarray | None = None
+) -> Iterator[Blob]:
+    """The few largest things that stand in the pen, largest first.
+
+    A piece that lies mostly in the (H, W) mask `claimed`, which may grow meanwhile, is passed over.
+    """
     depth_m, foreground = restore_black_coat(depth_m, remove_pen(depth_m, pen), pen)
     labels, areas_m2 = label_pieces(depth_m, foreground, pen)
     flat = np.flatnonzero(foreground)
     pixels = np.column_stack(np.divmod(flat, labels.shape[1])[::-1])
     owners = labels.take(flat)
-    sized = np.flatnonzero((areas_m2 > _AREA_M2[0]) & (areas_m2 < _AREA_M2[1]))
+    sized = np.flatnonzero((areas_m2 > _MIN_AREA_M2) & (areas_m2 < max_area_m2))
     for label in sized[np.argsort(-areas_m2[sized])][:5]:
         smaller = (areas_m2 < 0.6 * areas_m2[label]) & (areas_m2 > 3e-4)
         own, others = owners == label, smaller[owners]
+        if claimed is not None and claimed.take(flat[own]).mean() > 0.5:
+            continue
         if others.any():
             body, loose = (
                 np.flatnonzero(some)[:: np.count_nonzero(some) // 250 + 1] for some in (own, others)

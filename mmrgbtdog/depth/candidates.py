@@ -8,7 +8,7 @@ import numpy as np
 
 from mmrgbtdog.depth.sightings import Sighting
 
-WHOLE_BODY = "body"
+WHOLE_BODY, TIP = "body", "tip"
 
 
 @dataclass(frozen=True, eq=False)

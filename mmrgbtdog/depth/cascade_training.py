@@ -53,7 +53,9 @@ def lift(blob: Blob, truth: np.ndarray) -> Example:
     ends_m = lift_segments(blob, truth).reshape(-1, 3)
     seen = np.isfinite(ends_m[:, 0])
     forward = (_FORWARDNESS[seen] - _FORWARDNESS[seen].mean()) @ ends_m[seen]
-    return Example(even_cloud(blob), blob.camera.position_m, ends_m, np.arctan2(forward[1], forward[0]))
+    return Example(
+        even_cloud(blob.points_m), blob.camera.position_m, ends_m, np.arctan2(forward[1], forward[0])
+    )
 
 
 def vary(example: Example, mirror: bool, stretch: float, rng: np.random.Generator) -> Example:

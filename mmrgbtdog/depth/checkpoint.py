@@ -1,7 +1,5 @@
 """A detector as named arrays, in an `.npz` file or in a checkpoint of `tools/train.py`."""
 
-import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -12,7 +10,7 @@ from mmrgbtdog.depth.larank import Discriminant
 from mmrgbtdog.depth.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.zoo import ZOO
 
 FORMAT_VERSION = 1
@@ -22,15 +20,28 @@ _VERSION_KEY = "kennel_ssvm_format"
 def detector_arrays(detector: Detector) -> dict[str, np.ndarray]:
     kind = "paper" if isinstance(detector.source, PaperCandidates) else "skeleton"
     arrays = {f"{kind}.{name}": array for name, array in detector.source.arrays().items()}
-    for name, ranker in detector.rankers.items():
+    return {_VERSION_KEY: np.array(FORMAT_VERSION), **arrays, **ranker_arrays(detector.rankers)}
+
+
+def ranker_arrays(rankers: Mapping[str, Ranker]) -> dict[str, np.ndarray]:
+    arrays = {}
+    for name, ranker in rankers.items():
         arrays[f"ranker.{name}.mean"], arrays[f"ranker.{name}.scale"] = ranker.mean, ranker.scale
         arrays[f"ranker.{name}.vectors"] = ranker.discriminant.vectors
         arrays[f"ranker.{name}.betas"] = ranker.discriminant.betas
-    return {_VERSION_KEY: np.array(FORMAT_VERSION), **arrays}
+    return arrays
 
 
 def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
     return {key.removeprefix(prefix): array for key, array in arrays.items() if key.startswith(prefix)}
+
+
+def rankers_from_arrays(arrays: Mapping[str, np.ndarray]) -> dict[str, Ranker]:
+    rankers = {}
+    for name in {key.partition(".")[0] for key in _under("ranker.", arrays)}:
+        own = _under(f"ranker.{name}.", arrays)
+        rankers[name] = Ranker(own["mean"], own["scale"], Discriminant(own["vectors"], own["betas"]))
+    return rankers
 
 
 def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> Detector:
@@ -40,10 +51,7 @@ def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> De
     if (version := arrays[_VERSION_KEY].tolist()) != FORMAT_VERSION:
         raise InputError(f"{origin}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
     try:
-        rankers = {}
-        for name in {key.partition(".")[0] for key in _under("ranker.", arrays)}:
-            own = _under(f"ranker.{name}.", arrays)
-            rankers[name] = Ranker(own["mean"], own["scale"], Discriminant(own["vectors"], own["betas"]))
+        rankers = rankers_from_arrays(arrays)
         if paper := _under("paper.", arrays):
             return Detector(PaperCandidates(int(paper["rounds"])), rankers)
         return Detector(SkeletonCandidates.from_arrays(_under("skeleton.", arrays)), rankers)
@@ -53,8 +61,7 @@ def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> De
 
 def save_detector(path: Path, detector: Detector) -> None:
     """Write an `.npz` file, which loads without torch."""
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, **detector_arrays(detector))
+    write_arrays(path, **detector_arrays(detector))
 
 
 def model_path(model: str | Path) -> Path:
@@ -72,9 +79,4 @@ def load_detector(model: str | Path = "ssvm") -> Detector:
 
         tensors = read_checkpoint(path).get("state_dict", {})
         return detector_from_arrays({key: tensor.numpy() for key, tensor in tensors.items()}, path)
-    try:
-        with np.load(path, allow_pickle=False) as file:
-            arrays = dict(file)
-    except (ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-        raise InputError(f"{path}: damaged, or not a kennel SSVM. Copy the file again.") from error
-    return detector_from_arrays(arrays, path)
+    return detector_from_arrays(read_arrays(path, "a kennel SSVM"), path)

@@ -3,8 +3,6 @@
 import numpy as np
 from numba import njit
 
-from mmrgbtdog.depth.blob import Blob
-
 GRID_SHAPE = (12, 5, 8)  # along, across and up the body
 _GRID_CELL = 0.4  # in cloud sizes
 _POINTS_PER_SIZE = 8
@@ -15,10 +13,9 @@ def cloud_size_m(points: np.ndarray) -> float:
     return float(np.sqrt(points.var(axis=0).sum())) + 1e-3
 
 
-def even_cloud(blob: Blob) -> np.ndarray:
-    """(N, 3) one point for each small cube that the blob enters: near parts do not outweigh far ones."""
-    points = blob.points_m
-    return _cube_means(points, cloud_size_m(points[:: len(points) // 300 + 1]) / _POINTS_PER_SIZE)
+def even_cloud(points: np.ndarray, points_per_size: int = _POINTS_PER_SIZE) -> np.ndarray:
+    """(N, 3) one point for each small cube that `points` enter: near parts do not outweigh far ones."""
+    return _cube_means(points, cloud_size_m(points[:: len(points) // 300 + 1]) / points_per_size)
 
 
 @njit(cache=True, nogil=True)

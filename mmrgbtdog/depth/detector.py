@@ -19,7 +19,9 @@ class Ranker:
     discriminant: Discriminant
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        return self.discriminant(((features - self.mean) * self.scale).astype(np.float32))
+        """(...) for (..., D) features."""
+        scaled = ((features - self.mean) * self.scale).astype(np.float32)
+        return self.discriminant(scaled.reshape(-1, len(self.mean))).reshape(features.shape[:-1])
 
 
 def assemble(candidates: Candidates, pick: Callable[[Choice], int]) -> np.ndarray:

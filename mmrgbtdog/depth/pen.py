@@ -1,5 +1,6 @@
 """The pen's floor and walls, found in one depth image with or without a dog in it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from mmrgbtdog.depth.planes import Plane, refine_plane, sample_planes
 from mmrgbtdog.depth.walls import find_walls
 
 TOLERANCE_M = 0.015  # at no distance; `Pen.noise_per_m` adds the part that grows with depth squared
-_KINECT_NOISE_PER_M = 0.002
+KINECT_NOISE_PER_M = 0.002
 _MIN_FLOOR_SHARE = 0.02
 _SAMPLED_POINTS = 3000
 
@@ -32,6 +33,27 @@ class Pen:
     def tolerance_m(self, depth_m: np.ndarray) -> np.ndarray:
         """How far noise can put a point at this depth from its surface."""
         return TOLERANCE_M + self.noise_per_m * depth_m**2
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {
+            "pose": np.vstack([self.camera.rotation, self.camera.translation_m]),
+            "noise": np.array(self.noise_per_m),
+            "walls": self.walls,
+            "furniture": self.furniture_m,
+            "answers": self.answers,
+        }
+
+    @classmethod
+    def from_arrays(cls, camera: Camera, arrays: Mapping[str, np.ndarray]) -> "Pen | None":
+        """None if `arrays` hold no pen. `camera` gives the lens."""
+        if "pose" not in arrays:
+            return None
+        posed = replace(camera, rotation=arrays["pose"][:3], translation_m=arrays["pose"][3])
+        return cls(posed, float(arrays["noise"]), arrays["walls"], arrays["furniture"], arrays["answers"])
+
+    def bare(self) -> "Pen":
+        """The floor and walls alone."""
+        return replace(self, furniture_m=np.zeros_like(self.furniture_m), answers=np.zeros_like(self.answers))
 
 
 def find_pen(depth_m: np.ndarray, camera: Camera) -> Pen | None:
@@ -56,7 +78,7 @@ def find_floor(cloud: np.ndarray, rng: np.random.Generator) -> Plane | None:
     taken to look straight down.
     """
     points = rng.choice(cloud[np.isfinite(cloud[..., 0])], _SAMPLED_POINTS)
-    tolerance_m = TOLERANCE_M + _KINECT_NOISE_PER_M * points[:, 2] ** 2
+    tolerance_m = TOLERANCE_M + KINECT_NOISE_PER_M * points[:, 2] ** 2
     normals, offsets_m = sample_planes(cloud, 1500, rng)
 
     def support(heights_m: np.ndarray) -> np.ndarray:
@@ -85,7 +107,7 @@ def _floor_noise(floor: Plane, points: np.ndarray) -> float:
     """Three standard deviations of the floor's points about it, per square metre of depth."""
     errors = np.abs(floor.distances_m(points)) / points[:, 2] ** 2
     near = errors[errors < 0.02]
-    return float(np.clip(4.4 * np.median(near) if near.size else 0, _KINECT_NOISE_PER_M, 0.006))
+    return float(np.clip(4.4 * np.median(near) if near.size else 0, KINECT_NOISE_PER_M, 0.006))
 
 
 def _stand_on(floor: Plane, camera: Camera) -> Camera:

@@ -66,9 +66,8 @@ class DogFinder:
 
     def find(self, stretch: Sequence[WorkingFrame]) -> Iterator[Sighting | None]:
         """One result a frame, None where there is no dog."""
-        for run in _steady_runs(stretch):
-            picks = np.unique(np.linspace(0, len(run) - 1, _SAMPLES).round().astype(int))
-            pen = learn_pen(np.stack([run[pick].depth_m for pick in picks]), self.camera, self.pen)
+        for run in steady_runs(stretch):
+            pen = learn_pen(sample_frames(run), self.camera, self.pen)
             self.pen = pen or self.pen
             for frame in run:
                 blob = find_dog(frame.depth_m, pen) if pen else None
@@ -77,26 +76,13 @@ class DogFinder:
     def arrays(self) -> dict[str, np.ndarray]:
         """What `from_arrays` needs to carry on from here."""
         arrays = {"last": np.hstack(self.last)} if self.last else {}
-        if pen := self.pen:
-            arrays["pose"] = np.vstack([pen.camera.rotation, pen.camera.translation_m])
-            arrays |= {
-                "noise": np.array(pen.noise_per_m),
-                "walls": pen.walls,
-                "furniture": pen.furniture_m,
-                "answers": pen.answers,
-            }
-        return arrays
+        return arrays | (self.pen.arrays() if self.pen else {})
 
     @classmethod
     def from_arrays(cls, camera: Camera, arrays: Mapping[str, np.ndarray]) -> "DogFinder":
-        finder = cls(camera)
+        finder = cls(camera, Pen.from_arrays(camera, arrays))
         if "last" in arrays:
             finder.last = Barycentre(arrays["last"][0], arrays["last"][1:3], arrays["last"][3:])
-        if "pose" in arrays:
-            posed = replace(camera, rotation=arrays["pose"][:3], translation_m=arrays["pose"][3])
-            finder.pen = Pen(
-                posed, float(arrays["noise"]), arrays["walls"], arrays["furniture"], arrays["answers"]
-            )
         return finder
 
     def _follow(self, blob: Blob, time_s: float) -> Sighting:
@@ -114,26 +100,42 @@ class DogFinder:
 def find_dog(depth_m: np.ndarray, pen: Pen) -> Blob | None:
     """The largest thing of an animal's size that is not part of a learnt pen."""
     blobs = find_blobs(depth_m, pen)
-    return next((blob for blob in blobs if has_animal_size(blob) and _stands_clear(blob, pen)), None)
+    return next((blob for blob in blobs if has_animal_size(blob) and stands_clear(blob, pen)), None)
 
 
-def _stands_clear(blob: Blob, pen: Pen) -> bool:
+def stands_clear(blob: Blob, pen: Pen) -> bool:
     """False for a ripple of noise on a wall, and for a patch of furniture that something else uncovered."""
     x, y = blob.pixels[::7].T
     depth_m, behind_m = blob.depth_m[blob.depth_m > 0][::7], pen.furniture_m[y, x]
     return bool(np.mean((behind_m == 0) | (behind_m - depth_m > 0.03 + 2 * pen.tolerance_m(depth_m))) > 0.3)
 
 
+def sample_frames(run: Sequence[WorkingFrame]) -> np.ndarray:
+    """(N, H, W) a few of the frames, evenly spread."""
+    picks = np.unique(np.linspace(0, len(run) - 1, _SAMPLES).round().astype(int))
+    return np.stack([run[pick].depth_m for pick in picks])
+
+
+def farthest(samples_m: np.ndarray) -> np.ndarray:
+    """What lies behind all that moves."""
+    return np.sort(samples_m, axis=0)[-2 if len(samples_m) > 4 else -1]
+
+
 def learn_pen(samples_m: np.ndarray, camera: Camera, earlier: Pen | None = None) -> Pen | None:
     """The pen and its furniture from (N, H, W) frames of a steady camera, whether or not the dog moves."""
-    farthest_m = np.sort(samples_m, axis=0)[-2 if len(samples_m) > 4 else -1]
-    if earlier and _still_stands(earlier, farthest_m):
+    farthest_m = farthest(samples_m)
+    if earlier and still_stands(earlier, farthest_m):
         pen, dogs = earlier, [find_dog(depth_m, earlier) for depth_m in samples_m]
     elif found := find_pen(farthest_m, camera):
         pen, dogs = found, _first_dogs(samples_m, farthest_m, found)
     else:
         return None
-    uncovered = np.array([~_cover(dog, farthest_m.shape) for dog in dogs])
+    return furnish(pen, samples_m, np.array([cover([dog] if dog else [], farthest_m.shape) for dog in dogs]))
+
+
+def furnish(pen: Pen, samples_m: np.ndarray, covered: np.ndarray) -> Pen:
+    """The pen with the median of the samples for its furniture, each without its `covered` pixels."""
+    uncovered = ~covered
     looks, readings = uncovered.sum(axis=0), np.count_nonzero(samples_m * uncovered, axis=0)
     middle = len(samples_m) - np.maximum((readings + 1) // 2, 1)
     median_m = np.take_along_axis(np.sort(samples_m * uncovered, axis=0), middle[None], axis=0)[0]
@@ -170,12 +172,12 @@ def _first_dogs(samples_m: np.ndarray, farthest_m: np.ndarray, pen: Pen) -> list
     return [dog or found[0] for dog in dogs] if len(found) >= len(dogs) / 3 else moving
 
 
-def _cover(dog: Blob | None, shape: tuple[int, ...]) -> np.ndarray:
-    """The pixels of the dog, and two more around it."""
+def cover(blobs: Sequence[Blob], shape: tuple[int, ...], margin_px: int = 2) -> np.ndarray:
+    """The blobs' pixels, and a margin round them."""
     mask = np.zeros(shape, np.uint8)
-    if dog:
-        mask[tuple(dog.pixels.T[::-1])] = 1
-    return cv2.dilate(mask, np.ones((5, 5))) > 0
+    for blob in blobs:
+        mask[tuple(blob.pixels.T[::-1])] = 1
+    return cv2.dilate(mask, np.ones((2 * margin_px + 1,) * 2)) > 0
 
 
 def _differences(depth_m: np.ndarray, reference_m: np.ndarray) -> tuple[float, float]:
@@ -187,12 +189,12 @@ def _differences(depth_m: np.ndarray, reference_m: np.ndarray) -> tuple[float, f
     return np.count_nonzero(changes < -1) / count, np.count_nonzero(changes > 1) / count
 
 
-def _still_stands(pen: Pen, depth_m: np.ndarray) -> bool:
+def still_stands(pen: Pen, depth_m: np.ndarray) -> bool:
     nearer, farther = _differences(depth_m, pen.furniture_m)
     return nearer < 0.4 and farther < 0.08
 
 
-def _steady_runs(stretch: Sequence[WorkingFrame]) -> Iterator[Sequence[WorkingFrame]]:
+def steady_runs(stretch: Sequence[WorkingFrame]) -> Iterator[Sequence[WorkingFrame]]:
     """Split where a third of the picture has changed: the camera has moved."""
     start = 0
     for index, frame in enumerate(stretch):

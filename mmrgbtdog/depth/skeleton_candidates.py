@@ -26,7 +26,7 @@ class Skeletons:
 
     def __init__(self, cascade: Cascade, sighting: Sighting) -> None:
         self._sighting, self._camera = sighting, sighting.blob.camera
-        self._cloud_m = cloud_m = even_cloud(sighting.blob)
+        self._cloud_m = cloud_m = even_cloud(sighting.blob.points_m)
         middle_m = cloud_m.mean(axis=0)
         x, y, _ = (cloud_m - middle_m).T
         long_axis = np.arctan2(2 * x @ y, x @ x - y @ y) / 2

@@ -11,6 +11,7 @@ from mmrgbtdog.depth.detector import Detector
 from mmrgbtdog.depth.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
 from mmrgbtdog.depth.scoring import Scores, baseline_hits
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
+from mmrgbtdog.markdown import markdown_table
 
 TRAINING_SIZES = (67, 128, 228, 385)
 
@@ -25,26 +26,25 @@ class Trial:
         return Scores.of(part_hits(found, np.array([frame.truth for frame in self.scored])), self.scored)
 
 
-def _cell(scores: Scores, frames: np.ndarray | slice = slice(None), parts: slice = slice(None)) -> str:
+def cell(scores: Scores, frames: np.ndarray | slice = slice(None), parts: slice = slice(None)) -> str:
     share, low, high = scores.percent(frames, parts)
     return f"{share:.1f} ({low:.0f}-{high:.0f})"
 
 
 def _frames_cell(scores: Scores, holds: np.ndarray) -> str:
     """The percentage of frames for which something holds."""
-    return _cell(replace(scores, hits=holds[:, None].astype(float)))
+    return cell(replace(scores, hits=holds[:, None].astype(float)))
 
 
-def _table(title: str, columns: Mapping[str, Mapping[str, str]]) -> str:
+def table(title: str, columns: Mapping[str, Mapping[str, str]]) -> str:
     rows = dict.fromkeys(row for column in columns.values() for row in column)
-    lines = [["", *columns], ["---"] * (len(columns) + 1)]
-    lines += [[row, *(column.get(row, "") for column in columns.values())] for row in rows]
-    return f"{title}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    lines = [[row, *(column.get(row, "") for column in columns.values())] for row in rows]
+    return f"{title}\n\n{markdown_table(['', *columns], lines)}\n"
 
 
 def _by_size(scores: Mapping[int, Scores]) -> dict[str, str]:
     return {
-        f"{title}, {size} frames": _cell(scores[size], parts=parts)
+        f"{title}, {size} frames": cell(scores[size], parts=parts)
         for title, parts in (("all parts", slice(None)), ("upper body", UPPER_BODY), ("paws", PAWS))
         for size in scores
     }
@@ -52,7 +52,7 @@ def _by_size(scores: Mapping[int, Scores]) -> dict[str, str]:
 
 def _by_group(scores: Scores) -> dict[str, str]:
     return {
-        f"{tag}: {value}": f"{_cell(scores, frames)}, n = {frames.sum()}"
+        f"{tag}: {value}": f"{cell(scores, frames)}, n = {frames.sum()}"
         for tag in ("view", "posture")
         for value, frames in scores.groups(tag).items()
     }
@@ -60,8 +60,8 @@ def _by_group(scores: Scores) -> dict[str, str]:
 
 def _what_learning_adds(detector: Detector, scores: Scores, trial: Trial) -> dict[str, str]:
     hits = baseline_hits(detector, trial.scored)
-    cells = {f"{name} candidate": _cell(replace(scores, hits=hits[name])) for name in ("random", "first")}
-    cells |= {"SSVM": _cell(scores), "best candidate": _cell(replace(scores, hits=hits["best"]))}
+    cells = {f"{name} candidate": cell(replace(scores, hits=hits[name])) for name in ("random", "first")}
+    cells |= {"SSVM": cell(scores), "best candidate": cell(replace(scores, hits=hits["best"]))}
     cells["frames with a correct candidate"] = _frames_cell(scores, pcp(hits["best"], axis=1) == 1)
     cells["frames with one at most two parts wrong"] = _frames_cell(
         scores, np.sum(hits["best"] == 0, axis=1) <= 2
@@ -86,20 +86,20 @@ def paper_tables(
         by_size[name] = _by_size(scores) | {f"CPU seconds to train on {size}": f"{training_s:.0f}"}
         by_group[name] = _by_group(scores[size])
         by_source[name] = _what_learning_adds(detector, scores[size], trial)
-    yield _table("PCP by training size (Tables I and II)", by_size)
-    yield _table(f"PCP by view and posture, {size} training frames", by_group)
-    yield _table(f"Candidates, and grades (Table IV), {size} training frames", by_source)
+    yield table("PCP by training size (Tables I and II)", by_size)
+    yield table(f"PCP by view and posture, {size} training frames", by_group)
+    yield table(f"Candidates, and grades (Table IV), {size} training frames", by_source)
     if len(trials) > 1:
         crossed = {}
         for name, trial in trials.items():
             others = [frame for other in trials.values() if other is not trial for frame in other.training]
             crossed[name] = {
-                "trained on the other trials": _cell(trial.score(train_detector(others, settings)))
+                "trained on the other trials": cell(trial.score(train_detector(others, settings)))
             }
-        yield _table("PCP on a dog, pen and camera never trained on", crossed)
+        yield table("PCP on a dog, pen and camera never trained on", crossed)
 
 
 def model_table(trials: Mapping[str, Trial], detector: Detector) -> str:
     """A trained detector's PCP on each trial."""
     scores = {name: trial.score(detector) for name, trial in trials.items()}
-    return _table("PCP", {name: {"all": _cell(one)} | _by_group(one) for name, one in scores.items()})
+    return table("PCP", {name: {"all": cell(one)} | _by_group(one) for name, one in scores.items()})

@@ -54,7 +54,7 @@ def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings)
         made = (
             _annotation_pattern(source, sighting, truth)
             if settings.annotation_is_truth
-            else _pattern(source.propose(sighting).bodies, truth)
+            else choice_pattern(source.propose(sighting).bodies, truth)
             for sighting, truth in found
         )
         patterns = {WHOLE_BODY: list(filter(None, made))}
@@ -87,7 +87,7 @@ def _skeleton_patterns(
     for (sighting, truth), fold in zip(found, folds, strict=True):
         candidates = held_out[fold].propose(sighting)
         for choice in candidates.bodies, *candidates.part_choices(best_option(candidates.bodies, truth)):
-            if pattern := _pattern(choice, truth):
+            if pattern := choice_pattern(choice, truth):
                 patterns[choice.ranker].append(pattern)
     return source, patterns
 
@@ -98,7 +98,7 @@ def best_option(choice: Choice, truth: np.ndarray) -> int:
     return int(np.argmin(np.sum(errors > PCP_THRESHOLD, axis=1) + np.minimum(errors, 2).sum(axis=1) / 15))
 
 
-def _pattern(choice: Choice, truth: np.ndarray) -> Pattern | None:
+def choice_pattern(choice: Choice, truth: np.ndarray) -> Pattern | None:
     """The best option is the true output, against those with a higher loss; None if there are none."""
     losses = pcp_loss(choice.segments, truth[list(choice.parts)])
     best = best_option(choice, truth)

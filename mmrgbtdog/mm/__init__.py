@@ -15,6 +15,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     distributed,
     inferencer,
     kennel,
+    kennel_best,
     metrics,
     models,
     photometric,

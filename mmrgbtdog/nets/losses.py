@@ -9,7 +9,7 @@ from torch.nn import functional
 from mmrgbtdog import schema
 
 
-def _weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
+def weighted_mean(losses: Tensor, weights: Tensor) -> Tensor:
     return (losses * weights).sum() / weights.sum().clamp(min=1e-6)
 
 
@@ -19,13 +19,13 @@ def _at_resolution(part_maps: Tensor, logits: Tensor) -> Tensor:
 
 def heatmap_mse(heatmaps: Tensor, bumps: Tensor, weights: Tensor) -> Tensor:
     """The paper's keypoint loss. Maps are (B, K, h, w) and `weights` (B, K)."""
-    return _weighted_mean((heatmaps - bumps).square().mean((-2, -1)), weights)
+    return weighted_mean((heatmaps - bumps).square().mean((-2, -1)), weights)
 
 
 def heatmap_cross_entropy(logits: Tensor, bumps: Tensor, weights: Tensor) -> Tensor:
     """Cross entropy over the cells of each heatmap; it learns much faster than MSE."""
     target = functional.normalize(bumps.flatten(2), p=1, dim=-1)
-    return _weighted_mean(-(target * logits.flatten(2).log_softmax(-1)).sum(-1), weights)
+    return weighted_mean(-(target * logits.flatten(2).log_softmax(-1)).sum(-1), weights)
 
 
 def heatmap_peakedness(logits: Tensor, weights: Tensor) -> Tensor:
@@ -46,7 +46,7 @@ def part_cross_entropy(logits: Tensor, part_maps: Tensor, unknown_weight: float)
     log_probabilities = logits.permute(0, 2, 3, 1).log_softmax(-1)
     own = log_probabilities.gather(-1, (labels * known)[..., None])[..., 0]
     not_background = (-own.clamp(max=-1e-7).expm1()).log()
-    return _weighted_mean(-torch.where(known, own, not_background), known + unknown * unknown_weight)
+    return weighted_mean(-torch.where(known, own, not_background), known + unknown * unknown_weight)
 
 
 def part_overlap(logits: Tensor, part_maps: Tensor) -> Tensor:
@@ -59,4 +59,4 @@ def part_overlap(logits: Tensor, part_maps: Tensor) -> Tensor:
     labels, probabilities = labels[known], logits.permute(0, 2, 3, 1)[known].softmax(-1)
     true = torch.bincount(labels, minlength=logits.shape[1])
     both = logits.new_zeros(len(true)).index_add(0, labels, probabilities.gather(1, labels[:, None])[:, 0])
-    return _weighted_mean(1 - both / (probabilities.sum(0) + true - both + 1e-6), true > 0)
+    return weighted_mean(1 - both / (probabilities.sum(0) + true - both + 1e-6), true > 0)

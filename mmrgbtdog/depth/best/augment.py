@@ -1,0 +1,131 @@
+"""From a stored example to a fresh lesson: another build, bent, cut, and placed with a guess's errors."""
+
+import numpy as np
+from numba import njit
+
+from mmrgbtdog.depth.best.clouds import Example
+from mmrgbtdog.depth.best.grid import (
+    DOG,
+    MIRRORED_PARTS,
+    PERSON,
+    TWO_DOGS,
+    blind_placement,
+    fill_grid,
+    skeleton_heading,
+    to_grid,
+)
+from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
+
+_BONES = np.concatenate([np.arange(first, last) for first, last in SEGMENT_JOINTS[[0, 1, 3, 5]]])
+_SIZE_PER_BONES = 0.58
+_BLIND_SHARE, _ASTRAY_SHARE = 0.24, 0.1
+
+
+def dog_size_m(joints_m: np.ndarray) -> float:
+    """About the length from nose to tail base, from bones, whose lengths no pose changes."""
+    bones_m = joints_m[_BONES + 1] - joints_m[_BONES]
+    return _SIZE_PER_BONES * float(np.sqrt((bones_m**2).sum(axis=1)).sum())
+
+
+def true_placement(joints_m: np.ndarray) -> np.ndarray:
+    skeleton_m = joints_m[SEGMENT_JOINTS]
+    x, y, _ = (skeleton_m[0, 0] + skeleton_m[0, 1]) / 2
+    return np.array([x, y, skeleton_heading(skeleton_m), dog_size_m(joints_m)], float)
+
+
+@njit(cache=True, fastmath=True)
+def _bend(points: np.ndarray, centres: np.ndarray, pushes: np.ndarray, radius: float) -> None:
+    """Push, in place, what is near each centre; what is on the floor stays on it."""
+    for point in points:
+        for c in range(len(centres)):
+            x, y, z = point[0] - centres[c, 0], point[1] - centres[c, 1], point[2] - centres[c, 2]
+            share = max(0.0, 1 - (x * x + y * y + z * z) / radius**2) ** 2
+            point[0] += share * pushes[c, 0]
+            point[1] += share * pushes[c, 1]
+            point[2] += share * pushes[c, 2] * min(point[2] / radius * 2, 1.0)
+
+
+@njit(cache=True, fastmath=True)
+def _fatten(points: np.ndarray, spine: np.ndarray, gain: float, radius: float) -> None:
+    """Move points, in place, away from the (2, 3) spine: most at `radius`, and hardly at a leg's length."""
+    axis = spine[1] - spine[0]
+    inverse = 1 / (np.sum(axis**2) + 1e-9)
+    for point in points:
+        x, y, z = point[0] - spine[0, 0], point[1] - spine[0, 1], point[2] - spine[0, 2]
+        share = min(max((x * axis[0] + y * axis[1] + z * axis[2]) * inverse, 0.0), 1.0)
+        x, y, z = x - share * axis[0], y - share * axis[1], z - share * axis[2]
+        push = gain / (1 + ((x * x + y * y + z * z) / radius**2) ** 2)
+        point[0], point[1], point[2] = point[0] + push * x, point[1] + push * y, max(point[2] + push * z, 0)
+
+
+def _rebuild(
+    example: Example, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Points, eye, joints and which parts are seen, in a frame that runs along the dog or the cloud."""
+    cloud, is_dog = example.cloud, example.kind == DOG
+    placement = true_placement(example.joints_m) if is_dog else blind_placement(cloud.points_m, cloud.eye_m)
+    size_m = placement[3] * np.exp(rng.normal(0, 0.07))
+    whole = to_grid(np.vstack([cloud.eye_m, example.joints_m, cloud.points_m]), placement)
+    eye, joints, points = whole[0], whole[1:44], whole[44:]
+    seen = example.seen
+    if is_dog:
+        centres = joints[rng.choice((0, 2, 8, 14, 19, 20, 29, 34, 39, 42), 4)]
+        _bend(whole[1:], centres, rng.normal(0, 0.04, (4, 3)), 0.4)
+        if rng.random() < 0.3:
+            _fatten(points, joints[[0, rng.choice((2, 17))]], rng.uniform(-0.2, 0.8), 0.2)
+    whole *= (np.exp(rng.normal(0, (0.05, 0.08, 0.08))) * size_m).astype(np.float32)
+    if rng.random() < 0.08:  # on a raised bed
+        whole[:, 2] += rng.uniform(0, 0.25) * size_m
+    kept = rng.random(len(points)) < rng.uniform(0.75, 1.5)
+    if rng.random() < 0.15:  # a black patch, or something in the way
+        gaps_m = np.linalg.norm(points - points[rng.integers(len(points))], axis=1)
+        kept &= gaps_m > rng.uniform(0.05, 0.16) * size_m
+    if rng.random() < 0.08:  # the picture's edge
+        normal = np.cross(eye - points[rng.integers(len(points))], rng.normal(size=3))
+        normal *= np.sign(np.median((points - eye) @ normal))
+        kept &= (points - eye) @ normal > 0
+        seen = seen & ((joints[SEGMENT_JOINTS] - eye) @ normal > 0).all(axis=1)
+    return (points[kept] if kept.sum() > 10 else points), eye, joints, seen
+
+
+def _set_beside(points: np.ndarray, eye: np.ndarray, guest: Example, rng: np.random.Generator) -> np.ndarray:
+    """The guest's points, seen from the same side, and moved up until they touch `points`."""
+    cloud = guest.cloud
+    middle_m = cloud.points_m.mean(axis=0)
+    turn = np.arctan2(*(cloud.eye_m - middle_m)[1::-1]) - np.arctan2(eye[1], eye[0])
+    moved = to_grid(cloud.points_m, np.array([*middle_m[:2], turn, 1.0]))
+    angle = rng.uniform(0, 2 * np.pi)
+    way = np.array([np.cos(angle), np.sin(angle), 0], np.float32)
+    return moved + way * rng.uniform(0.6, 1) * ((points @ way).max() - (moved @ way).min())
+
+
+def make_lesson(example: Example, guest: Example | None, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """The network's inputs and targets. A `guest`, a dog or a person, joins a dog in one blob."""
+    points, eye, joints, seen = _rebuild(example, rng)
+    kind, eye = int(example.kind), eye.astype(float)
+    if guest and kind == DOG and guest.kind in (DOG, PERSON):
+        points = np.vstack([points, _set_beside(points, eye, guest, rng)])[::2]
+        kind = TWO_DOGS if guest.kind == DOG else PERSON
+    if kind != DOG:
+        joints = np.arange(129, dtype=np.float32).reshape(43, 3)  # any finite joints: they weigh nothing
+    truth, draw = true_placement(joints), rng.random()
+    blind = bool(kind != DOG or draw < _BLIND_SHARE)
+    placement = blind_placement(points, eye) if blind else truth.copy()
+    errors = rng.normal(0, (0.035, 0.03, 0.17, 0.06)) * rng.choice((0.6, 1.3))
+    placement += errors * (placement[3], placement[3], 1, placement[3])
+    if not blind and draw > 1 - _ASTRAY_SHARE:
+        placement[2] += np.pi + rng.normal(0, 0.7)
+    mirror = rng.random() < 0.5
+    order, side = (MIRRORED_PARTS, -1) if mirror else (slice(None), 1)
+    if mirror and blind:
+        placement[2] += np.pi  # keeps the camera to the left
+    placement[3] *= side
+    return {
+        "grid": fill_grid(points, eye, placement, blind),
+        "kind": np.array(kind),
+        "ends": to_grid(joints, placement)[SEGMENT_JOINTS[order]] * np.float32(kind == DOG),
+        "seen": seen[order].astype(np.float32),
+        "posture": np.array(example.posture),
+        "heading": np.array(side * (truth[2] - placement[2]), np.float32),
+        "log_size": np.array(np.log(truth[3] / abs(placement[3])), np.float32),
+    }

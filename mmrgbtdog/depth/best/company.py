@@ -1,0 +1,106 @@
+"""Who is in the pen: the dog, a person, a second dog, or only things."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from mmrgbtdog.depth.best.clouds import Cloud
+from mmrgbtdog.depth.best.grid import DOG, PERSON, TWO_DOGS
+from mmrgbtdog.depth.best.hourglass import Network, Readings, read_clouds
+from mmrgbtdog.depth.best.things import find_things
+from mmrgbtdog.depth.blob import Blob
+from mmrgbtdog.depth.pen import Pen
+
+_MAX_THINGS = 3
+# Log odds added to the hourglass's, for a thing that came after the pen was learnt or was there from the
+# start, and for one that is where the dog just was.
+_ARRIVED, _ALWAYS_THERE, _IN_PLACE = 1.0, -1.5, 2.5
+_IN_PLACE_M = 0.35
+_SECOND_DOG = 2.0  # the log odds that a second one needs
+_FLAG_WINDOW_S, _FLAG_SHARE = 1.0, 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """`reading` is the hourglass's blind one: a single row."""
+
+    blob: Blob
+    cloud: Cloud
+    reading: Readings
+    arrived: bool
+
+    @property
+    def place_m(self) -> np.ndarray:
+        return self.reading.middles_m[0]
+
+    def chance(self, *kinds: int) -> float:
+        return float(sum(self.reading.kinds[0, kind] for kind in kinds))
+
+    @property
+    def dog_log_odds(self) -> float:
+        chance = np.clip(self.chance(DOG, TWO_DOGS), 1e-4, 0.995)
+        return float(np.log(chance / (1 - chance))) + (_ARRIVED if self.arrived else _ALWAYS_THERE)
+
+
+class Company(NamedTuple):
+    dog: Thing | None
+    people: Sequence[Thing]
+    other_dogs: Sequence[Thing]
+
+    @property
+    def second_dog(self) -> bool:
+        """Apart from the dog, or in one blob with it."""
+        return bool(self.other_dogs) or bool(self.dog and self.dog.chance(TWO_DOGS) > 0.5)
+
+
+def look_at(network: Network, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen) -> list[list[Thing]]:
+    """The largest few things in each depth image."""
+    found = [
+        (index, blob, Cloud.of(blob, depth_m, pen))
+        for index, depth_m in enumerate(frames_m)
+        for blob in islice(find_things(depth_m, pen), _MAX_THINGS)
+    ]
+    things: list[list[Thing]] = [[] for _ in frames_m]
+    if found:
+        readings = read_clouds(network, [cloud for _, _, cloud in found])
+        for row, (index, blob, cloud) in enumerate(found):
+            x, y = blob.pixels[::7].T
+            arrived = np.count_nonzero(pen.furniture_m[y, x]) > 0.3 * len(x)
+            things[index].append(Thing(blob, cloud, readings.rows(slice(row, row + 1)), arrived))
+    return things
+
+
+def sort_out(frames: Sequence[Sequence[Thing]], pen: Pen, place_m: np.ndarray | None) -> Iterator[Company]:
+    """The company in each frame, in order. `place_m` is where the dog was last seen."""
+    for things in frames:
+        people = [thing for thing in things if thing.chance(PERSON) > 0.5]
+        others = [thing for thing in things if thing not in people]
+        odds = [
+            thing.dog_log_odds
+            + _IN_PLACE * (place_m is not None and np.linalg.norm(thing.place_m - place_m) < _IN_PLACE_M)
+            for thing in others
+        ]
+        dog = others.pop(int(np.argmax(odds))) if max(odds, default=0) > 0 else None
+        place_m = dog.place_m if dog else place_m
+        other_dogs = [
+            thing
+            for thing in others
+            if dog and thing.dog_log_odds > _SECOND_DOG and _share_a_pen(dog, thing, pen)
+        ]
+        yield Company(dog, people, other_dogs)
+
+
+def _share_a_pen(dog: Thing, other: Thing, pen: Pen) -> bool:
+    """False for a neighbour, seen through the bars, and for a part of the dog that has come adrift."""
+    sides = pen.walls[:, :2] @ np.column_stack([dog.place_m, other.place_m]) + pen.walls[:, 2:3]
+    apart = np.linalg.norm(dog.place_m - other.place_m) > 0.4 * dog.reading.sizes_m[0]
+    return bool(apart and (sides.prod(axis=1) > 0).all())
+
+
+def steady_flags(flags: Sequence[bool], times_s: np.ndarray) -> np.ndarray:
+    """A visitor does not come for one frame, nor leave for one."""
+    near = np.abs(times_s[:, None] - times_s) <= _FLAG_WINDOW_S
+    return near @ np.array(flags, float) > _FLAG_SHARE * near.sum(axis=1)

@@ -1,0 +1,98 @@
+"""The faint parts round a blob: a tail by a wall, or the legs of a lying dog, lost with the pen's planes.
+
+They are sought only near the blob, and so can be sought at a level that lets some noise through.
+"""
+
+import cv2
+import numpy as np
+from numba import njit
+
+from mmrgbtdog.depth.blob import Blob
+from mmrgbtdog.depth.pen import Pen
+
+_REACH = 3.0  # in the blob's greatest half thickness
+_MAX_REACH_M = 0.4
+_DEVIATIONS = 1.8
+_LEAST_M = 0.008
+_EDGE_M = 0.12
+_LOW_M = 0.1
+
+
+def _reach_m(blob: Blob) -> float:
+    return min(_REACH * float(blob.distance_m.max()), _MAX_REACH_M)
+
+
+def reach_px(blob: Blob) -> int:
+    return int(_reach_m(blob) * blob.camera.fx / blob.depth_m[blob.depth_m > 0][::9].mean())
+
+
+def _surroundings(blob: Blob) -> tuple[slice, slice]:
+    """The rows and columns of the working image in which the blob's fringe can lie."""
+    margin = reach_px(blob)
+    (left, top), (height, width) = blob.corner, blob.depth_m.shape
+    return np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
+
+
+def find_fringe(blob: Blob, depth_m: np.ndarray, pen: Pen) -> np.ndarray:
+    """(N, 3) points near the blob, and a little in front of the pen."""
+    window, camera = _surroundings(blob), pen.camera
+    corner = np.array([window[1].start, window[0].start])
+    depth_m = depth_m[window].copy()
+    depth_m[tuple((blob.pixels - corner).T[::-1])] = 0
+    rise = (camera.rotation.T @ np.linalg.inv(camera.matrix))[2]
+    gains, known = _gains(depth_m, pen.furniture_m[window].copy(), corner, rise, camera.position_m[2])
+    gains, found = cv2.blur(gains, (2, 2)), np.zeros(gains.shape, bool)
+    for some in known == 1, known == 2:
+        # Nothing is farther than the pen, so that side of the gains is noise alone.
+        if (noise := gains[some]).size > 20:
+            deviation = np.sqrt(2 * np.mean(np.square(noise.clip(-0.01, 0))))
+            found |= some & (gains > _DEVIATIONS * deviation + _LEAST_M / (depth_m**2 + 0.1))
+    _, labels, sizes, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
+    rows, columns = np.nonzero(found)
+    kept = sizes[labels[rows, columns], cv2.CC_STAT_AREA] >= 5
+    pixels = np.column_stack([columns, rows])[kept]
+    points_m = camera.unproject(pixels + corner, depth_m[rows, columns][kept])
+    near = _within(points_m, blob.points_m[:: len(blob.points_m) // 150 + 1].copy(), _reach_m(blob))
+    return points_m[near]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _gains(
+    depth_m: np.ndarray, furniture_m: np.ndarray, corner: np.ndarray, rise: np.ndarray, camera_height_m: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pixel's gain in inverse depth, and over what: 1 the furniture, 2 the floor, 0 neither."""
+    gains, known = np.zeros(depth_m.shape, np.float32), np.zeros(depth_m.shape, np.uint8)
+    for v in range(1, depth_m.shape[0] - 1):
+        for u in range(1, depth_m.shape[1] - 1):
+            depth, behind = depth_m[v, u], furniture_m[v, u]
+            if depth == 0:
+                continue
+            if behind == 0:
+                slope = rise[0] * (u + corner[0]) + rise[1] * (v + corner[1]) + rise[2]
+                if camera_height_m + depth * slope < _LOW_M:
+                    gains[v, u], known[v, u] = 1 / depth + slope / camera_height_m, 2
+                continue
+            # Edges wander by a pixel from frame to frame.
+            for other in (
+                furniture_m[v - 1, u],
+                furniture_m[v + 1, u],
+                furniture_m[v, u - 1],
+                furniture_m[v, u + 1],
+            ):
+                if other > 0 and other < behind - _EDGE_M:
+                    behind = other
+            if depth < behind + _EDGE_M:
+                gains[v, u], known[v, u] = 1 / depth - 1 / behind, 1
+    return gains, known
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _within(points: np.ndarray, others: np.ndarray, reach: float) -> np.ndarray:
+    near = np.zeros(len(points), np.bool_)
+    for n in range(len(points)):
+        for other in others:
+            x, y, z = points[n, 0] - other[0], points[n, 1] - other[1], points[n, 2] - other[2]
+            if x * x + y * y + z * z < reach * reach:
+                near[n] = True
+                break
+    return near

@@ -1,0 +1,127 @@
+"""Asking the hourglass about clouds, and reading its maps as places in the floor frame."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy.special import expit, softmax
+
+from mmrgbtdog.depth.best.clouds import Cloud
+from mmrgbtdog.depth.best.grid import (
+    ACROSS,
+    ALONG,
+    CELL,
+    HEADING_BINS,
+    MIRRORED_PARTS,
+    blind_placement,
+    fill_grid,
+    to_floor,
+)
+
+Network = Callable[[np.ndarray], Sequence[np.ndarray]]
+
+HEADINGS = np.arange(HEADING_BINS) * (2 * np.pi / HEADING_BINS)
+_BATCH = 16  # more spills the processor's cache
+_MODE_RADIUS = 0.09
+
+
+class Readings(NamedTuple):
+    """A row for each cloud. Each end has two `modes`, the likelier first, with their `masses`.
+
+    `cover` is how well the part map bears out the segment to each mode of a part's outer end.
+    `headings` are the probabilities that the dog is turned by each of `HEADINGS` from its placement.
+    """
+
+    placements: np.ndarray  # (B, 4)
+    modes_m: np.ndarray  # (B, 7, 2, 2, 3)
+    masses: np.ndarray  # (B, 7, 2, 2)
+    cover: np.ndarray  # (B, 7, 2)
+    kinds: np.ndarray
+    postures: np.ndarray
+    seen: np.ndarray
+    headings: np.ndarray
+    middles_m: np.ndarray  # (B, 2)
+    sizes_m: np.ndarray
+
+    @property
+    def skeletons_m(self) -> np.ndarray:
+        return self.modes_m[..., 0, :]
+
+    def rows(self, chosen: np.ndarray | slice) -> "Readings":
+        return Readings(*(column[chosen] for column in self))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _find_modes(logits: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(N, 2, 3) the two heaviest clusters of (N, 3, C) votes under (N, C) logits, and their (N, 2) masses."""
+    modes, masses = np.empty((len(logits), 2, 3)), np.zeros((len(logits), 2))
+    for n in range(len(logits)):
+        top = logits[n].max()
+        cells = np.flatnonzero(logits[n] > top - 6)
+        weights = np.exp(logits[n][cells] - top)
+        weights /= weights.sum()
+        for rank in range(2):
+            x, y, z = votes[n, :, cells[weights.argmax()]]
+            for step in range(3):
+                total = sum_x = sum_y = sum_z = 1e-12
+                for i, cell in enumerate(cells):
+                    a, b, c = votes[n, 0, cell], votes[n, 1, cell], votes[n, 2, cell]
+                    share = max(
+                        0.0, 1 - ((a - x) ** 2 + (b - y) ** 2 + (c - z) ** 2) / (2 * _MODE_RADIUS) ** 2
+                    )
+                    weight = weights[i] * share
+                    total, sum_x, sum_y, sum_z = (
+                        total + weight,
+                        sum_x + weight * a,
+                        sum_y + weight * b,
+                        sum_z + weight * c,
+                    )
+                    if step == 2:
+                        weights[i] *= (1 - share) ** 3
+                if total > 1e-9:
+                    x, y, z = sum_x / total, sum_y / total, sum_z / total
+            modes[n, rank], masses[n, rank] = (x, y, z), total
+    return modes, masses
+
+
+def _cover(part_logits: np.ndarray, modes: np.ndarray) -> np.ndarray:
+    roots, tips = modes[:, :, :1, 0, None, :2], modes[:, :, 1, :, None, :2]
+    along = roots + np.array([[0.5], [0.75], [1.0]]) * (tips - roots)
+    sides = np.array([ALONG, ACROSS]) // 2
+    cells = np.clip(along / (2 * CELL) + sides / 2, 0, sides - 1).astype(int) @ (sides[1], 1)
+    return expit(np.take_along_axis(part_logits[:, :, None], cells, axis=-1)).mean(axis=-1)
+
+
+def read_clouds(network: Network, clouds: Sequence[Cloud], placements: np.ndarray | None = None) -> Readings:
+    """With no `placements`, each cloud is placed blindly."""
+    blind = placements is None
+    if placements is None:
+        placements = np.array([blind_placement(cloud.points_m, cloud.eye_m) for cloud in clouds])
+    batches = []
+    for start in range(0, len(clouds), _BATCH):
+        some = zip(clouds[start : start + _BATCH], placements[start:], strict=False)
+        grids = np.array([fill_grid(cloud.points_m, cloud.eye_m, place, blind) for cloud, place in some])
+        heatmaps, votes, parts, *facts = network(grids)
+        modes, masses = _find_modes(np.concatenate(heatmaps), np.concatenate(votes))
+        modes = modes.reshape(-1, 7, 2, 2, 3)
+        batches.append((modes, masses.reshape(-1, 7, 2, 2), _cover(parts, modes), *facts))
+    modes, masses, cover, kinds, postures, seen, headings, middles, log_sizes = map(
+        np.concatenate, zip(*batches, strict=True)
+    )
+    mirrored = placements[:, 3] < 0
+    for by_part in modes, masses, cover, seen:
+        by_part[mirrored] = by_part[mirrored][:, MIRRORED_PARTS]
+    headings[mirrored] = headings[mirrored][:, -np.arange(HEADING_BINS)]
+    return Readings(
+        placements,
+        to_floor(modes, placements),
+        masses,
+        cover,
+        softmax(kinds, axis=1),
+        softmax(postures, axis=1),
+        expit(seen),
+        softmax(headings, axis=1),
+        to_floor(np.pad(middles, ((0, 0), (0, 1))), placements)[:, :2],
+        np.abs(placements[:, 3]) * np.exp(log_sizes[:, 0]),
+    )

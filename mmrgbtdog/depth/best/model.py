@@ -1,0 +1,120 @@
+"""The trained model: from the clouds of a dog to its skeletons. One ONNX file holds all of it."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mmrgbtdog.depth.best.clouds import Cloud
+from mmrgbtdog.depth.best.grid import skeleton_heading
+from mmrgbtdog.depth.best.hourglass import Network, Readings
+from mmrgbtdog.depth.best.linking import average, likeness, link_headings, outlines_m
+from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
+from mmrgbtdog.depth.candidates import TIP, WHOLE_BODY
+from mmrgbtdog.depth.checkpoint import ranker_arrays, rankers_from_arrays
+from mmrgbtdog.depth.detector import Ranker
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.nets.runtime import OnnxNetwork
+
+FORMAT_VERSION = 1
+_VERSION_KEY, _RANKERS_KEY = "kennel_best_format", "kennel_best_rankers"
+MIN_SEEN = 0.1  # a part is called hidden below this probability of being in view
+
+
+class Skeletons(NamedTuple):
+    """(N, 7, 2, 3) ends, the (N, 7) probabilities that the parts are in view, and (N, 4) of the postures."""
+
+    ends_m: np.ndarray
+    seen: np.ndarray
+    postures: np.ndarray
+
+
+class Trail(NamedTuple):
+    """The last frame in which the dog was seen."""
+
+    time_s: float
+    heading: float
+    place_m: np.ndarray
+    outline_m: np.ndarray
+
+    @classmethod
+    def from_array(cls, values: np.ndarray) -> "Trail":
+        """Undoes `np.hstack`."""
+        return cls(values[0], values[1], values[2:4], values[4:])
+
+
+@dataclass(frozen=True, eq=False)
+class SkeletonFinder:
+    """Its methods take clouds, their blind readings, and the (N, 6, 3) tips that the heuristic offers."""
+
+    network: Network
+    rankers: Mapping[str, Ranker]
+
+    def find_each(self, clouds: Sequence[Cloud], blind: Readings, tips_m: np.ndarray) -> Skeletons:
+        """For frames that have nothing to do with one another."""
+        bodies = propose_bodies(self.network, clouds, blind, blind.sizes_m)
+        picks = self.rankers[WHOLE_BODY].scores(bodies.features).argmax(axis=1)
+        return self._finish(clouds, bodies.chosen(picks), tips_m, np.eye(len(clouds)))
+
+    def follow(
+        self,
+        clouds: Sequence[Cloud],
+        blind: Readings,
+        tips_m: np.ndarray,
+        times_s: np.ndarray,
+        trail: Trail | None,
+    ) -> tuple[Skeletons, Trail]:
+        """For one dog's frames, in order, that come after `trail`."""
+        sizes_m = np.exp(
+            average(np.log(blind.sizes_m), np.exp(-np.abs(times_s[:, None] - times_s).clip(0, 50)))
+        )
+        bodies = propose_bodies(self.network, clouds, blind, sizes_m)
+        scores, headings = (
+            self.rankers[WHOLE_BODY].scores(bodies.features),
+            skeleton_heading(bodies.skeletons_m),
+        )
+        size_m, shapes_m = float(np.median(sizes_m)), outlines_m(clouds)
+        # With no trail, a frame from long ago and far away stands in for it.
+        trail = trail or Trail(-1e9, 0.0, np.zeros(2), shapes_m[0] + 1e3)
+        changes = np.diff(np.vstack([trail.outline_m, shapes_m]), axis=0) / size_m
+        picks = link_headings(
+            np.vstack([np.zeros(2), scores]),
+            np.vstack([np.full(2, trail.heading), headings]),
+            np.append(trail.time_s, times_s),
+            np.append(0, np.exp(-np.square(changes / 0.02).sum(axis=1).clip(0, 50))),
+        )[1:]
+        found = self._finish(clouds, bodies.chosen(picks), tips_m, likeness(times_s, shapes_m / size_m))
+        return found, Trail(
+            times_s[-1], float(skeleton_heading(found.ends_m[-1])), blind.middles_m[-1], shapes_m[-1]
+        )
+
+    def _finish(
+        self, clouds: Sequence[Cloud], first: Readings, tips_m: np.ndarray, alike: np.ndarray
+    ) -> Skeletons:
+        parts = propose_parts(self.network, clouds, first, tips_m)
+        ends_m = parts.with_tips(self.rankers[TIP].scores(parts.features).argmax(axis=-1))
+        return Skeletons(*(average(values, alike) for values in (ends_m, parts.seen, parts.postures)))
+
+
+def onnx_metadata(rankers: Mapping[str, Ranker]) -> dict[str, str]:
+    """What the hourglass's ONNX file must carry to be a whole model."""
+    arrays = {name: array.astype(float).round(5).tolist() for name, array in ranker_arrays(rankers).items()}
+    return {_VERSION_KEY: str(FORMAT_VERSION), _RANKERS_KEY: json.dumps(arrays, separators=(",", ":"))}
+
+
+def load_skeleton_finder(path: Path) -> SkeletonFinder:
+    # The other core decodes and encodes the frames.
+    network = OnnxNetwork(path, threads=1)
+    if _VERSION_KEY not in network.metadata:
+        raise InputError(f"{path}: not a kennel model. Train one with configs/kennel/best.py.")
+    if (version := network.metadata[_VERSION_KEY]) != str(FORMAT_VERSION):
+        raise InputError(f"{path}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
+    try:
+        arrays = json.loads(network.metadata[_RANKERS_KEY])
+        rankers = rankers_from_arrays({name: np.array(rows, np.float32) for name, rows in arrays.items()})
+        return SkeletonFinder(network, {name: rankers[name] for name in (WHOLE_BODY, TIP)})
+    except (KeyError, ValueError, AttributeError) as error:
+        raise InputError(f"{path}: its SSVMs are damaged. Copy the file again.") from error

@@ -1,0 +1,116 @@
+"""Training `best` with MMEngine's Runner: its clouds, its hourglass, and the hook that completes it."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from mmengine.dist import master_only
+from mmengine.hooks import Hook
+from mmengine.model import BaseModel, is_model_wrapper
+from mmengine.runner import Runner
+from mmpose.registry import DATASETS, HOOKS, MODELS
+
+from mmrgbtdog.depth.best.augment import make_lesson
+from mmrgbtdog.depth.best.clouds import Example, read_examples
+from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH
+from mmrgbtdog.depth.best.hourglass import read_clouds
+from mmrgbtdog.depth.best.model import onnx_metadata
+from mmrgbtdog.depth.best.network import DepthHourglass, Reading, depth_losses
+from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
+from mmrgbtdog.depth.best.rankers import train_rankers, true_segments
+from mmrgbtdog.depth.observation import POSTURES
+from mmrgbtdog.depth.training import TrainingSettings
+from mmrgbtdog.nets.onnx_export import export_onnx
+from mmrgbtdog.nets.runtime import OnnxNetwork
+
+
+@DATASETS.register_module()
+class KennelCloudsDataset(torch.utils.data.Dataset):
+    """The clouds in `data_root`, freshly varied at each draw; a `guest_share` of them get company.
+
+    With `test_mode`, the dogs alone, as they are, and at most `frames` of them, evenly spread.
+    """
+
+    def __init__(
+        self,
+        data_root: str | Path,
+        guest_share: float = 0.04,
+        test_mode: bool = False,
+        frames: int | None = None,
+    ) -> None:
+        examples = read_examples(Path(data_root))
+        if test_mode:
+            examples = [one for one in examples if one.kind == DOG and one.seen.any()]
+            examples = examples[:: -(-len(examples) // (frames or len(examples)))]
+        self._examples, self._guest_share, self._test_mode = examples, guest_share, test_mode
+        self.metainfo = {"dataset_name": "kennel_clouds"}
+
+    def __len__(self) -> int:
+        return len(self._examples)
+
+    def __getitem__(self, index: int) -> dict[str, Any]:
+        if self._test_mode:
+            return {"index": index, "example": self._examples[index]}
+        # The Runner seeds numpy's global generator, in each worker too.
+        rng = np.random.default_rng(np.random.randint(2**31))
+        guest = self._examples[rng.integers(len(self))] if rng.random() < self._guest_share else None
+        return make_lesson(self._examples[index], guest, rng)
+
+
+@MODELS.register_module()
+class KennelHourglass(BaseModel):
+    """Takes `DepthHourglass`'s widths. It predicts with the likeliest heading alone: no SSVM, and no time."""
+
+    def __init__(self, data_preprocessor: Any = None, **widths: int) -> None:
+        super().__init__(data_preprocessor)
+        self.hourglass = DepthHourglass(**widths)
+
+    def forward(self, mode: str = "loss", **batch: Any) -> Any:
+        if mode == "loss":
+            return depth_losses(self.hourglass(batch["grid"]), batch, self.hourglass.cells)
+        return self._predict(batch["example"], batch["index"])
+
+    def _network(self, grids: np.ndarray) -> list[np.ndarray]:
+        reading = self.hourglass(torch.from_numpy(grids).to(self.hourglass.cells.device))
+        return [output.cpu().numpy() for output in reading]
+
+    def _predict(self, examples: Sequence[Example], indices: Sequence[int]) -> list[dict]:
+        clouds = [example.cloud for example in examples]
+        blind = read_clouds(self._network, clouds)
+        first = propose_bodies(self._network, clouds, blind, blind.sizes_m).chosen(np.zeros(len(clouds), int))
+        parts = propose_parts(self._network, clouds, first, np.array([one.tips_m for one in examples]))
+        return [
+            {
+                "segments": example.cloud.project(skeleton_m),
+                "truth": true_segments(example),
+                "block": str(index // 10),
+                "tags": {"view": example.view, "posture": POSTURES[example.posture]},
+            }
+            for example, skeleton_m, index in zip(examples, parts.skeletons_m, indices, strict=True)
+        ]
+
+
+def export_best(hourglass: DepthHourglass, examples: Sequence[Example], path: Path, **settings: Any) -> None:
+    """Write the hourglass, with SSVMs trained on `examples` under `TrainingSettings`, as one ONNX file."""
+    halved, grids = deepcopy(hourglass).cpu().half().float(), torch.zeros(2, INPUT_LENGTH)
+    bare = path.with_name(f".{path.name}")
+    export_onnx(halved, grids, bare, {}, Reading._fields, "grids")
+    rankers = train_rankers(OnnxNetwork(bare), examples, TrainingSettings(**settings))
+    bare.unlink()
+    export_onnx(halved, grids, path, onnx_metadata(rankers), Reading._fields, "grids")
+
+
+@HOOKS.register_module()
+class ExportBestHook(Hook):
+    """After training, trains the SSVMs on the clouds in `data_root` and writes `best.onnx`."""
+
+    def __init__(self, data_root: str | Path, **settings: Any) -> None:
+        self._examples, self._settings = read_examples(Path(data_root)), settings
+
+    @master_only
+    def after_train(self, runner: Runner) -> None:
+        model = runner.model.module if is_model_wrapper(runner.model) else runner.model
+        export_best(model.hourglass, self._examples, Path(runner.work_dir) / "best.onnx", **self._settings)
