@@ -93,12 +93,10 @@ def analyse_night(
     with threadpool_limits(1):
         _detect_all(opened, loaded, pieces)
 
-    write_segments(out_dir / "segments.csv", pieces.rows(opened))
+    write_segments(journal.folder / "segments.csv", pieces.rows(opened))
     frames, with_dog = (sum(item[key] for item in journal) for key in ("frames", "with_dog"))
     if overlay and frames:
-        join_videos(out_dir / "overlay.mp4", pieces.clips())
-    else:
-        (out_dir / "overlay.mp4").unlink(missing_ok=True)
+        join_videos(journal.folder / "overlay.mp4", pieces.clips())
     skipped += [problem for item in journal for problem in item["problems"]]
     written = {number for item in journal for number in item["clouds"]}
     skipped += [
@@ -108,11 +106,14 @@ def analyse_night(
     ]
     floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
     floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
-    write_track(out_dir / TRACK_NAME, pieces.track(opened[0].clock_s, _cautions(loaded, skipped, floorless)))
-    track = read_track(out_dir / TRACK_NAME)
-    footage = overlay_footage(out_dir / "overlay.mp4", track.times_s())
-    write_report(out_dir, measure(track, settings), request, footage)
+    cautions = _cautions(loaded, skipped, floorless)
+    write_track(journal.folder / TRACK_NAME, pieces.track(opened[0].clock_s, cautions))
+    track = read_track(journal.folder / TRACK_NAME)
+    footage = overlay_footage(journal.folder / "overlay.mp4", track.times_s())
+    write_report(journal.folder, measure(track, settings), request, footage)
     journal.finish()
+    if not (overlay and frames):
+        (out_dir / "overlay.mp4").unlink(missing_ok=True)
     shutil.rmtree(pieces.folder)
     return NightResult(frames, with_dog, skipped, floorless)
 
@@ -213,7 +214,7 @@ class _Pieces:
         for i in exported:
             posed = (seen[i].blob or pen or stretch.view).camera
             write_point_cloud(
-                self.out_dir / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
+                self.journal.folder / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
             )
         self.journal.append(
             {

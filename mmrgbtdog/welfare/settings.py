@@ -37,10 +37,13 @@ class Settings:
         3, 1, 30, "A longer pause, in seconds, ends pacing, circling or spinning."
     )
     route_tolerance_lengths: float = _setting(
-        0.5, 0.1, 1, "A lap repeats the one before if it keeps this close to it, in body lengths."
+        0.35, 0.1, 1, "A lap repeats the one before if it keeps this close to it, in body lengths."
     )
     spinning_width_lengths: float = _setting(
-        0.7, 0.1, 3, "A lap is spinning if the middle of the body stays within this width, in body lengths."
+        0.5,
+        0.1,
+        2,
+        "Turning is spinning if the middle of the body keeps to a circle this wide, in body lengths.",
     )
     circling_roundness: float = _setting(
         0.5, 0.1, 0.9, "A lap is circling if its width is over this share of its length; if not, pacing."

@@ -84,7 +84,10 @@ def read_track(path: Path) -> Track:
         with _opened(path) as arrays:
             for name in arrays.files:
                 if name.startswith("frames_"):
-                    yield arrays[name].astype(FRAME, casting="no")
+                    block = arrays[name]
+                    if block.dtype != FRAME or block.ndim != 1:
+                        raise ValueError("not a block of frames")
+                    yield block
 
     return Track(blocks, unit, body_length, None if np.isnan(clock_s) else clock_s, cautions)
 
