@@ -1,28 +1,37 @@
-"""Repetitive bouts: a route that is followed again and again, and jumps in quick succession."""
+"""Repetitive bouts: jumps in quick succession, turns on the spot, and a route followed again and again."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-import numba
 import numpy as np
+from scipy.ndimage import binary_opening, gaussian_filter1d
 
+from mmrgbtdog.welfare.laps import STRIDE_LENGTHS, find_laps
 from mmrgbtdog.welfare.measures import Bout
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.smoothing import TICK_S
 from mmrgbtdog.welfare.ticks import MOVING, Ticks, runs
 
-_STRIDE = 0.1  # body lengths between the samples of a route
-_FACING_LENGTHS = 0.35  # how much the heading counts, beside the place
-_SHORTEST_LAP, _LONGEST_LAP = 15, 400  # in samples
-_WARP_COST = 0.1
-_FEWEST_LAPS = 1.4
+_FACING_LENGTHS = 0.35  # how much the heading counts in a route, beside the place
+_SLOWEST_SPIN_RAD_S = 1.0
+_SHORTFALL = 0.3  # a last repeat that lacks this much still counts
+
+
+class _Span(NamedTuple):
+    first: int
+    stop: int
+    kind: str
+    repeats: float
 
 
 def find_repeats(ticks: Ticks, start_s: float, settings: Settings) -> list[Bout]:
-    """Everything repetitive, however few its repeats."""
-    return [
-        Bout(start_s + first * TICK_S, start_s + stop * TICK_S, kind, repeats)
-        for first, stop, kind, repeats in (*_routes(ticks, settings), *_jumps(ticks, settings))
-    ]
+    """Everything repetitive, however few its repeats. Jumps outrank spins, and spins outrank routes."""
+    spans, taken = [], np.zeros(len(ticks.state), bool)
+    for find in _jumps, _spins, _routes:
+        for span in list(find(ticks, taken, settings)):
+            spans.append(span)
+            taken[span.first : span.stop] = True
+    return [Bout(start_s + a * TICK_S, start_s + b * TICK_S, kind, repeats) for a, b, kind, repeats in spans]
 
 
 def clip_bouts(bouts: Iterable[Bout], start_s: float, end_s: float) -> Iterator[Bout]:
@@ -35,7 +44,7 @@ def clip_bouts(bouts: Iterable[Bout], start_s: float, end_s: float) -> Iterator[
 
 
 def join_bouts(parts: Iterable[Bout], settings: Settings) -> list[Bout]:
-    """Parts that touch made one, and of those the ones with enough repeats, to the nearest whole one."""
+    """Parts that touch made one, and of those the ones with enough repeats."""
     joined: list[Bout] = []
     for part in sorted(parts, key=lambda part: (part.kind, part.start_s)):
         if joined and joined[-1].kind == part.kind and part.start_s - joined[-1].end_s < TICK_S / 2:
@@ -43,83 +52,20 @@ def join_bouts(parts: Iterable[Bout], settings: Settings) -> list[Bout]:
         else:
             joined.append(part)
     return sorted(
-        Bout(round(start_s, 3), round(end_s, 3), kind, round(repeats))
+        Bout(round(start_s, 3), round(end_s, 3), kind, int(repeats + _SHORTFALL))
         for start_s, end_s, kind, repeats in joined
-        if round(repeats) >= getattr(settings, f"{kind}_repeats")
+        if int(repeats + _SHORTFALL) >= getattr(settings, f"{kind}_repeats")
     )
 
 
-def _close_together(ticks: np.ndarray, settings: Settings) -> list[np.ndarray]:
-    return np.split(ticks, np.flatnonzero(np.diff(ticks) * TICK_S > settings.longest_pause_s) + 1)
+def _spells(chosen: np.ndarray, taken: np.ndarray, settings: Settings) -> list[np.ndarray]:
+    """The `chosen` ticks that are not `taken`, split at long pauses and wherever one is taken."""
+    rows = np.flatnonzero(chosen & ~taken)
+    parted = (np.diff(rows) * TICK_S > settings.longest_pause_s) | (np.diff(taken.cumsum()[rows]) > 0)
+    return [spell for spell in np.split(rows, np.flatnonzero(parted) + 1) if len(spell) > 1]
 
 
-def _routes(ticks: Ticks, settings: Settings) -> Iterator[tuple[float, float, str, float]]:
-    for rows in _close_together(np.flatnonzero(ticks.state == MOVING), settings):
-        facing = _FACING_LENGTHS * np.stack(
-            [np.cos(ticks.heading[rows]), np.sin(ticks.heading[rows])], axis=1
-        )
-        poses = np.hstack([ticks.position[rows], facing])
-        along = np.cumsum(np.linalg.norm(np.diff(poses, axis=0, prepend=poses[:1]), axis=1))
-        if len(rows) < 2 or along[-1] < _FEWEST_LAPS * _SHORTEST_LAP * _STRIDE:
-            continue
-        # Sampled by distance, laps match whatever their pace.
-        marks = np.arange(0, along[-1], _STRIDE)
-        route = np.transpose([np.interp(marks, along, column) for column in poses.T])
-        when = np.interp(marks, along, rows)
-        for first, last, laps in _laps(route, 0, settings.route_tolerance_lengths):
-            yield when[first], when[last] + 1, _kind(route[first : last + 1, :2], laps, settings), laps
-
-
-def _laps(route: np.ndarray, offset: int, tolerance: float) -> Iterator[tuple[int, int, float]]:
-    """The first and last sample and the laps of each stretch that repeats itself."""
-    first, last, lap = _best_repeat(route, tolerance, _LONGEST_LAP)
-    if last > first:
-        # What repeats every lap also repeats every two, and that may have matched better.
-        while True:
-            start, end, shorter = _best_repeat(route[first : last + 1], tolerance, int(0.7 * lap))
-            if end - start < 0.7 * (last - first):
-                break
-            lap = shorter
-        if (laps := (last - first) / lap) >= _FEWEST_LAPS:
-            yield offset + first, offset + last, laps
-        yield from _laps(route[:first], offset, tolerance)
-        yield from _laps(route[last + 1 :], offset + last + 1, tolerance)
-
-
-@numba.njit(cache=True)
-def _best_repeat(route: np.ndarray, tolerance: float, longest_lap: int) -> tuple[int, int, float]:
-    """Smith-Waterman alignment of a route with itself a lap later: first and last sample, and the lap."""
-    # For each lag, the best alignment that ends here: its score, first sample and summed lags.
-    before, now = np.zeros((longest_lap + 2, 3)), np.zeros((longest_lap + 2, 3))
-    best, found = 0.0, (0, 0, 1.0)
-    for sample in range(len(route) - _SHORTEST_LAP):
-        for lag in range(_SHORTEST_LAP, min(longest_lap, len(route) - sample - 1) + 1):
-            square = 0.0
-            for axis in range(route.shape[1]):
-                square += (route[sample, axis] - route[sample + lag, axis]) ** 2
-            score, first, lags = 0.0, float(sample), 0.0
-            for earlier in range(lag - 1, lag + 2):
-                carried = before[earlier, 0] - _WARP_COST * abs(earlier - lag)
-                if carried > score:
-                    score, first, lags = carried, before[earlier, 1], before[earlier, 2]
-            score += 1 - np.sqrt(square) / tolerance
-            now[lag, 0], now[lag, 1], now[lag, 2] = score, first, lags + lag
-            if score > best:
-                best, found = score, (int(first), sample + lag, (lags + lag) / (sample - first + 1))
-        before, now = now, before
-    return found
-
-
-def _kind(places: np.ndarray, laps: float, settings: Settings) -> str:
-    """By the size and the shape of a lap, taken one at a time because a bout may drift."""
-    spreads = [np.linalg.eigvalsh(np.cov(lap.T)) for lap in np.array_split(places, max(round(laps), 1))]
-    narrow, wide = np.sqrt(8 * np.median(spreads, axis=0).clip(0))
-    if wide < settings.spinning_width_lengths:
-        return "spinning"
-    return "circling" if narrow > settings.circling_roundness * wide else "pacing"
-
-
-def _jumps(ticks: Ticks, settings: Settings) -> Iterator[tuple[float, float, str, float]]:
+def _jumps(ticks: Ticks, _: np.ndarray, settings: Settings) -> Iterator[_Span]:
     jumps = np.array(
         [
             (first, stop)
@@ -129,5 +75,41 @@ def _jumps(ticks: Ticks, settings: Settings) -> Iterator[tuple[float, float, str
     ).reshape(-1, 2)
     pauses_s = (jumps[1:, 0] - jumps[:-1, 1]) * TICK_S
     for series in np.split(jumps, np.flatnonzero(pauses_s > settings.longest_between_jumps_s) + 1):
-        if len(series):
-            yield series[0, 0], series[-1, 1], "wall_bouncing", len(series)
+        if len(series) > 1:
+            yield _Span(series[0, 0], series[-1, 1], "wall_bouncing", len(series))
+
+
+def _spins(ticks: Ticks, taken: np.ndarray, settings: Settings) -> Iterator[_Span]:
+    turn = np.nan_to_num(np.diff(ticks.heading, append=np.nan)) * ~ticks.ends_path
+    rate, stride = (gaussian_filter1d(values, 0.2 / TICK_S) for values in (turn, ticks.step))
+    tight = (ticks.state == MOVING) & (stride < np.abs(rate) * settings.spinning_width_lengths / 2)
+    for side in 1, -1:
+        turning = tight & (side * rate > _SLOWEST_SPIN_RAD_S * TICK_S)
+        # Walking off, or turning the other way, ends a spin at once.
+        other = (ticks.state == MOVING) & (side * rate < _SLOWEST_SPIN_RAD_S * TICK_S)
+        for rows in _spells(
+            turning, taken | _lasting(other, 0.4) | _lasting(~tight & (ticks.state == MOVING), 0.8), settings
+        ):
+            if (turns := side * turn[rows[0] : rows[-1] + 1].sum() / (2 * np.pi)) > 1.4:
+                yield _Span(rows[0], rows[-1] + 1, "spinning", turns)
+
+
+def _lasting(mask: np.ndarray, seconds: float) -> np.ndarray:
+    return binary_opening(mask, np.ones(round(seconds / TICK_S)))
+
+
+def _routes(ticks: Ticks, taken: np.ndarray, settings: Settings) -> Iterator[_Span]:
+    for rows in _spells(ticks.state == MOVING, taken, settings):
+        facing = np.stack([np.cos(ticks.heading[rows]), np.sin(ticks.heading[rows])], axis=1)
+        poses = np.hstack([ticks.position[rows], _FACING_LENGTHS * facing])
+        along = np.cumsum(np.linalg.norm(np.diff(poses, axis=0, prepend=poses[:1]), axis=1))
+        # Sampled by distance, laps match whatever their pace.
+        marks = np.arange(0, along[-1], STRIDE_LENGTHS)
+        route = np.stack([np.interp(marks, along, column) for column in poses.T], axis=1)
+        when = np.interp(marks, along, rows).round().astype(int)
+        for first, last, laps in find_laps(route, settings.route_tolerance_lengths):
+            # One lap at a time, because a bout may drift.
+            each = np.array_split(route[first : last + 1, :2], round(laps))
+            narrow, wide = np.median([np.linalg.eigvalsh(np.cov(lap.T)) for lap in each], axis=0)
+            kind = "circling" if narrow > settings.circling_roundness**2 * wide else "pacing"
+            yield _Span(when[first], when[last] + 1, kind, laps)

@@ -1,0 +1,81 @@
+"""From a video's pixels to the floor: by four corners, or else by how the dog looks in different places."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.optimize import least_squares
+
+from mmrgbtdog.errors import InputError
+
+MAX_FLOOR_M = 50
+_USUAL_FOCAL_WIDTHS = 0.7
+
+
+@dataclass(frozen=True)
+class Floor:
+    """A rectangle on the floor. Its corners come near left, near right, far right, far left.
+
+    `width_m` is from the first corner to the second, and `length_m` from the second to the third.
+    """
+
+    corners_px: Sequence[Sequence[float]]
+    width_m: float
+    length_m: float
+
+    def __post_init__(self) -> None:
+        if not all(0.2 <= side_m <= MAX_FLOOR_M for side_m in (self.width_m, self.length_m)):
+            raise InputError(
+                f"The floor is {self.width_m:g} by {self.length_m:g}. Give metres, from 0.2 to {MAX_FLOOR_M}."
+            )
+        if [len(corner) for corner in self.corners_px] != [2] * 4 or not np.isfinite(self.corners_px).all():
+            raise InputError("The floor needs four corners. Give an x and a y in pixels for each.")
+        corners = np.array(self.corners_px) @ (1, 1j)
+        sides = np.roll(corners, -1) - corners
+        if not ((np.roll(sides, -1) * sides.conj()).imag < -1).all():
+            raise InputError(
+                "The floor's corners are out of order, or in a line. "
+                "Give them as the picture shows them: near left, near right, far right, far left."
+            )
+
+    @property
+    def homography(self) -> np.ndarray:
+        """To metres from the first corner, for `to_floor`."""
+        corners_px = np.array(self.corners_px, np.float32)
+        corners_m = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.width_m, self.length_m)
+        matrix = cv2.getPerspectiveTransform(corners_px, corners_m.astype(np.float32))
+        return matrix / (matrix[2] @ (*corners_px.mean(axis=0), 1))
+
+
+def guess_homography(readings: np.ndarray, width: int, height: int) -> np.ndarray:
+    """To body lengths, through the level camera that best explains the size and slant of `readings`."""
+    across, down = (readings["ground_px"].astype(float) - (width / 2, height / 2)).T
+    usual_focal = _USUAL_FOCAL_WIDTHS * max(width, height)
+
+    def misfit(camera: np.ndarray) -> np.ndarray:
+        focal, pitch, lengths_up = math.exp(camera[0]), camera[1], math.exp(camera[2])
+        drop = focal * math.sin(pitch) + down * math.cos(pitch)
+        sizes = drop / lengths_up / readings["length_px"] - 1
+        slants = drop / np.sqrt(focal**2 + across**2 + down**2) - readings["steepness"]
+        # Frames are far from independent, so all of them weigh as a hundred would.
+        weight = min(1, 10 / math.sqrt(len(readings)))
+        return np.hstack(
+            [weight * np.arcsinh(np.hstack([sizes, slants]) / 0.07), math.log(focal / usual_focal) / 0.3]
+        )
+
+    steepness = np.clip(np.median(readings["steepness"]), 0.05, 1)
+    lengths_up = usual_focal * steepness / np.median(readings["length_px"])
+    fit = least_squares(misfit, (math.log(usual_focal), math.asin(steepness), math.log(lengths_up))).x
+    focal, sine, cosine, lengths_up = math.exp(fit[0]), math.sin(fit[1]), math.cos(fit[1]), math.exp(fit[2])
+    rays = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, focal]]) / focal
+    return (
+        np.array([[lengths_up, 0, 0], [0, -lengths_up * sine, lengths_up * cosine], [0, cosine, sine]]) @ rays
+    )
+
+
+def to_floor(homography: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """(N, 2) places. A pixel at or above the horizon is taken to be just below it."""
+    points = pixels @ homography[:, :2].T + homography[:, 2]
+    return points[:, :2] / points[:, 2:].clip(0.05)

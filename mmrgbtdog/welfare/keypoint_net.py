@@ -1,0 +1,59 @@
+"""A small network that reads a posture, and a place on the floor, from the joints in one picture."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.arrays import read_arrays
+from mmrgbtdog.welfare.track import SHAPES
+from mmrgbtdog.zoo import ZOO
+
+FORMAT_VERSION = 1
+SHIPPED_NET = ZOO / "keypoint_postures.npz"
+FEWEST_JOINTS = 8
+AHEAD_LENGTHS = 0.25
+READING = np.dtype(
+    [
+        ("shapes", "f4", len(SHAPES)),  # probabilities
+        ("ground_px", "f4", 2),  # the floor beneath the middle of the torso
+        ("ahead_px", "f4", 2),  # from there to the floor `AHEAD_LENGTHS` along the torso
+        ("length_px", "f4"),  # of a body laid across the picture there
+        ("steepness", "f4"),  # the sine of the angle at which the camera looks down on that place
+    ]
+)
+
+
+def features(joints_px: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The input for (N, 43, 2) joints, NaN where missing, with their (N, 2) mean and (N, 1) spread."""
+    given = np.isfinite(joints_px).all(axis=2, keepdims=True)
+    count = given.sum(axis=1).clip(1).astype(np.float32)
+    middle = np.where(given, joints_px, 0).sum(axis=1) / count
+    offsets = np.where(given, joints_px - middle[:, None], 0).reshape(len(given), -1)
+    spread = np.sqrt(np.square(offsets).sum(axis=1, keepdims=True) / count) + 1e-6
+    return np.hstack([offsets / spread, given[..., 0] - np.float32(0.5)]), middle, spread
+
+
+@cache
+def load_layers(path: Path = SHIPPED_NET) -> list[np.ndarray]:
+    """One matrix a layer, with the bias as its last row."""
+    arrays = read_arrays(path, "a posture network")
+    if arrays.pop("format_version", None) != FORMAT_VERSION:
+        raise InputError(f"{path}: not a posture network of format {FORMAT_VERSION}. Train it again.")
+    return [arrays[name].astype(np.float32) for name in sorted(arrays)]
+
+
+def read_joints(joints_px: np.ndarray, net: Path = SHIPPED_NET) -> np.ndarray:
+    """(N,) `READING`s of (N, 43, 2) joints; all NaN where fewer than `FEWEST_JOINTS` are given."""
+    values, middle, spread = features(joints_px.astype(np.float32))
+    for depth, layer in enumerate(load_layers(net)):
+        values = (values.clip(0) if depth else values) @ layer[:-1] + layer[-1]
+    values[np.isfinite(joints_px).all(axis=2).sum(axis=1) < FEWEST_JOINTS] = np.nan
+    logits, ground, ahead, log_length, steepness = np.split(values, [4, 6, 8, 9], axis=1)
+    readings = np.zeros(len(values), READING)
+    readings["shapes"] = softmax(logits, axis=1)
+    readings["ground_px"], readings["ahead_px"] = middle + spread * ground, spread * ahead
+    readings["length_px"], readings["steepness"] = (spread * np.exp(log_length))[:, 0], steepness[:, 0]
+    return readings
