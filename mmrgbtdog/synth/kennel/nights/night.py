@@ -1,5 +1,6 @@
 """A scripted night: its truth costs next to nothing, and its frames are rendered on demand."""
 
+import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -35,6 +36,7 @@ _SENSORS = 4  # in each split: making one's noise costs as much as ten frames
 _CLOTH = 0.45  # reflectance
 _DRAG_TICKS = 1.5 * FPS  # to pull the blanket over, or to shake it off
 _POSED_TOGETHER = 50
+_BACKDROPS = 40
 _STEEP = np.sin(np.radians(60))  # a line of sight that counts as overhead
 
 
@@ -67,6 +69,7 @@ class Night:
         ambient = float(np.exp(rng.uniform(-0.4, 0.5)))
         self.stage = Stage(self.pen, Sensor((camera.height, camera.width), camera.fx, unit, ambient))
         self._noise = int(rng.integers(2**40))
+        self._still: tuple[tuple[complex | None, int], View, dict[int, np.ndarray]] | None = None
 
     def __len__(self) -> int:
         return len(self._ticks)
@@ -121,38 +124,39 @@ class Night:
         return [self.figure.posed(*arguments) for arguments in posed]
 
     def frames(self, numbers: Iterable[int]) -> Iterator[Frame]:
-        """Whole frames, quickest in rising order. Each is the same whichever others are asked for."""
+        """Quickest in rising order. Each is the same whichever others are asked for."""
         for batch, wanted in groupby(numbers, lambda number: number // _POSED_TOGETHER):
             first = batch * _POSED_TOGETHER
             dogs = self.dogs(np.arange(first, min(first + _POSED_TOGETHER, len(self))))
             for number in wanted:
                 yield self.render(number, dogs[number - first])
 
-    def render(self, frame: int, dog: PosedDog, pasted_on: np.ndarray | None = None) -> Frame:
+    def render(self, frame: int, dog: PosedDog, backdrops: int = _BACKDROPS) -> Frame:
         """`dog` is this frame's, from `dogs`.
 
-        With `pasted_on`, an `empty_frame`, only a window round what has changed is read, which is quicker.
+        To save time, only what moves gets fresh noise. The rest is one of `backdrops` readings of the pen.
         """
-        tick = int(self._ticks[frame])
-        view, sensor = self.stage.view(self._bodies(tick, dog)), self.stage.sensor
-        if pasted_on is None:
-            depth = sensor.read(view.depth_m, view.reflectance, self._noise + tick)
-        else:
-            depth = pasted_on.copy()
-            if view.window:
-                depth[view.window] = sensor.read(
-                    view.depth_m, view.reflectance, self._noise + tick, view.window
-                )
+        tick, sensor = int(self._ticks[frame]), self.stage.sensor
+        (centre,), (cover,) = self._blanket_state(np.array([tick]))
+        still, readings = self._still_life(
+            None if cover else centre, sum(p.start <= tick for p in self.script.notes.props)
+        )
+        backdrop = random.Random(self._noise + tick).randrange(backdrops)
+        if backdrop not in readings:
+            readings[backdrop] = self._read_still(still, backdrop)
+        bodies = self._animals(tick, dog)
+        if cover:
+            bodies.append(Body("blanket", *self._blanket.mesh(centre, cover, dog.vertices), _CLOTH))
+        view, depth = self.stage.view(bodies, still), readings[backdrop].copy()
+        for window in view.windows:
+            depth[window] = sensor.read(view.depth_m, view.reflectance, self._noise + tick, window)
         hidden = np.full((len(SEGMENT_PARTS), 2, 2), np.nan)
         segments = true_segments(dog.keypoints, self.pen.camera, view.parts) if view.visible_share else hidden
         return Frame(depth, view, dog.keypoints, segments)
 
     def empty_frame(self, number: int = 0) -> np.ndarray:
         """The sensor's reading of the pen with no dog, blanket or prop. Each `number` has its own noise."""
-        view = self.stage.view([])
-        return self.stage.sensor.read(
-            view.depth_m, view.reflectance, self._noise + len(self.script.ticks) + number
-        )
+        return self._read_still(self.stage.view([]), _BACKDROPS + number)
 
     def describe(self) -> dict[str, Any]:
         """What `scene.json` holds."""
@@ -175,15 +179,27 @@ class Night:
             cover += np.minimum(drawn, np.clip((spell.stop - ticks) / _DRAG_TICKS, 0, 1))
         return centres, cover
 
-    def _bodies(self, tick: int, dog: PosedDog) -> list[Body]:
+    def _read_still(self, view: View, number: int) -> np.ndarray:
+        return self.stage.sensor.read(
+            view.depth_m, view.reflectance, self._noise + len(self.script.ticks) + number
+        )
+
+    def _still_life(
+        self, blanket_centre: complex | None, props_left: int
+    ) -> tuple[View, dict[int, np.ndarray]]:
+        """The pen with what lies still in it, and the sensor's readings of that so far."""
+        if self._still and self._still[0] == (blanket_centre, props_left):
+            return self._still[1:]
+        # Whoever leaves a thing takes the last one away.
+        bodies = [Body("prop", *mesh, _CLOTH) for mesh in self._props[:props_left][-1:]]
+        if self.script.notes.covers and blanket_centre is not None:
+            bodies.append(Body("blanket", *self._blanket.mesh(blanket_centre, 0, None), _CLOTH))
+        self._still = (blanket_centre, props_left), self.stage.view(bodies), {}
+        return self._still[1:]
+
+    def _animals(self, tick: int, dog: PosedDog) -> list[Body]:
         figure, notes = self.figure, self.script.notes
         bodies = [Body("dog", dog.vertices, figure.faces, figure.reflectance, figure.face_parts)]
-        if notes.covers:
-            (centre,), (cover,) = self._blanket_state(np.array([tick]))
-            bodies.append(Body("blanket", *self._blanket.mesh(centre, cover, dog.vertices), _CLOTH))
-        # Whoever leaves a thing takes the last one away.
-        left = [mesh for prop, mesh in zip(notes.props, self._props, strict=True) if prop.start <= tick]
-        bodies += [Body("prop", *mesh, _CLOTH) for mesh in left[-1:]]
         for visit, visitor in zip(notes.visits, self._visitors, strict=True):
             if not 0 <= tick - visit.start < len(visit.ticks):
                 continue

@@ -32,8 +32,19 @@ class View:
     reflectance: np.ndarray
     owners: np.ndarray  # indices of OWNERS
     parts: np.ndarray  # the dog's part map
-    window: Window | None  # round all that was added to the pen, if any of it is in the picture
+    windows: list[Window]  # round each body that was added and is in the picture
     visible_share: float  # of the dog: what is neither hidden nor outside the picture
+
+    @property
+    def window(self) -> Window | None:
+        """One round all of `windows`."""
+        if not self.windows:
+            return None
+        rows, columns = (
+            slice(min(s.start for s in sides), max(s.stop for s in sides))
+            for sides in zip(*self.windows, strict=True)
+        )
+        return rows, columns
 
 
 class Stage:
@@ -41,14 +52,18 @@ class Stage:
         self.pen, self.sensor = pen, sensor
 
     @cached_property
-    def _bare(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.pen.picture()
+    def _bare(self) -> View:
+        depth_m, reflectance = self.pen.picture()
+        nothing = np.zeros(depth_m.shape, np.uint8)
+        return View(depth_m, reflectance, nothing, nothing, [], 0.0)
 
-    def view(self, bodies: Sequence[Body]) -> View:
-        camera = self.pen.camera
-        depth_m, reflectance = (image.copy() for image in self._bare)
-        owners, parts = np.zeros((2, *depth_m.shape), np.uint8)
-        boxes, share_per_px = [], 0.0
+    def view(self, bodies: Sequence[Body], among: View | None = None) -> View:
+        """`bodies` added to an earlier view that has no dog, or to the bare pen."""
+        camera, among = self.pen.camera, among or self._bare
+        depth_m, reflectance, owners, parts = map(
+            np.copy, (among.depth_m, among.reflectance, among.owners, among.parts)
+        )
+        windows, share_per_px = [], 0.0
         for body in bodies:
             pixels = camera.project(body.vertices_m)
             if not (inside := camera.contains(pixels)).any():
@@ -57,25 +72,15 @@ class Stage:
             right, bottom = np.minimum(np.nanmax(pixels, axis=0) + _MARGIN_PX, depth_m.shape[::-1]).astype(
                 int
             )
-            boxes.append((left, top, right, bottom))
             size = right - left, bottom - top
             face, _, near_m = rasterise(
                 body.vertices_m, body.faces, camera.cropped((left, top, *size), *size)
             )
-            window = np.s_[top:bottom, left:right]
+            windows.append(window := (slice(top, bottom), slice(left, right)))
             shown = (face != NO_FACE) & (near_m < depth_m[window])
             depth_m[window][shown], owners[window][shown] = near_m[shown], OWNERS.index(body.owner)
             reflectance[window][shown] = np.broadcast_to(body.reflectance, len(body.faces))[face[shown]]
             parts[window][shown] = 0 if body.face_parts is None else body.face_parts[face[shown]]
             if body.owner == "dog":
                 share_per_px = float(inside.mean() / max(np.count_nonzero(face != NO_FACE), 1))
-        return View(
-            depth_m, reflectance, owners, parts, _around(boxes), share_per_px * np.count_nonzero(parts)
-        )
-
-
-def _around(boxes: Sequence[tuple[int, int, int, int]]) -> Window | None:
-    if not boxes:
-        return None
-    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
-    return slice(min(tops), max(bottoms)), slice(min(lefts), max(rights))
+        return View(depth_m, reflectance, owners, parts, windows, share_per_px * np.count_nonzero(parts))

@@ -1,7 +1,5 @@
 """How a scripted dog holds itself, and the posture that each pose counts as."""
 
-POSTURES = ("standing", "moving", "sitting", "lying", "rearing")
-
 # As in `gait`: heights of shoulders and hips; front and rear paws' reach; front and rear pasterns' lean;
 # pitch of pelvis, loin, chest, neck and head; the tail's droop. Then the hips' roll, and its alertness.
 _STAND = (1.0, 1.0, -0.07, -0.1, 0.3, 0.1, 0, 0, 0, -0.1, -0.1, 0.4, 0, 1)

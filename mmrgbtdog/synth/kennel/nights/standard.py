@@ -17,10 +17,33 @@ from mmrgbtdog.synth.kennel.recording import read_motion
 from mmrgbtdog.synth.kennel.trials import read_split
 
 _EVERY_ACT = tuple(ACTS)
-_MORE_BOUTS = (*_EVERY_ACT, *BOUT_KINDS * 2, "play", "roam", "rear")
+# Two halves of the acts, each with three bouts of every kind.
+_BOUTS = (*BOUT_KINDS * 3, "play", "roam", "rear", "sit")
+_HALF_A = (
+    *_BOUTS,
+    "pacing_near_miss",
+    "spinning_near_miss",
+    "wander",
+    "curl",
+    "doze",
+    "cleaning",
+    "second_dog",
+)
+_HALF_B = (
+    *_BOUTS,
+    "circling_near_miss",
+    "wall_bouncing_near_miss",
+    "stand",
+    "lie",
+    "flat",
+    "blanket",
+    "outing",
+    "person",
+)
+_SHORT = (*BOUT_KINDS, "play", "roam", "rear", "sit", "lie", "curl", "person")
 _SLEEP = ("wander", "curl", "roam")
 _START = datetime(2026, 3, 1, 22, tzinfo=timezone.utc)
-_WOLF = "mesh-quaternius-dogs/Wolf.gltf.gz"  # never seen by the body model or the detector
+_MESH = "mesh-quaternius-dogs/{}.gltf.gz"  # the body model learnt from Husky, but never saw Wolf
 
 
 def _night(
@@ -32,13 +55,13 @@ def _night(
 NIGHTS = {
     "validation/door": _night("validation", "door", 6, _EVERY_ACT, breed="boxer", front="open"),
     "validation/overhead": _night("validation", "overhead", 5, _EVERY_ACT, breed="spaniel"),
-    "validation/corner": _night("validation", "corner", 6, _EVERY_ACT, breed="spitz"),
+    "validation/corner": _night("validation", "corner", 5, _SHORT, mesh=_MESH.format("Husky")),
     "validation/sleep": _night("validation", "door", 5, _SLEEP, 120, breed="spaniel", front="gate"),
-    "test/door": _night("test", "door", 7.5, _MORE_BOUTS, breed="pointer", front="gate"),
-    "test/overhead": _night("test", "overhead", 6, _MORE_BOUTS, breed="pit_bull"),
-    "test/corner": _night("test", "corner", 7.5, _MORE_BOUTS, breed="beagle"),
-    "test/foreign": _night("test", "door", 6, _MORE_BOUTS, mesh=_WOLF, front="open"),
-    "test/sleep": _night("test", "corner", 5, _SLEEP, 300, breed="pointer"),
+    "test/door": _night("test", "door", 5, _HALF_B, breed="pointer", front="gate"),
+    "test/overhead": _night("test", "overhead", 5, _HALF_B, breed="pit_bull"),
+    "test/corner": _night("test", "corner", 5, _HALF_A, breed="beagle"),
+    "test/foreign": _night("test", "door", 5, _HALF_A, mesh=_MESH.format("Wolf"), front="open"),
+    "test/sleep": _night("test", "corner", 5, _SLEEP, 200, breed="pointer"),
 }
 
 

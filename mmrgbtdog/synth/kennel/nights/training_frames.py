@@ -56,9 +56,8 @@ def training_frames(
     numbers = np.sort(director.rng.choice(len(night), count, replace=False, p=weights / np.sum(weights)))
 
     def frames() -> Iterator[tuple[int, Frame]]:
-        empty = night.empty_frame()
         for number, dog in zip(numbers.tolist(), night.dogs(numbers), strict=True):
-            yield number, night.render(number, dog, pasted_on=empty)
+            yield number, night.render(number, dog, backdrops=1)
 
     return night, frames()
 

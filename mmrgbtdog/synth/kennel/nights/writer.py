@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from mmrgbtdog.body.motion.performance import FPS
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.io.tables import write_table
 from mmrgbtdog.shard import Shard
 from mmrgbtdog.synth.kennel.folder import MAX_FRAMES, SimulatedFolder
-from mmrgbtdog.synth.kennel.nights.night import Night, sample_night
+from mmrgbtdog.synth.kennel.nights.night import MAX_NIGHT_SECONDS, Night, sample_night
 from mmrgbtdog.synth.kennel.recording import read_motion
 
 _YEARS = range(2000, 2096)  # in which a reader takes `timestamps.csv` for a clock
@@ -25,6 +26,7 @@ def synth_night(
     seconds: float,
     seed: int = 0,
     motion: Sequence[Path] = (),
+    fps: float = 10,
     start: datetime | None = None,
     mesh: Path | None = None,
     overwrite: bool = False,
@@ -38,11 +40,22 @@ def synth_night(
     """
     if start and start.year not in _YEARS:
         raise InputError(f"--start is in the year {start.year}. Give {_YEARS[0]} to {_YEARS[-1]}.")
+    if seconds <= MAX_NIGHT_SECONDS and seconds * min(fps, FPS) > MAX_FRAMES:
+        raise InputError(
+            f"That is {seconds * fps:,.0f} frames, over {MAX_FRAMES:,}. Lower --fps or --seconds."
+        )
     if mesh and (choices.get("breed") or choices.get("coat")):
         raise InputError("A --mesh has no breed or coat. Leave out --breed and --coat.")
     clips, skipped = read_motion(motion)
-    night = sample_night(seed, seconds, clips=clips, mesh=mesh, **choices)
-    settings = {"seconds": seconds, "seed": seed, "motion": motion, "clips": list(clips), "mesh": mesh}
+    night = sample_night(seed, seconds, fps=fps, clips=clips, mesh=mesh, **choices)
+    settings = {
+        "seconds": seconds,
+        "fps": fps,
+        "seed": seed,
+        "motion": motion,
+        "clips": list(clips),
+        "mesh": mesh,
+    }
     write_night(out_dir, night, settings | choices, start, overwrite, shard)
     return skipped
 
@@ -61,8 +74,6 @@ def write_night(
     shard: Shard | None = None,
 ) -> None:
     """An interrupted call with the same `settings` is continued."""
-    if len(night) > MAX_FRAMES:
-        raise InputError(f"That is {len(night):,} frames, over {MAX_FRAMES:,}. Lower --fps or --seconds.")
     folder = SimulatedFolder(out_dir, describe_night(night, settings, start), overwrite, shard)
     names = [f"{number:06d}.png" for number in range(len(night))]
 
