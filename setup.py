@@ -68,7 +68,7 @@ setup(
     package_data={"": ["*", "templates/*"]},
     install_requires=[
         *OPENMMLAB,
-        "av>=17",
+        "av>=17,<19",  # 19 drops the option that lets damaged metadata pass
         "jinja2",
         "lz4",
         "numba",

@@ -10,11 +10,18 @@ from scipy import sparse
 
 from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.arrays import read_arrays, write_arrays
+from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX
 from mmrgbtdog.zoo import ZOO
 
 FORMAT_VERSION = 1
+_SHAPES = {
+    **dict.fromkeys(("template_vertices", "mean_vertices", "vertex_flow"), "V 3"),
+    **dict.fromkeys(("skin_joints", "skin_weights"), "V 4"),
+    **dict.fromkeys(("vertex_mirror", "vertex_fur"), "V"),
+    **{"faces": "F 3", "face_parts": "F", "face_texels": "F 4 4", "keypoint_regressor": "48 V"},
+    **{"shape_basis": "S V 3", "exemplar_shapes": "N E", "mean_texels": "T 3", "texture_basis": "C T 3"},
+}
 SHIPPED_MODEL = ZOO / "body_model.npz"
 _HALF_PRECISION = ("shape_basis", "exemplar_shapes", "mean_texels", "texture_basis")
 
@@ -115,5 +122,6 @@ def load_body_model(path: Path = SHIPPED_MODEL) -> BodyModel:
     names = [field.name for field in fields(BodyModel)]
     if missing := [name for name in names if name not in arrays]:
         raise InputError(f"{path}: not a body model: it has no {missing[0]}. Give one like {SHIPPED_MODEL}.")
+    check_shapes(path, arrays, _SHAPES)
     arrays |= {name: array.astype(np.float32) for name, array in arrays.items() if array.dtype.kind == "f"}
     return BodyModel(*(arrays[name] for name in names))

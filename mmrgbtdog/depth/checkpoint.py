@@ -10,11 +10,22 @@ from mmrgbtdog.depth.larank import Discriminant
 from mmrgbtdog.depth.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.arrays import read_arrays, write_arrays
+from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
 from mmrgbtdog.zoo import ZOO
 
 FORMAT_VERSION = 1
 _VERSION_KEY = "kennel_ssvm_format"
+_SHAPES = {
+    "ranker": {"mean": "D", "scale": "D", "vectors": "N D", "betas": "N"},
+    "skeleton": {
+        "start": "14 3",
+        "mean": "R D",
+        "components": "R D C",
+        "landmarks": "R L C",
+        "weights": "R E 42",
+    },
+    "paper": {"rounds": ""},
+}
 
 
 def detector_arrays(detector: Detector) -> dict[str, np.ndarray]:
@@ -44,12 +55,19 @@ def rankers_from_arrays(arrays: Mapping[str, np.ndarray]) -> dict[str, Ranker]:
     return rankers
 
 
+def _check_shapes(arrays: Mapping[str, np.ndarray], origin: object) -> None:
+    for prefix in {key.rpartition(".")[0] for key in arrays}:
+        shapes = _SHAPES.get(prefix.partition(".")[0], {})
+        check_shapes(origin, arrays, {f"{prefix}.{name}": shape for name, shape in shapes.items()})
+
+
 def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> Detector:
     """`origin` names the arrays' file in messages."""
     if _VERSION_KEY not in arrays:
         raise InputError(f"{origin}: not a kennel SSVM. Train one with a config from configs/kennel.")
     if (version := arrays[_VERSION_KEY].tolist()) != FORMAT_VERSION:
         raise InputError(f"{origin}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
+    _check_shapes(arrays, origin)
     try:
         rankers = rankers_from_arrays(arrays)
         if paper := _under("paper.", arrays):

@@ -11,12 +11,17 @@ from mmrgbtdog.body.model import BodyModel, PosedDog
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence
-from mmrgbtdog.io.arrays import read_arrays, write_arrays
+from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
 from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.render.fragments import Fragments
 from mmrgbtdog.render.raster import rasterise
 
 FORMAT_VERSION = 1
+_SHAPES = {
+    **{"rest_vertices": "V 3", "pose": "43 3", "camera_rotation": "3 3"},
+    **dict.fromkeys(("root_rotation", "translation_m", "camera_translation_m"), "3"),
+    **{f"camera_{name}": "" for name in ("width", "height", "fx", "fy", "cx", "cy")},
+}
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,7 @@ def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
     try:
         version = arrays.pop("format_version")
         if version == FORMAT_VERSION:
+            check_shapes(path, stored, _SHAPES)
             return take(Fit, camera=take(Camera, "camera_"), evidence=take(Evidence, "evidence_")), arrays
     except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path}: not a fit ({error}). Give a file written by mmrgbtdog fit.") from error

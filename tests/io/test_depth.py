@@ -1,5 +1,7 @@
 import json
+import time
 from io import BytesIO
+from pathlib import Path
 
 import av
 import cv2
@@ -67,17 +69,26 @@ def test_bad_timestamps(tmp_path, table, message):
         open_recording(tmp_path)
 
 
+@pytest.fixture
+def two_hours_east(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "EET-2")
+        time.tzset()
+        yield
+    time.tzset()
+
+
 @pytest.mark.parametrize(
     "name",
     [
-        "frame_20130630T165905.5.png",
-        "2013-06-30_16-59-05-500.png",
+        "frame_20130630T165905.5Z.png",
+        "2013-06-30_18-59-05-500.png",
         "1372611545.5.png",
         "Depth_1372611545500.00.png",
         "1372611545500000000.png",
     ],
 )
-def test_times_in_names(name):
+def test_times_in_names(name, two_hours_east):
     assert time_in_name(name) == pytest.approx(1372611545.5, abs=1e-5)
 
 
@@ -242,3 +253,9 @@ def test_a_frame_in_two_splits_is_refused(tmp_path):
     )
     with pytest.raises(InputError, match="line 3: frame 0 has another split"):
         read_segments(tmp_path / "labels.csv")
+
+
+def test_a_recordings_name_stays_text_in_a_spreadsheet(tmp_path):
+    row = SegmentRow(0, 0, np.zeros((7, 2, 2)), {"recording": Path("=cmd.bag"), "offset": -1})
+    write_segments(tmp_path / "segments.csv", [row])
+    assert read_segments(tmp_path / "segments.csv")[0].tags == {"recording": "'=cmd.bag", "offset": "-1"}

@@ -69,3 +69,14 @@ def test_any_failure_to_decode_names_the_photo(tmp_path):
     images.write_photo(tmp_path / "a.png", GREY)
     with pytest.raises(InputError, match=r"a\.png: cannot be read"), images.open_image(tmp_path / "a.png"):
         raise TypeError("as Pillow does for some damaged EXIF tags")
+
+
+def test_a_tiff_of_fractions_is_not_black(tmp_path):
+    Image.fromarray(GREY / np.float32(255)).save(tmp_path / "float.tiff")
+    np.testing.assert_array_equal(read_photo(tmp_path / "float.tiff")[..., 0], GREY)
+
+
+def test_postscript_under_a_photos_name_is_not_run(tmp_path):
+    Image.fromarray(GREY).save(tmp_path / "a.jpg", "EPS")
+    with pytest.raises(InputError, match="not an image"):
+        read_photo(tmp_path / "a.jpg")

@@ -32,8 +32,6 @@ def read_coco(
             if entry["category_id"] not in names or int(entry.get("iscrowd") or 0):
                 continue
             image, rows = images[entry["image_id"]], entry.get("keypoints", [])
-            if not np.isfinite(corners(entry["bbox"])).all():
-                raise ValueError(f"{image['file_name']} has the box {entry['bbox']}")
             if rows and not names[entry["category_id"]]:
                 raise InputError(
                     f"{path}: its category does not name the keypoints, so their order is unknown. "

@@ -12,6 +12,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import open_image
 from mmrgbtdog.io.masks import decode_silhouette, read_part_map
 
+_FARTHEST_PX = 1e7
 _TRIMAP_LABELS = {1: schema.UNKNOWN_PART, 2: schema.BACKGROUND}
 
 
@@ -24,6 +25,14 @@ class LabelledDog:
     part_map: Path | None = None
     trimap: Path | None = None
     keypoint_scores: np.ndarray | None = None  # (48,) where a model gave the keypoints
+
+    def __post_init__(self) -> None:
+        if not (np.abs(self.box_xyxy) < _FARTHEST_PX).all():
+            raise ValueError(f"{self.photo.name} has the box {self.box_xyxy.tolist()}")
+        if (np.abs(self.keypoints) > _FARTHEST_PX).any():
+            raise ValueError(
+                f"{self.photo.name} has a keypoint at {np.nanmax(np.abs(self.keypoints)):g} pixels"
+            )
 
     @property
     def box_xywh(self) -> np.ndarray:

@@ -10,7 +10,16 @@ from typing import Any
 from mmrgbtdog.errors import InputError
 
 MAX_BYTES = 2**31
-_WRONG_CONTENT = (LookupError, TypeError, ValueError, AttributeError, RecursionError, EOFError, csv.Error)
+_WRONG_CONTENT = (
+    LookupError,
+    TypeError,
+    ValueError,
+    AttributeError,
+    OverflowError,
+    RecursionError,
+    EOFError,
+    csv.Error,
+)
 
 
 @contextmanager
@@ -35,4 +44,6 @@ def read_json(path: Path) -> Any:
 
 def relative_path(name: str) -> Path:
     """A path from a label file, which may have been written on Windows."""
+    if "\0" in name or "\n" in name:
+        raise ValueError(f"{name[:80]!r} is no file's name")
     return Path(name.replace("\\", "/"))
