@@ -38,10 +38,9 @@ def main() -> None:
         out, began_s = args.out or Path(scratch), time.process_time()
         measures = measure(replace(short, blocks=blocks))
         write_report(out, measures, footage=footage)
-        print(
-            f"{measures.duration_s / 3600:.1f} h, {len(measures.bouts)} bouts: "
-            f"{(out / 'report.html').stat().st_size / 1e6:.1f} MB in {time.process_time() - began_s:.0f} CPU s"
-        )
+        size_mb, took_s = (out / "report.html").stat().st_size / 1e6, time.process_time() - began_s
+    hours = measures.duration_s / 3600
+    print(f"{hours:.1f} h, {len(measures.bouts)} bouts: {size_mb:.1f} MB in {took_s:.0f} CPU s")
 
 
 if __name__ == "__main__":
