@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     from mmrgbtdog.body.export import coloured_mesh, export_dog
     from mmrgbtdog.body.model import load_body_model
     from mmrgbtdog.body.sampling import sample_dog
-    from mmrgbtdog.io.meshes import show
+    from mmrgbtdog.io.open3d_files import show
 
     check_seed(args.seed)
     model = load_body_model()

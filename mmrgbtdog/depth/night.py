@@ -23,13 +23,13 @@ from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel, Observation
 from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.pen import Pen
-from mmrgbtdog.depth.point_cloud import import_open3d, write_point_cloud
 from mmrgbtdog.depth.ssvm_watcher import SsvmModel
 from mmrgbtdog.depth.timeline import Position, Stretch, open_night, read_night
 from mmrgbtdog.depth.view import WorkingView
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.io.open3d_files import import_open3d, write_point_cloud
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.io.video_writer import join_videos, write_video
 from mmrgbtdog.report.footage import overlay_footage

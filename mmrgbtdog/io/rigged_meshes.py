@@ -9,8 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.gltf import BODY_TO_GLTF, GLTF_COMPONENTS, GLTF_WIDTHS
 from mmrgbtdog.io.gzipped import read_unzipped
-from mmrgbtdog.io.meshes import BODY_TO_GLTF, GLTF_COMPONENTS, GLTF_WIDTHS, MAX_MESH_BYTES
+from mmrgbtdog.io.meshes import MAX_MESH_BYTES
 
 _WRONG_CONTENT = (
     ValueError,

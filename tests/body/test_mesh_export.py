@@ -11,7 +11,8 @@ from mmrgbtdog.body.export import coloured_mesh, export_dog
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.meshes import BODY_TO_GLTF, read_vertices
+from mmrgbtdog.io.gltf import BODY_TO_GLTF
+from mmrgbtdog.io.meshes import read_vertices
 from mmrgbtdog.io.rigged_meshes import read_rigged_mesh
 from mmrgbtdog.schema import JOINTS
 
