@@ -90,7 +90,6 @@ class Journal:
         folder = self._waiting if self._waiting.exists() else self._out_dir
         for shard in self._merging.glob("*-of-*"):
             _move_files(shard, folder)
-        _remove(self._merging)
         return folder
 
     def _refuse_earlier_results(self) -> None:
@@ -104,12 +103,15 @@ class Journal:
                 file.writelines(_item_lines(journal))
 
     def _resume(self, header: bytes) -> bool:
-        if self._overwrite or not self._path.exists():
+        # `overwrite` starts again, but never in the middle of a merge: that would discard every shard.
+        merging = not self.shard and self._merging.exists()
+        if not self._path.exists() or (self._overwrite and not merging):
             return False
         with self._path.open("r+b") as lines:
             if lines.readline() != header:
-                if not lines.readline():
-                    return False  # A job that failed before its first item has nothing to lose.
+                # A job that failed before its first item has nothing to lose.
+                if self._overwrite or not lines.readline():
+                    return False
                 raise InputError(
                     f"{self._out_dir} holds an unfinished job with other inputs or settings. "
                     "Repeat that command to finish it, choose another --out, or add --overwrite."
@@ -136,7 +138,7 @@ class Journal:
             (self.folder / FINISHED).touch()
         else:
             _move_files(self._waiting, self._out_dir)
-            _remove(self._waiting)
+            _remove(self._waiting, self._merging)
             self._path.unlink()
 
 

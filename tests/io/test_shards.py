@@ -130,10 +130,10 @@ def test_a_merge_can_be_interrupted_at_any_step(overwrite, tmp_path, whole, monk
             for owner, name in ((shutil, "move"), (shutil, "rmtree"), (Path, "rename"), (Path, "replace")):
                 patch.setattr(owner, name, counted(getattr(owner, name)))
             try:
-                job(out)
+                job(out, overwrite=overwrite)
                 break
             except KeyboardInterrupt:
                 pass
-        assert job(out) == []
+        assert job(out, overwrite=overwrite) == []
         assert tree(out) == tree(whole)
     assert 8 < last < 39
