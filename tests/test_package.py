@@ -5,6 +5,16 @@ import sys
 from toy_dogs import REPO
 
 OPENMMLAB = {"mmcv", "mmdet", "mmengine", "mmpose", "mmseg"}
+# As in docs/contributing.md. What is not named is at the bottom.
+LAYERS = (
+    "cli __main__",
+    "mm",
+    "depth report welfare",
+    "fit label teach experiments",
+    "predict track nets zoo export",
+    "synth body render",
+    "io",
+)
 
 
 def run_python(code, **options):
@@ -19,15 +29,18 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-def test_imports_go_from_cli_to_mm_to_the_rest():
+def test_imports_go_down_the_layers_and_only_the_plugin_knows_openmmlab():
+    def layer(name):
+        return next((row for row, names in enumerate(LAYERS) if name in names.split()), len(LAYERS))
+
     sources = list((REPO / "mmrgbtdog").rglob("*.py"))
     assert len(sources) > 30
     for path in sources:
-        layer = path.relative_to(REPO / "mmrgbtdog").parts[0]
-        for name in imports(path):
-            assert layer == "mm" or name.partition(".")[0] not in OPENMMLAB, path
-            assert layer in ("mm", "cli") or not name.startswith("mmrgbtdog.mm."), path
-            assert layer in ("cli", "__main__.py") or not name.startswith("mmrgbtdog.cli"), path
+        package = path.relative_to(REPO / "mmrgbtdog").parts[0].removesuffix(".py")
+        for name in set(imports(path)) - {"mmrgbtdog.zoo.ZOO"}:  # Any layer may read the shipped files.
+            top, below, *_ = f"{name}.".split(".")
+            assert package == "mm" or top not in OPENMMLAB, path
+            assert top != "mmrgbtdog" or layer(below) >= layer(package), f"{path} imports {below}"
 
 
 def test_help_imports_nothing_heavy():
