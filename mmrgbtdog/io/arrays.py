@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +21,10 @@ def unpacked_bytes(path: Path) -> int:
 
 
 def write_arrays(path: Path, **arrays: Any) -> None:
-    with atomic_path(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    # On a full disk numpy would leave its archive open, to fail again when it is collected.
+    np.savez_compressed(packed := BytesIO(), **arrays)
+    with atomic_path(path) as partial:
+        partial.write_bytes(packed.getbuffer())
 
 
 def read_arrays(path: Path, kind: str) -> dict[str, np.ndarray]:

@@ -15,6 +15,8 @@ def atomic_path(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield partial
+        if not partial.is_symlink():
+            _check_room_is_left(partial)
         partial.replace(path)
     except OSError as error:
         if str(error.filename) == str(partial) or (error.errno in DISK_FULL and not error.filename):
@@ -22,5 +24,13 @@ def atomic_path(path: Path) -> Iterator[Path]:
         raise
     finally:
         # On a read-only disk even removing what is not there fails.
-        if partial.exists():
+        if os.path.lexists(partial):
             partial.unlink()
+
+
+def _check_room_is_left(path: Path) -> None:
+    """Pillow and Open3D report success when a full disk cuts a file short. One more byte would not fit."""
+    with path.open("r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.write(b"\0")
+        file.truncate(size)
