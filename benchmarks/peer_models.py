@@ -1,5 +1,7 @@
 """MMPose's RTMPose-m for AP-10K and MMDetection's RTMDet-tiny, with random weights."""
 
+import warnings
+
 import torch
 from mmengine import Config
 from mmengine.hub import get_config
@@ -8,6 +10,8 @@ from mmengine.registry import MODELS, DefaultScope
 from torch import Tensor, nn
 
 import mmrgbtdog.mm  # noqa: F401  It lets OpenMMLab import without its compiled operators.
+
+warnings.filterwarnings("ignore", category=FutureWarning, module="mmdet")
 
 POSE_SIDE_PX, DETECTOR_SIDE_PX = 256, 640
 _POSE = "mmpose::animal_2d_keypoint/rtmpose/ap10k/rtmpose-m_8xb64-210e_ap10k-256x256.py"

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from mmrgbtdog import schema
-from mmrgbtdog.bootstrap import interval, mean_interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import find_photos, read_photo
 from mmrgbtdog.io.video_masks import PartMasks
@@ -78,14 +78,12 @@ def main() -> None:
             track_video(video, csv_path, predictor, "rgbt", overlay=False)
             runs[clip] = mask_runs(csv_path, true_masks(args.root, clip))
         for name, sums in (runs | {"both": np.concatenate(list(runs.values()))}).items():
-            low, high = interval(sums, lambda some: np.divide(*some.sum(0)))
-            total, frames = sums.sum(0)
-            print(f"mask IoU, {name}: {total / frames:.1f} ({low:.1f} to {high:.1f}), {frames:.0f} frames")
+            iou = with_interval(sums, lambda some: np.divide(*some.sum(0)))
+            print(f"mask IoU, {name}: {iou}, {sums[:, 1].sum():.0f} frames")
         labels, truth = args.root / "joint_annotations/dog.json", true_masks(args.root, "dog")
         for threshold in (0.15, 0.2):
             pck = badja_pck(Path(folder, "dog.csv"), labels, truth, threshold)
-            low, high = mean_interval(pck)
-            print(f"BADJA PCK at {threshold}: {pck.mean():.1f} ({low:.1f} to {high:.1f}), {len(pck)} frames")
+            print(f"BADJA PCK at {threshold}: {with_interval(pck)}, {len(pck)} frames")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from mmrgbtdog import schema
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.performance import FPS
 from mmrgbtdog.body.rigs import read_performance
-from mmrgbtdog.bootstrap import interval
+from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import find_photos
 from mmrgbtdog.io.video import Video
@@ -32,7 +32,7 @@ from mmrgbtdog.track.identities import identify
 from mmrgbtdog.track.readings import Readings
 from mmrgbtdog.track.sides import side_groups
 from mmrgbtdog.track.smoothing import smooth
-from mmrgbtdog.track.steadying import by_stretch, hold_sides
+from mmrgbtdog.track.steadying import by_shot, hold_sides
 from mmrgbtdog.track.tracker import MAX_DOGS, Tracker
 
 KINDS = ("follow", "posts", "follow", "cut", "follow", "exit", "crossing")
@@ -61,19 +61,19 @@ def film(clips: SynthClips, seed: int, kind: str, frames: int, path: Path) -> Tr
 
 
 def read(path: Path, predictor: Predictor) -> list[Readings]:
-    """Each stretch's rows as the network read them, owned by their individuals."""
+    """Each individual's rows in each shot, as the network read them."""
     tracker, rows = Tracker(predictor), []
     for frame in Video(path).frames():
         dogs = tracker.step(frame.index, frame.time_s, frame.rgb)
-        rows += [(frame.index, stretch, dog.keypoints, dog.keypoint_scores, None) for stretch, dog in dogs]
+        rows += [(frame.index, shot, dog.keypoints, dog.keypoint_scores, None) for shot, dog in dogs]
     tracker.finish()
     individuals = identify(tracker.take_finished(), np.arange(frame.index + 1) / FPS, MAX_DOGS)
-    return list(by_stretch(Readings.of(rows, len(schema.KEYPOINTS)), individuals))
+    return list(by_shot(Readings.of(rows, len(schema.KEYPOINTS)), individuals))
 
 
-def score(stretches: list[Readings], truth: Truth) -> dict[str, tuple[float, float]]:
-    """Each figure as a sum and a count. It steadies `stretches` in place."""
-    rows = Readings.joined([Readings.of([], len(schema.KEYPOINTS)), *stretches])
+def score(shots: list[Readings], truth: Truth) -> dict[str, tuple[float, float]]:
+    """Each figure as a sum and a count. It steadies `shots` in place."""
+    rows = Readings.joined([Readings.of([], len(schema.KEYPOINTS)), *shots])
     in_view = truth.areas_px >= _IN_VIEW_SHARE * truth.areas_px.max(0)
     sizes_px = np.sqrt(np.maximum(truth.areas_px, _IN_VIEW_SHARE * truth.areas_px.max(0)))
     offsets = np.linalg.norm(rows.keypoints[:, None] - truth.keypoints[rows.frames], axis=3)
@@ -91,13 +91,13 @@ def score(stretches: list[Readings], truth: Truth) -> dict[str, tuple[float, flo
         "clips with the right count, %": (100 * (len(set(rows.owners)) == in_view.shape[1]), 1),
     }
     for stage in ("as read", "sides held", "smoothed"):
-        for stretch in stretches:
+        for shot in shots:
             if stage == "sides held":
-                hold_sides(stretch, stretch.frames / FPS, side_groups(schema.KEYPOINT_MIRROR))
+                hold_sides(shot, shot.frames / FPS, side_groups(schema.KEYPOINT_MIRROR))
             elif stage == "smoothed":
-                stretch.keypoints[:] = smooth(stretch.frames / FPS, stretch.keypoints, stretch.scores)
+                shot.keypoints[:] = smooth(shot.frames / FPS, shot.keypoints, shot.scores)
         found = np.full(truth.keypoints.shape, np.nan)
-        found[place] = Readings.joined([rows[np.arange(0)], *stretches]).keypoints[matched]
+        found[place] = Readings.joined([rows[np.arange(0)], *shots]).keypoints[matched]
         errors = np.where(truth.visible[..., None], found - truth.keypoints, np.nan)
         for name, values in _measures(errors, sizes_px[..., None]).items():
             figures[f"{name}, {stage}"] = (100 * np.nansum(values), np.isfinite(values).sum())
@@ -132,8 +132,7 @@ def report(clips: list[dict[str, tuple[float, float]]]) -> None:
         return pairs[:, 0].sum() / max(pairs[:, 1].sum(), 1e-9)
 
     for name, pairs in lines.items():
-        low, high = interval(pairs, ratio, 1000)
-        print(f"{name}: {ratio(pairs):.2f} ({low:.2f} to {high:.2f})")
+        print(f"{name}: {with_interval(pairs, ratio, '.2f')}")
 
 
 def synth_clips(motion: Path, backgrounds: Path, split: str) -> SynthClips:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mmrgbtdog import __version__
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.journal import protect_result
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import write_part_masks
 from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
@@ -33,8 +34,8 @@ def track_video(
     work = work_folder(Path(csv_path))
     if overwrite:
         shutil.rmtree(work, ignore_errors=True)
-    elif not work.exists() and (earlier := [path for path in tracks_files(Path(csv_path)) if path.exists()]):
-        raise InputError(f"{earlier[0]} exists. Choose another --out, or add --overwrite.")
+    for path in tracks_files(Path(csv_path)):
+        protect_result(path, overwrite or work.exists())
     damage = write_tracks(
         Video(video), Path(csv_path), predictor or Predictor(), keypoints, overlay, max_dogs
     )

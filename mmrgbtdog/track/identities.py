@@ -20,7 +20,8 @@ def identify(stretches: Sequence[Stretch], times_s: np.ndarray, max_dogs: int) -
     """Each individual's stretches in order of time. The first individual is the first to appear."""
     if not stretches:
         return []
-    dogs = min(_dogs_at_once(stretches, times_s), max_dogs)
+    # Two trails may follow the two ends of one dog behind a tree, but the finder then sees only one.
+    dogs = min(_dogs_at_once(stretches, times_s), max(stretch.crowd for stretch in stretches), max_dogs)
     kept = _strongest(stretches, dogs)
     # Start where all the dogs are seen best, and work outwards.
     seeds = _seeds(kept)

@@ -15,8 +15,7 @@ _GROUPS = (
 )
 # Overruling the network for a second costs as much as this many changes of speed by one span a second,
 # where a span is the distance between the two sides.
-_OVERRULING = 300.0
-_SHORTEST_STEP_S = 1 / 30  # at higher rates, noise would pass for speed
+_OVERRULING = 1000.0
 
 
 @dataclass(frozen=True)
@@ -49,23 +48,13 @@ def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, s
         return np.zeros(len(times_s), bool)
     spans = np.nan_to_num(keypoints[:, sides.left] - keypoints[:, sides.right])
     weights = np.sqrt(scores[:, sides.left] * scores[:, sides.right])
-    steps_s = np.diff(times_s)
-    before_s, after_s = (np.maximum(s, _SHORTEST_STEP_S)[:, None, None] for s in (steps_s[:-1], steps_s[1:]))
-    shared = (weights[:-2] + weights[1:-1] + weights[2:]) / 3
-    # By whether the side changes on the way in, and on the way out.
+    steps_s, shared = np.diff(times_s)[:, None, None], (weights[:-2] + weights[1:-1] + weights[2:]) / 3
+    # By whether the side changes on the way into a frame, and on the way out of it.
+    speeds_in = [(spans[1:] - sign * spans[:-1]) / steps_s for sign in (1, -1)]
+    speeds_out = [(sign * spans[1:] - spans[:-1]) / steps_s for sign in (1, -1)]
     kinks = [
-        [
-            (
-                np.linalg.norm(
-                    (way_out * spans[2:] - spans[1:-1]) / after_s
-                    - (spans[1:-1] - way_in * spans[:-2]) / before_s,
-                    axis=2,
-                )
-                * shared
-            ).sum(1)
-            for way_out in (1, -1)
-        ]
-        for way_in in (1, -1)
+        [(np.linalg.norm(out[1:] - into[:-1], axis=2) * shared).sum(1) for out in speeds_out]
+        for into in speeds_in
     ]
     overruling = _OVERRULING * np.gradient(times_s) * (np.linalg.norm(spans, axis=2) * weights).sum(1)
     return _viterbi(np.transpose(kinks, (2, 0, 1)).tolist(), overruling.tolist())

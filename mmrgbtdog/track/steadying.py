@@ -1,6 +1,8 @@
 """From the network's readings to each individual's steady keypoints and masks."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 
@@ -18,7 +20,7 @@ def steady(
 ) -> Readings:
     """The rows that belong to individuals, now owned by them. `times_s` holds every frame's time."""
     results = [readings[np.arange(0)]]
-    for rows in by_stretch(readings, individuals):
+    for rows in by_shot(readings, individuals):
         hold_sides(rows, times_s[rows.frames], groups)
         rows.keypoints[:] = smooth(times_s[rows.frames], rows.keypoints, rows.scores)
         results.append(rows)
@@ -26,16 +28,19 @@ def steady(
     return joined[np.lexsort((joined.owners, joined.frames))]
 
 
-def by_stretch(readings: Readings, individuals: Sequence[Sequence[Stretch]]) -> Iterator[Readings]:
-    """A copy of each stretch's rows, owned by its individual."""
+def by_shot(readings: Readings, individuals: Sequence[Sequence[Stretch]]) -> Iterator[Readings]:
+    """A copy of each individual's rows between two cuts, owned by that individual."""
     present = set(readings.owners.tolist())
     for dog, stretches in enumerate(individuals):
-        for stretch in (stretch for stretch in stretches if stretch.number in present):
-            within = (readings.frames >= stretch.first) & (readings.frames <= stretch.last)
-            rows = readings[within & (readings.owners == stretch.number)]
-            rows.owners[:] = dog
-            if len(rows.frames):
-                yield rows
+        for _, shot in groupby(
+            (each for each in stretches if each.number in present), lambda each: each.shot
+        ):
+            own = np.zeros(len(readings.frames), bool)
+            for stretch in shot:
+                within = (readings.frames >= stretch.first) & (readings.frames <= stretch.last)
+                own |= within & (readings.owners == stretch.number)
+            if own.any():
+                yield replace(readings[own], owners=np.full(own.sum(), dog))
 
 
 def hold_sides(rows: Readings, times_s: np.ndarray, groups: Sequence[Sides]) -> None:

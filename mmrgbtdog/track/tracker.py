@@ -1,7 +1,7 @@
 """Following dogs from frame to frame by their own outlines. The finder runs only when it is needed."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from itertools import combinations
 from typing import Any
 
@@ -12,58 +12,36 @@ from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.track import scenery
 from mmrgbtdog.track.stretch import Stretch, coat_colours
+from mmrgbtdog.track.trail import MIN_SCORE, Trail
 
 MAX_DOGS = 10
 
-# Seconds between runs of the finder: while all is well, and while a track is in doubt.
-_SEARCH_S, _DOUBTFUL_SEARCH_S = 0.5, 0.16
-_HIDDEN_S = 0.5  # a track ends after this long without a good reading
-_UNCONFIRMED_S = 3.0  # or this long without the finder's word
-_TRUSTED_S = 0.7  # and then keeps its frames up to this long after that word
+# Seconds between runs of the finder: while all is well, while a trail is in doubt, and while the picture
+# changes with no dog in it.
+_SEARCH_S, _DOUBTFUL_SEARCH_S, _EMPTY_SEARCH_S = 0.5, 0.19, 0.12
+_AWAITED_S = 2.0  # a dog that went behind another keeps all in doubt for this long
 _PAUSE_S = 1.0  # frames further apart than this are unrelated
-# The finder must see a new dog in this many frames before it has missed it in as many.
-_PROOFS = 3
-# A reading is good with this score, and this share of what its track scores when the finder agrees.
-_MIN_SCORE, _USUAL_SHARE = 0.1, 0.55
 _MATCH_IOU, _ADRIFT_IOU, _TOUCH_IOU = 0.25, 0.6, 0.1
 _SAME_DOG_SIZES = 0.12
-_VELOCITY_S = 0.1
 
 
 @dataclass
-class _Track:
-    """Plain numbers only, so that it can be kept as JSON."""
-
-    box: list[float]
-    seen_s: float
-    confirmed_s: float
-    usual_score: float
-    velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
-    anchor: list[float] | None = None  # the keypoints' centre, when there is no outline to follow
-    confirmations: int = 0
-    denials: int = 0
-    doubtful: bool = False
-    touching: bool = False
-    broken: bool = True  # whether the next reading starts a stretch
-    trusted_until: int = -1
-    stretches: list[Stretch] = field(default_factory=list)
-
-    def expected_box(self, time_s: float) -> np.ndarray:
-        return self.box + np.tile(self.velocity, 2) * (time_s - self.seen_s)
-
-    @property
-    def proven(self) -> bool:
-        return self.confirmations >= _PROOFS
+class _Counters:
+    time_s: float = -np.inf  # of the frame at hand
+    searched_s: float = -np.inf
+    lost_s: float = -np.inf  # when a dog last went behind another
+    shot: int = 0
+    stretches: int = 0
 
 
-@dataclass
+@dataclass(eq=False)
 class _Attempt:
-    """A track in the frame at hand."""
+    """A trail in the frame at hand."""
 
-    track: _Track
+    trail: Trail
     dog: Dog
     good: bool
-    confirmed: bool = False
+    finder_box: np.ndarray | None = None
 
     @property
     def box(self) -> np.ndarray:
@@ -80,19 +58,19 @@ class Tracker:
     def __init__(self, predictor: Predictor, state: dict[str, Any] | None = None) -> None:
         self._predictor = predictor
         state = state or {}
-        self._tracks = [
-            _Track(**track | {"stretches": [Stretch(**stretch) for stretch in track["stretches"]]})
-            for track in state.get("tracks", [])
+        self._trails = [
+            Trail(**trail | {"stretches": [Stretch(**stretch) for stretch in trail["stretches"]]})
+            for trail in state.get("trails", [])
         ]
         self._thumbnails = [np.array(small, np.uint8) for small in state.get("thumbnails", [])]
-        self._time_s, self._searched_s, self._stretches = state.get("counters", (-np.inf, -np.inf, 0))
+        self._now = _Counters(**state.get("counters", {}))
         self._finished: list[Stretch] = []
 
     def state(self) -> dict[str, Any]:
         return {
-            "tracks": [asdict(track) for track in self._tracks],
+            "trails": [asdict(trail) for trail in self._trails],
             "thumbnails": [small.tolist() for small in self._thumbnails],
-            "counters": (self._time_s, self._searched_s, self._stretches),
+            "counters": asdict(self._now),
         }
 
     def take_finished(self) -> list[Stretch]:
@@ -100,148 +78,112 @@ class Tracker:
         return finished
 
     def finish(self) -> None:
-        self._end(self._tracks)
+        self._end(self._trails)
 
     def step(self, frame: int, time_s: float, rgb: np.ndarray) -> list[tuple[int, Dog]]:
         """The frame's dogs, each with the number of its stretch."""
         small = scenery.thumbnail(rgb)
         previous, last_searched = self._thumbnails or (small, small)
-        cut = time_s - self._time_s > _PAUSE_S or scenery.is_cut(small, previous)
-        self._time_s, self._thumbnails = time_s, [small, last_searched]
-        if cut or scenery.is_blank(small):
+        blank, cut = (
+            scenery.is_blank(small),
+            time_s - self._now.time_s > _PAUSE_S or scenery.is_cut(small, previous),
+        )
+        self._now.time_s, self._thumbnails = time_s, [small, last_searched]
+        if cut or blank:
             self.finish()
-        if scenery.is_blank(small):
+            self._now.shot, self._now.searched_s = self._now.shot + 1, -np.inf
+        if blank:
             return []
 
-        attempts = [self._follow(track, rgb) for track in self._tracks]
-        searching = cut or self._needs_finder(attempts, scenery.has_changed(small, last_searched))
+        dogs = [self._read(rgb, trail.box_at(time_s)) for trail in self._trails]
+        attempts = [
+            _Attempt(trail, dog, trail.is_good(dog)) for trail, dog in zip(self._trails, dogs, strict=True)
+        ]
+        searching = self._needs_finder(attempts, scenery.has_changed(small, last_searched))
         if searching:
-            self._searched_s, self._thumbnails = time_s, [small, small]
-            attempts = self._search(rgb, attempts)
-        attempts = self._without_doubles(attempts)
+            self._now.searched_s, self._thumbnails = time_s, [small, small]
+            self._search(rgb, attempts)
+        self._drop_doubles(attempts)
+        for attempt in attempts if searching else ():
+            attempt.trail.hear_finder(attempt.finder_box is not None, attempt.dog)
         seen = [attempt for attempt in attempts if attempt.good]
-        for attempt in attempts:
-            self._judge(attempt, searching)
         for attempt in seen:
             others = (other.box for other in seen if other is not attempt)
             self._record(attempt, frame, rgb, any(_iou(attempt.box, box) > _TOUCH_IOU for box in others))
-        dogs = [(attempt.track.stretches[-1].number, attempt.dog) for attempt in seen]
-        self._end([track for track in self._tracks if self._is_over(track)])
-        return dogs
+            stretch = attempt.trail.stretches[-1]
+            stretch.crowd = max(stretch.crowd, sum(other.finder_box is not None for other in seen))
+        self._end([trail for trail in self._trails if trail.is_over(time_s)])
+        return [(attempt.trail.stretches[-1].number, attempt.dog) for attempt in seen]
 
-    def _follow(self, track: _Track, rgb: np.ndarray) -> _Attempt:
-        dog = self._predictor.network(rgb, track.expected_box(self._time_s), mirror=False)
-        vanished = dog.outline_xyxy is None and track.anchor is None
-        return _Attempt(
-            track, dog, not vanished and dog.score >= max(_MIN_SCORE, _USUAL_SHARE * track.usual_score)
-        )
+    def _read(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> Dog:
+        # Smoothing over frames does the work of the mirrored pass.
+        return self._predictor.network(rgb, box_xyxy, mirror=False)
 
     def _needs_finder(self, attempts: Sequence[_Attempt], changed: bool) -> bool:
-        waited_s = self._time_s - self._searched_s
+        waited_s = self._now.time_s - self._now.searched_s
         if not attempts:
-            return changed or waited_s >= _SEARCH_S
-        if any(not each.track.proven or not (each.good or each.track.doubtful) for each in attempts):
+            return waited_s >= (_EMPTY_SEARCH_S if changed else _SEARCH_S)
+        if any(not each.trail.proven for each in attempts):
             return True
-        return waited_s >= (
-            _DOUBTFUL_SEARCH_S if any(each.track.doubtful for each in attempts) else _SEARCH_S
+        sure = all(
+            each.good and each.trail.is_strong(each.dog) and not each.trail.denied for each in attempts
         )
+        awaited = self._now.time_s - self._now.lost_s < _AWAITED_S
+        return waited_s >= (_SEARCH_S if sure and not awaited else _DOUBTFUL_SEARCH_S)
 
-    def _search(self, rgb: np.ndarray, attempts: list[_Attempt]) -> list[_Attempt]:
-        """Confirm the tracks that the finder sees, move those that have slipped, and start the others."""
-        boxes = list(self._predictor.finder(rgb)[0][:MAX_DOGS])
-        overlaps = [(_iou(a.box, box), i, j) for i, a in enumerate(attempts) for j, box in enumerate(boxes)]
-        used = set()
+    def _search(self, rgb: np.ndarray, attempts: list[_Attempt]) -> None:
+        """Confirm the trails that the finder sees, move those that have slipped, and start the others."""
+        boxes = dict(enumerate(self._predictor.finder(rgb)[0][:MAX_DOGS]))
+        overlaps = [
+            (max(_iou(attempt.box, box), _iou(attempt.dog.box_xyxy, box)), i, j)
+            for i, attempt in enumerate(attempts)
+            for j, box in boxes.items()
+        ]
         for overlap, i, j in sorted(overlaps, reverse=True):
             attempt = attempts[i]
-            if overlap < _MATCH_IOU or attempt.confirmed or j in used:
+            if overlap < _MATCH_IOU or attempt.finder_box is not None or j not in boxes:
                 continue
-            used.add(j)
-            if overlap < _ADRIFT_IOU or not attempt.good:
-                again = self._predictor.network(rgb, boxes[j], mirror=False)
-                attempt.dog = attempt.dog if attempt.good and attempt.dog.score > again.score else again
-            attempt.confirmed = attempt.good = attempt.dog.score >= _MIN_SCORE
-        for j, box in enumerate(boxes):
-            if j in used or len(self._tracks) >= MAX_DOGS:
-                continue
-            dog = self._predictor.network(rgb, box, mirror=False)
-            if dog.score >= _MIN_SCORE:
-                self._tracks.append(_Track(box.tolist(), self._time_s, self._time_s, dog.score))
-                attempts.append(_Attempt(self._tracks[-1], dog, good=True, confirmed=True))
-        return attempts
+            box = boxes.pop(j)
+            if not attempt.good or _iou(attempt.box, box) < _ADRIFT_IOU:
+                again = self._read(rgb, box)
+                if again.score >= max(MIN_SCORE, attempt.dog.score * attempt.good):
+                    attempt.dog, attempt.good = again, True
+            attempt.finder_box = box if attempt.good else None
+        for box in list(boxes.values())[: MAX_DOGS - len(self._trails)]:
+            if (dog := self._read(rgb, box)).score >= MIN_SCORE:
+                self._trails.append(Trail.starting(dog, self._now.time_s))
+                attempts.append(_Attempt(self._trails[-1], dog, True, box))
 
-    def _without_doubles(self, attempts: list[_Attempt]) -> list[_Attempt]:
-        """Where two tracks have come to read one dog, only the older goes on, with the better reading."""
+    def _drop_doubles(self, attempts: list[_Attempt]) -> None:
+        """Where two trails have come to read one dog, only the older goes on, with the better reading."""
         for older, newer in combinations([attempt for attempt in attempts if attempt.good], 2):
-            if older.good and newer.good and _same_dog(older, newer):
+            if older in attempts and newer in attempts and _same_dog(older, newer):
                 older.dog = max(older.dog, newer.dog, key=lambda dog: dog.score)
-                older.confirmed |= newer.confirmed
-                older.track.broken |= newer.track.proven
-                newer.good = False
-                attempts = [attempt for attempt in attempts if attempt is not newer]
-                self._end([newer.track])
-        return attempts
-
-    def _judge(self, attempt: _Attempt, searched: bool) -> None:
-        track = attempt.track
-        if attempt.confirmed:
-            track.confirmations, track.confirmed_s = track.confirmations + 1, self._time_s
-            track.usual_score += 0.3 * (attempt.dog.score - track.usual_score)
-        elif searched:
-            track.denials += 1
-        track.doubtful = not attempt.confirmed and (searched or track.doubtful or not attempt.good)
+                older.finder_box = newer.finder_box if older.finder_box is None else older.finder_box
+                if newer.trail.proven:
+                    older.trail.broken, self._now.lost_s = True, self._now.time_s
+                attempts.remove(newer)
+                newer.trail.denials += 1
+                self._end([newer.trail])
 
     def _record(self, attempt: _Attempt, frame: int, rgb: np.ndarray, touching: bool) -> None:
-        track, dog, time_s = attempt.track, attempt.dog, self._time_s
-        box, anchor = attempt.box, None
-        if dog.outline_xyxy is None:
-            anchor = np.average(np.nan_to_num(dog.keypoints), 0, dog.keypoint_scores + 1e-9)
-            if track.anchor is not None and not attempt.confirmed:
-                box = track.box + np.tile(anchor - track.anchor, 2)
-        if time_s > track.seen_s:
-            step_s = time_s - track.seen_s
-            velocity = (_centre(box) - _centre(np.array(track.box))) / step_s
-            track.velocity = (
-                track.velocity + (velocity - track.velocity) * step_s / (step_s + _VELOCITY_S)
-            ).tolist()
-        track.box, track.seen_s = box.tolist(), time_s
-        track.anchor = None if anchor is None else anchor.tolist()
-        if time_s - track.confirmed_s <= _TRUSTED_S:
-            track.trusted_until = frame
-
-        motion = [*_centre(box).tolist(), *track.velocity, _size(box)]
+        trail, dog, now = attempt.trail, attempt.dog, self._now
+        trail.advance(dog, frame, now.time_s, attempt.finder_box)
+        motion = [*trail.centre, *trail.velocity, max(trail.extent)]
         coat = coat_colours(rgb, dog.keypoints, dog.keypoint_scores)
-        # While dogs touch, a track may pass from one to the other.
-        if track.broken or touching != track.touching:
-            track.stretches.append(
-                Stretch(self._stretches, frame, frame, time_s, time_s, list(motion), motion, coat.tolist())
+        # While dogs touch, a trail may pass from one to the other.
+        if trail.broken or touching != trail.touching:
+            span = (frame, frame, now.time_s, now.time_s)
+            trail.stretches.append(
+                Stretch(now.stretches, now.shot, *span, list(motion), motion, coat.tolist())
             )
-            self._stretches += 1
-        track.broken, track.touching = False, touching
-        track.stretches[-1].extend(frame, time_s, motion, coat, dog.score)
+            now.stretches += 1
+        trail.broken, trail.touching = False, touching
+        trail.stretches[-1].extend(frame, now.time_s, motion, coat, dog.score)
 
-    def _is_over(self, track: _Track) -> bool:
-        return (
-            self._time_s - track.seen_s > _HIDDEN_S
-            or self._time_s - track.confirmed_s > _UNCONFIRMED_S
-            or (not track.proven and track.denials >= _PROOFS)
-        )
-
-    def _end(self, tracks: Sequence[_Track]) -> None:
-        for track in tracks:
-            # A shot may end before its dog could be proven.
-            if track.proven or not track.denials:
-                for stretch in track.stretches:
-                    stretch.last = min(stretch.last, track.trusted_until)
-                self._finished += [stretch for stretch in track.stretches if stretch.last >= stretch.first]
-        self._tracks = [track for track in self._tracks if not any(track is ended for ended in tracks)]
-
-
-def _centre(box: np.ndarray) -> np.ndarray:
-    return (box[:2] + box[2:]) / 2
-
-
-def _size(box: np.ndarray) -> float:
-    return float(max(box[2] - box[0], box[3] - box[1], 1))
+    def _end(self, trails: Sequence[Trail]) -> None:
+        self._finished += [stretch for trail in trails for stretch in trail.believed_stretches()]
+        self._trails = [trail for trail in self._trails if not any(trail is ended for ended in trails)]
 
 
 def _iou(one: np.ndarray, other: np.ndarray) -> float:
@@ -253,6 +195,6 @@ def _same_dog(one: _Attempt, other: _Attempt) -> bool:
     weights = one.dog.keypoint_scores * other.dog.keypoint_scores
     if not weights.any():
         return _iou(one.box, other.box) > _ADRIFT_IOU
-    reach = _SAME_DOG_SIZES * max(_size(one.box), _size(other.box))
+    reach = _SAME_DOG_SIZES * max(*one.trail.extent, *other.trail.extent)
     close = np.linalg.norm(one.dog.keypoints - other.dog.keypoints, axis=1) < reach
     return bool(np.average(close, weights=weights) > 0.5)

@@ -70,7 +70,7 @@ def test_a_flicker_of_the_finder_makes_no_dog():
 def test_a_track_that_sticks_to_something_else_is_dropped():
     xs = follow([scene((100, 60, RED))] * 30 + [scene((100, 60, GREEN))] * 120)
     assert np.isfinite(xs[0, :30]).all()
-    assert np.isnan(xs[0, 45:]).all()
+    assert np.isnan(xs[0, 75:]).all()
 
 
 def test_a_cut_ends_every_track():
@@ -90,7 +90,9 @@ def test_a_time_lapse_is_searched_frame_by_frame(path):
 def test_no_individual_is_in_two_places_and_no_frame_is_lost(spans, max_dogs):
     motion = [0, 0, 0, 0, 1]
     stretches = [
-        Stretch(n, first, first + length, first / 30, (first + length) / 30, motion, motion, [n], length + 1)
+        Stretch(
+            n, 0, first, first + length, first / 30, (first + length) / 30, motion, motion, [n], length + 1, 3
+        )
         for n, (first, length) in enumerate(spans)
     ]
 
