@@ -14,7 +14,7 @@ from mmrgbtdog.welfare.ticks import MOVING, Ticks, runs
 
 _FACING_LENGTHS = 0.35  # how much the heading counts in a route, beside the place
 _SLOWEST_SPIN_RAD_S = 1.0
-_SHORTFALL = 0.3  # a last repeat that lacks this much still counts
+_SHORTFALL = 0.4  # a last repeat that lacks this much still counts
 
 
 class _Span(NamedTuple):
@@ -82,14 +82,12 @@ def _jumps(ticks: Ticks, _: np.ndarray, settings: Settings) -> Iterator[_Span]:
 def _spins(ticks: Ticks, taken: np.ndarray, settings: Settings) -> Iterator[_Span]:
     turn = np.nan_to_num(np.diff(ticks.heading, append=np.nan)) * ~ticks.ends_path
     rate, stride = (gaussian_filter1d(values, 0.2 / TICK_S) for values in (turn, ticks.step))
-    tight = (ticks.state == MOVING) & (stride < np.abs(rate) * settings.spinning_width_lengths / 2)
+    moving, tight = ticks.state == MOVING, stride < np.abs(rate) * settings.spinning_width_lengths / 2
     for side in 1, -1:
-        turning = tight & (side * rate > _SLOWEST_SPIN_RAD_S * TICK_S)
-        # Walking off, or turning the other way, ends a spin at once.
-        other = (ticks.state == MOVING) & (side * rate < _SLOWEST_SPIN_RAD_S * TICK_S)
-        for rows in _spells(
-            turning, taken | _lasting(other, 0.4) | _lasting(~tight & (ticks.state == MOVING), 0.8), settings
-        ):
+        turning = side * rate > _SLOWEST_SPIN_RAD_S * TICK_S
+        # A spin outlasts a pause, but not walking off or turning the other way.
+        ended = taken | _lasting(moving & ~turning, 0.4) | _lasting(moving & ~tight, 0.8)
+        for rows in _spells(moving & tight & turning, ended, settings):
             if (turns := side * turn[rows[0] : rows[-1] + 1].sum() / (2 * np.pi)) > 1.4:
                 yield _Span(rows[0], rows[-1] + 1, "spinning", turns)
 

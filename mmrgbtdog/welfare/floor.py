@@ -43,10 +43,13 @@ class Floor:
     @property
     def homography(self) -> np.ndarray:
         """To metres from the first corner, for `to_floor`."""
-        corners_px = np.array(self.corners_px, np.float32)
+        # OpenCV fails if the horizon runs through the origin, so that is moved to the middle of the floor.
+        x, y = middle_px = np.mean(self.corners_px, axis=0)
         corners_m = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (self.width_m, self.length_m)
-        matrix = cv2.getPerspectiveTransform(corners_px, corners_m.astype(np.float32))
-        return matrix / (matrix[2] @ (*corners_px.mean(axis=0), 1))
+        matrix = cv2.getPerspectiveTransform(
+            (self.corners_px - middle_px).astype("f4"), corners_m.astype("f4")
+        )
+        return matrix @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]])
 
 
 def guess_homography(readings: np.ndarray, width: int, height: int) -> np.ndarray:

@@ -15,6 +15,7 @@ FORMAT_VERSION = 1
 SHIPPED_NET = ZOO / "keypoint_postures.npz"
 FEWEST_JOINTS = 8
 AHEAD_LENGTHS = 0.25
+_LOWEST_SCORE = 0.2
 READING = np.dtype(
     [
         ("shapes", "f4", len(SHAPES)),  # probabilities
@@ -24,6 +25,11 @@ READING = np.dtype(
         ("steepness", "f4"),  # the sine of the angle at which the camera looks down on that place
     ]
 )
+
+
+def sure_keypoints(keypoints_px: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """(..., 2) keypoints, with NaN for those that the tracker only guessed at."""
+    return np.where(scores[..., None] < _LOWEST_SCORE, np.nan, keypoints_px)
 
 
 def features(joints_px: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ class Settings:
     """Lengths are in body lengths (nose to tail base), so that one set suits any dog and any camera."""
 
     moving_lengths_per_s: float = _setting(
-        0.2, 0.05, 5, "A dog on its feet is moving above this speed, in body lengths a second."
+        0.25, 0.05, 5, "A dog on its feet is moving above this speed, in body lengths a second."
     )
     shortest_posture_s: float = _setting(0.3, 0, 30, "Briefer postures, in seconds, tend to be passed over.")
     longest_gap_s: float = _setting(

@@ -7,7 +7,6 @@ from scipy.linalg import solveh_banded
 TICK_S = 0.1
 _CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
 _OUTLIER_LENGTHS = 0.08
-_FLIP_COST = 1.5
 
 
 def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
@@ -53,26 +52,30 @@ def resample(at: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
 def unwrap_heading(times_s: np.ndarray, facing: np.ndarray) -> np.ndarray:
     """(N,) radians that run on through whole turns, with frames that swap head and tail put right."""
     angles = np.arctan2(facing[:, 1], facing[:, 0]).astype(float)
-    turns = np.abs(np.angle(np.exp(1j * np.diff(angles, prepend=angles[0]))))
-    spread = 0.3 + 4 * np.diff(times_s, prepend=times_s[0])
-    swapped = cheapest_states(
-        np.tile([0, _FLIP_COST], (len(angles), 1)), np.pi * (np.pi - 2 * turns) / (2 * spread**2)
-    )
-    return np.unwrap(angles + np.pi * swapped)
+    gaps_s = np.diff(times_s, prepend=times_s[0]).clip(0.01)[:, None]
+    # A state is whether the frame before is swapped, and whether this one is.
+    before, now = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    turns = (np.diff(angles, prepend=angles[0])[:, None] + np.pi * (1 + now - before)) % (2 * np.pi) - np.pi
+    # Frames close in time tend to be wrong together, so each of them says less.
+    costs = now * (0.5 + 10 * gaps_s.clip(max=0.4)) + (turns / (0.3 + 5 * gaps_s)) ** 2 / 2
+    expected = np.roll(turns / gaps_s.clip(0.1), 1, axis=0) * gaps_s.clip(0.1)
+    jerks = np.abs(turns[:, None] - expected[..., None]) / (0.3 + 0.8 * gaps_s[..., None])
+    states = cheapest_states(costs, np.where(now[:, None] == before, jerks, np.inf))
+    return np.unwrap(angles + np.pi * now[states])
 
 
 @numba.njit(cache=True)
-def cheapest_states(costs: np.ndarray, change_costs: np.ndarray) -> np.ndarray:
-    """Viterbi: the (N,) states with the least sum of (N, K) `costs` and, at each change, `change_costs`."""
+def cheapest_states(costs: np.ndarray, step_costs: np.ndarray) -> np.ndarray:
+    """Viterbi: the (N,) states with the least sum of (N, K) `costs` and (N, from, to) `step_costs`."""
     steps, states = costs.shape
     came_from, totals = np.zeros((steps, states), np.int64), costs[0].copy()
     for step in range(1, steps):
         before = totals.copy()
         for state in range(states):
-            best, source = before[state], state
+            best, source = before[state] + step_costs[step, state, state], state
             for other in range(states):
-                if other != state and before[other] + change_costs[step] < best:
-                    best, source = before[other] + change_costs[step], other
+                if before[other] + step_costs[step, other, state] < best:
+                    best, source = before[other] + step_costs[step, other, state], other
             totals[state], came_from[step, state] = best + costs[step, state], source
     chosen = np.full(steps, totals.argmin())
     for step in range(steps - 1, 0, -1):

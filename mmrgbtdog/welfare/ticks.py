@@ -106,4 +106,5 @@ def _postures(shapes: np.ndarray, step: np.ndarray, heading: np.ndarray, setting
     # Doubt between standing and moving must not count against being on its feet.
     splits = np.stack([1 - moving, moving], axis=1) / np.maximum(moving, 1 - moving)[:, None]
     likelihood = np.hstack([on_feet[:, None] * splits, shapes[:, 1:]])
-    return cheapest_states(-likelihood, np.full(len(step), settings.shortest_posture_s / TICK_S / 2))
+    changes = (1 - np.eye(len(POSTURES))) * settings.shortest_posture_s / TICK_S / 2
+    return cheapest_states(-likelihood, np.tile(changes, (len(step), 1, 1)))

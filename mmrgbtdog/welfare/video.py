@@ -12,11 +12,10 @@ from mmrgbtdog.io.labels.names import match_names
 from mmrgbtdog.io.video_tracks import Tracks, iter_tracks
 from mmrgbtdog.schema import JOINTS
 from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
-from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FEWEST_JOINTS, READING, read_joints
+from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FEWEST_JOINTS, READING, read_joints, sure_keypoints
 from mmrgbtdog.welfare.measures import FLAGS
 from mmrgbtdog.welfare.track import FRAME, Track, empty_frames, read_track, write_track
 
-_LOWEST_SCORE = 0.1
 _SAMPLES_A_BLOCK = 100
 _SHALLOW = 0.26  # the sine of 15 degrees
 _SPOOLED = np.dtype([("frame", FRAME), ("reading", READING)])
@@ -86,7 +85,7 @@ def _joint_names(csv_path: Path, names: Sequence[str]) -> dict[int, int]:
 def _read_block(block: Tracks, joints: dict[int, int], start_s: float) -> np.ndarray:
     present = np.isfinite(block.keypoints).any(axis=(2, 3))
     dog = np.arange(len(present)), present.argmax(axis=1)
-    keypoints = np.where(block.scores[dog][..., None] < _LOWEST_SCORE, np.nan, block.keypoints[dog])
+    keypoints = sure_keypoints(block.keypoints[dog], block.scores[dog])
     joints_px = np.full((len(present), len(JOINTS), 2), np.nan, np.float32)
     joints_px[:, list(joints.values())] = keypoints[:, list(joints)]
     rows = np.zeros(len(present), _SPOOLED)

@@ -1,0 +1,69 @@
+"""Tracks straight from a simulated night's script, with made-up errors in place of a detector's."""
+
+from pathlib import Path
+
+import numpy as np
+
+from mmrgbtdog.camera import Camera
+from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
+from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_GROUPS
+from mmrgbtdog.synth.kennel.nights.night import Night
+from mmrgbtdog.welfare.floor import Floor
+from mmrgbtdog.welfare.measures import FLAGS
+from mmrgbtdog.welfare.track import SHAPES, Track, empty_frames
+
+_POSITION_ERROR_M = 0.015
+_HEADING_ERROR_RAD = 0.08
+_SWAPPED_SHARE = 0.02
+_JOINT_ERROR_LENGTHS = 0.03
+_LEGS = np.isin(JOINTS, KEYPOINT_GROUPS["legs"])
+_BRANCHES = np.searchsorted([3, 9, 15, 25, 30, 35], range(len(JOINTS)), "right")
+
+
+def depth_track(night: Night, rng: np.random.Generator) -> Track:
+    """The script's shapes and visitors; its place and heading with noise, and at times head for tail."""
+    truth, frames = night.truth, empty_frames(night.times_s)
+    frames["position"] = rng.normal(np.stack([truth["x_m"], truth["y_m"]], axis=1), _POSITION_ERROR_M)
+    frames["position"][truth["away"]] = np.nan
+    heading = rng.normal(truth["heading_rad"], _HEADING_ERROR_RAD) + np.pi * (
+        rng.random(len(night)) < _SWAPPED_SHARE
+    )
+    frames["facing"] = np.stack([np.cos(heading), np.sin(heading)], axis=1)
+    frames["shapes"] = np.char.replace(truth["posture"], "moving", "standing")[:, None] == np.array(SHAPES)
+    frames["flag"] = (truth["visitor"][:, None] == np.array(FLAGS, object)) @ (1, 2)
+    return Track(lambda: [frames], "m", night.figure.length_m)
+
+
+def spoil(joints_px: np.ndarray, errors_px: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """With errors of about (N,) `errors_px` in each joint and each limb, some far larger; legs may swap."""
+    count = len(joints_px)
+    swapped = (rng.random((count, 1)) < 0.1) & _LEGS
+    joints_px = np.where(swapped[..., None], joints_px[:, JOINT_MIRROR], joints_px)
+    own = rng.standard_normal(joints_px.shape, np.float32) * np.where(
+        rng.random((count, len(JOINTS), 1)) < 0.05, 4, 1
+    )
+    shared = rng.standard_normal((count, _BRANCHES.max() + 1, 2), np.float32)[:, _BRANCHES]
+    return (joints_px + 0.7 * errors_px[:, None, None] * (own + shared)).astype(np.float32)
+
+
+def write_video_tracks(csv_path: Path, night: Night, rng: np.random.Generator) -> np.ndarray:
+    """As `predict` would, from the pen's camera. Gives the share of the joints in each frame's picture."""
+    camera, joints_m = night.pen.camera, night.joints_m(np.arange(len(night)))
+    lengths_px = night.figure.length_m * camera.fx / camera.to_camera(joints_m[:, 1])[:, 2]
+    joints_px = camera.project(joints_m)
+    shown = camera.contains(joints_px) & ~night.truth["away"][:, None]
+    rows = np.dstack([spoil(joints_px, _JOINT_ERROR_LENGTHS * lengths_px, rng), np.ones(shown.shape)])
+    rows[~shown] = np.nan
+    files = tracks_files(csv_path)
+    write_keypoints(csv_path, JOINTS, 1, [rows[:, None]])
+    write_times(files.times, night.times_s)
+    write_info(
+        files.info, {"video": "", "width": camera.width, "height": camera.height, "frames": len(night)}
+    )
+    return shown.mean(axis=1)
+
+
+def floor_in_view(camera: Camera, width_m: float, depth_m: float) -> Floor:
+    """The far half of the pen's floor, whose corners are all in front of the camera."""
+    corners_m = np.array([(-0.5, 0.5, 0), (0.5, 0.5, 0), (0.5, 1, 0), (-0.5, 1, 0)]) * (width_m, depth_m, 0)
+    return Floor(camera.project(corners_m).tolist(), width_m, depth_m / 2)
