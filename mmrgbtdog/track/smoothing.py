@@ -34,7 +34,7 @@ def smooth(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np
 
 def _window(lags: np.ndarray) -> np.ndarray:
     """A Gaussian, lowered to end at its reach."""
-    return (np.abs(lags) < _REACH) * (np.exp(-np.minimum(lags**2, _REACH**2) / 2) - np.exp(-(_REACH**2) / 2))
+    return (np.exp(-np.minimum(lags**2, 2 * _REACH**2) / 2) - np.exp(-(_REACH**2) / 2)).clip(min=0)
 
 
 class _Parabolas:
@@ -48,8 +48,8 @@ class _Parabolas:
     def fit(self, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """The value at each frame of the weighted least-squares parabola round it."""
         s0, s1, s2, s3, s4 = (kernel @ weights for kernel in self._kernels)
-        s2, s4 = s2 + 1e-4 * s0, s4 + 1e-4 * s0  # A window may hold fewer than three frames.
-        cofactors = (s2 * s4 - s3 * s3, s2 * s3 - s1 * s4, s1 * s3 - s2 * s2)
+        slope, bend = s2 + 1e-4 * s0, s4 + 1e-4 * s0  # A window may hold fewer than three frames.
+        cofactors = (slope * bend - s3 * s3, s2 * s3 - s1 * bend, s1 * s3 - slope * s2)
         weighted = (points * weights[..., None]).reshape(len(points), -1)
         total = sum(
             cofactor[..., None] * (kernel @ weighted).reshape(points.shape)

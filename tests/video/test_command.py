@@ -1,5 +1,6 @@
 import json
 import shutil
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -131,6 +132,17 @@ def test_results_are_kept_unless_overwritten_and_never_read_as_input(clips):
     predict_files(out, out, ToyPredictor(masks=False), "ap10k", overlays=False, overwrite=True, max_dogs=1)
     assert set(contents(out)) == {"rex.MOV", "rex.csv", "rex.times.csv", "rex.info.json"}
     assert read_tracks(out / "rex.csv").keypoints.shape == (7, 1, 17, 2)
+
+
+def test_memory_does_not_grow_with_the_video(tmp_path):
+    peaks = []
+    for frames in (40, 160):
+        video = encode(tmp_path / f"{frames}.mp4", [scene((60 + n % 9, 60, RED)) for n in range(frames)])
+        tracemalloc.start()
+        track_video(video, video.with_suffix(".csv"), ToyPredictor())
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] - peaks[0] < 12 * scene().nbytes  # A tenth of the extra frames.
 
 
 def test_a_video_with_no_dog_has_empty_rows(tmp_path):
