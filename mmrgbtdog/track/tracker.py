@@ -20,7 +20,7 @@ MAX_DOGS = 10
 # changes with no dog in it.
 _SEARCH_S, _DOUBTFUL_SEARCH_S, _EMPTY_SEARCH_S = 0.5, 0.19, 0.12
 _AWAITED_S = 2.0  # a dog that went behind another keeps all in doubt for this long
-_PAUSE_S = 1.0  # frames further apart than this are unrelated
+_PAUSE_S = 0.7  # frames further apart than this are unrelated
 _MATCH_IOU, _ADRIFT_IOU, _TOUCH_IOU = 0.25, 0.6, 0.1
 _SAME_DOG_SIZES = 0.12
 
@@ -149,10 +149,30 @@ class Tracker:
                 if again.score >= max(MIN_SCORE, attempt.dog.score * attempt.good):
                     attempt.dog, attempt.good = again, True
             attempt.finder_box = box if attempt.good else None
-        for box in list(boxes.values())[: MAX_DOGS - len(self._trails)]:
+        for box in boxes.values():
             if (dog := self._read(rgb, box)).score >= MIN_SCORE:
-                self._trails.append(Trail.starting(dog, self._now.time_s))
-                attempts.append(_Attempt(self._trails[-1], dog, True, box))
+                self._adopt(dog, attempts)
+
+    def _adopt(self, dog: Dog, attempts: list[_Attempt]) -> None:
+        """A dog that no trail expected goes to one that has lost its own nearby, or starts a trail."""
+        lost = [
+            attempt
+            for attempt in attempts
+            if attempt.finder_box is None
+            and not (attempt.good and attempt.trail.is_strong(attempt.dog))
+            and attempt.trail.leap(dog.box_xyxy, self._now.time_s) < 1
+        ]
+        if lost:
+            attempt = min(lost, key=lambda each: each.trail.leap(dog.box_xyxy, self._now.time_s))
+            attempt.dog, attempt.good, attempt.finder_box, attempt.trail.broken = (
+                dog,
+                True,
+                dog.box_xyxy,
+                True,
+            )
+        elif len(self._trails) < MAX_DOGS:
+            self._trails.append(Trail.starting(dog, self._now.time_s))
+            attempts.append(_Attempt(self._trails[-1], dog, True, dog.box_xyxy))
 
     def _drop_doubles(self, attempts: list[_Attempt]) -> None:
         """Where two trails have come to read one dog, only the older goes on, with the better reading."""

@@ -13,6 +13,7 @@ MIN_SCORE = 0.1
 # second it is weak. The network draws some dog in any crop, so no fixed score would do.
 _GOOD_SHARE, _STRONG_SHARE = 0.5, 0.8
 _MIN_SHARE_IN_FRAME = 0.15
+_FASTEST_SIZES_PER_S = 6
 # The finder must see a new dog in this many frames before it has missed it in as many.
 _PROOFS = 3
 _HIDDEN_S = 0.5  # a trail ends after this long without a good reading
@@ -54,6 +55,11 @@ class Trail:
     def box_at(self, time_s: float) -> np.ndarray:
         centre = self.centre + np.multiply(self.velocity, time_s - self.seen_s)
         return np.r_[centre - np.divide(self.extent, 2), centre + np.divide(self.extent, 2)]
+
+    def leap(self, box_xyxy: np.ndarray, time_s: float) -> float:
+        """How far off a box lies, where 1 is as far as the dog could have run."""
+        reach = max(self.extent) * (1 + _FASTEST_SIZES_PER_S * (time_s - self.seen_s))
+        return float(np.linalg.norm(box_xyxy.reshape(2, 2).mean(0) - self.centre) / reach)
 
     def is_good(self, dog: Dog) -> bool:
         low, high = dog.box_xyxy.reshape(2, 2)

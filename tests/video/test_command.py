@@ -120,6 +120,22 @@ def test_merged_shards_equal_the_unsplit_job(originals, done, tmp_path):
     assert (contents(tmp_path), predictor.network.calls) == (contents(done), 0)
 
 
+def test_photos_with_boxes_shard_too_and_videos_are_then_named(clips, tmp_path):
+    for name in ("a/1.png", "b/2.png"):
+        write_photo(clips / name, scene((100, 60, BLUE)))
+    images = [{"id": n, "file_name": name} for n, name in enumerate(("rex.png", "a/1.png", "b/2.png"))]
+    boxes = [{"id": n, "image_id": n % 3, "bbox": [80 - n, 48, 41, 25]} for n in (2, 0, 1, 3)]
+    (tmp_path / "boxes.json").write_text(json.dumps({"images": images, "annotations": boxes}))
+    for out, shard in (("whole", None), ("split", Shard(2, 2)), ("split", Shard(1, 2)), ("split", None)):
+        skipped = predict_files(
+            clips, tmp_path / out, ToyPredictor(), boxes=tmp_path / "boxes.json", shard=shard
+        )
+        assert ["--boxes" in line for line in skipped] == [True, True]
+    assert contents(tmp_path / "split") == contents(tmp_path / "whole")
+    found = json.loads((tmp_path / "split" / "annotations.json").read_text())["annotations"]
+    assert [dog["bbox"] for dog in found] == [box["bbox"] for box in boxes]
+
+
 def test_results_are_kept_unless_overwritten_and_never_read_as_input(clips):
     out = clips / "b"
     predict_files(out, out, ToyPredictor())

@@ -79,9 +79,11 @@ def test_a_cut_ends_every_track():
     assert np.isfinite(xs).tolist() == [[True] * 10 + [False] * 10]
 
 
-@pytest.mark.parametrize("path", [[120], [40, 200, 90, 160]])
-def test_a_time_lapse_is_searched_frame_by_frame(path):
-    np.testing.assert_allclose(follow([scene((x, 60, RED)) for x in path], rate=0.2), [path], atol=2)
+@pytest.mark.parametrize(
+    ("path", "rate"), [([120], 30), ([40, 200, 90, 160], 0.2), ([40, 110, 180, 110, 40], 4)]
+)
+def test_a_dog_is_kept_when_frames_are_few_and_far_between(path, rate):
+    np.testing.assert_allclose(follow([scene((x, 60, RED)) for x in path], rate=rate), [path], atol=2)
 
 
 @given(
