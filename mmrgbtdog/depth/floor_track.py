@@ -1,6 +1,6 @@
 """A kennel model's observations as the track that the welfare measures read."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -27,18 +27,19 @@ def track_arrays(times_s: np.ndarray, seen: Sequence[Observation]) -> dict[str, 
     return {"track": frames, "floors": floors}
 
 
-def with_cuts(stretches: Iterable[tuple[int, dict[str, np.ndarray]]]) -> Iterator[np.ndarray]:
+def with_cuts(stretches: Iterable[tuple[int, Mapping[str, np.ndarray]]]) -> Iterator[np.ndarray]:
     """The frames of (recording, `track_arrays`), cut wherever the recording or the floor frame changes."""
     last = np.full((1, 5), np.nan)
     for recording, arrays in stretches:
-        seen = np.flatnonzero(np.isfinite(arrays["floors"][:, 0]))
-        views = np.vstack([last, np.column_stack([arrays["floors"][seen], np.full(len(seen), recording)])])
-        arrays["track"]["cut"][seen] = (np.abs(np.diff(views, axis=0)) > 1e-9).any(axis=1)
+        frames, floors = arrays["track"], arrays["floors"]
+        seen = np.flatnonzero(np.isfinite(floors[:, 0]))
+        views = np.vstack([last, np.column_stack([floors[seen], np.full(len(seen), recording)])])
+        frames["cut"][seen] = (np.abs(np.diff(views, axis=0)) > 1e-9).any(axis=1)
         last = views[-1:]
-        yield arrays["track"]
+        yield frames
 
 
-def body_length_m(stretches: Iterable[dict[str, np.ndarray]]) -> float:
+def body_length_m(stretches: Iterable[Mapping[str, np.ndarray]]) -> float:
     """The median over stretches, from their `segments_m`; NaN if the dog was never seen alone."""
     lengths_m = []
     for arrays in stretches:
@@ -49,12 +50,10 @@ def body_length_m(stretches: Iterable[dict[str, np.ndarray]]) -> float:
     return _BODY_PER_TORSO_AND_HEAD * float(np.median(lengths_m)) if lengths_m else np.nan
 
 
-def camera_moved(stretches: Iterable[dict[str, np.ndarray]]) -> bool:
+def camera_moved(stretches: Iterable[Mapping[str, np.ndarray]]) -> bool:
     """Whether the camera's height or tilt changed by more than a new fit of the floor explains."""
-    low, high = np.full(4, np.inf), np.full(4, -np.inf)
+    low = high = np.full(4, np.nan)
     for arrays in stretches:
-        low, high = (
-            np.fmin(low, np.fmin.reduce(arrays["floors"])),
-            np.fmax(high, np.fmax.reduce(arrays["floors"])),
-        )
+        floors = np.vstack([low, high, arrays["floors"]])
+        low, high = np.fmin.reduce(floors), np.fmax.reduce(floors)
     return bool((high - low > _MOVED).any())

@@ -1,13 +1,12 @@
 """`mmrgbtdog kennel`: from recordings to `segments.csv`, an overlay video, the dog's track and the report.
 
 Three threads share the work: one reads the next stretch, one detects, and one writes the stretch
-before. Each finished stretch is kept as a piece on disk, so memory is flat and a killed run resumes.
+before, as one of the `Pieces`.
 """
 
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,28 +15,24 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from mmrgbtdog import __version__
-from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.checkpoint import model_path
-from mmrgbtdog.depth.floor_track import body_length_m, camera_moved, track_arrays, with_cuts
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
-from mmrgbtdog.depth.observation import KennelModel, Observation
-from mmrgbtdog.depth.overlay import draw_overlay
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.observation import KennelModel
+from mmrgbtdog.depth.pieces import Pieces
 from mmrgbtdog.depth.ssvm_watcher import SsvmModel
-from mmrgbtdog.depth.timeline import Position, Stretch, open_night, read_night
+from mmrgbtdog.depth.timeline import Position, open_night, read_night
 from mmrgbtdog.depth.view import WorkingView
-from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
-from mmrgbtdog.io.open3d_files import import_open3d, write_point_cloud
-from mmrgbtdog.io.segments import SegmentRow, write_segments
-from mmrgbtdog.io.video_writer import join_videos, write_video
+from mmrgbtdog.io.open3d_files import import_open3d
+from mmrgbtdog.io.segments import write_segments
+from mmrgbtdog.io.video_writer import join_videos
 from mmrgbtdog.report.footage import overlay_footage
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.writer import REPORT_FILES, write_report
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.settings import Settings
-from mmrgbtdog.welfare.track import TRACK_NAME, Track, read_track, write_track
+from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
 
 
 class NightResult(NamedTuple):
@@ -88,7 +83,7 @@ def analyse_night(
         *(f"frame_{number}.ply" for number in clouds),
     ]
     journal = Journal(out_dir, job, results, overwrite)
-    pieces = _Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
+    pieces = Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
     # BLAS threads would spin on the core that decoding needs.
     with threadpool_limits(1):
         _detect_all(opened, loaded, pieces)
@@ -130,7 +125,7 @@ def _cautions(model: KennelModel, skipped: Sequence[str], floorless: Sequence[Pa
     return cautions
 
 
-def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces: "_Pieces") -> None:
+def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces: Pieces) -> None:
     done = list(pieces.journal)
     at = Position(**done[-1]["after"]) if done else Position()
     watcher = None
@@ -160,102 +155,3 @@ def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces
             bar.update(len(stretch.frames))
         if writing:
             writing.result()
-
-
-@dataclass
-class _Pieces:
-    """The finished stretches. `video_camera` gives the overlay's size, or is None for no overlay."""
-
-    out_dir: Path
-    journal: Journal
-    video_camera: Camera | None
-    clouds: Collection[int]
-
-    @property
-    def folder(self) -> Path:
-        return self.out_dir / ".pieces"
-
-    def path(self, index: int, kind: str) -> Path:
-        return self.folder / f"{index}.{kind}"
-
-    def add(
-        self,
-        index: int,
-        stretch: Stretch,
-        seen: Sequence[Observation],
-        pen: Pen | None,
-        carried: dict[str, np.ndarray],
-    ) -> None:
-        at, frames = stretch.after, stretch.frames
-        numbers = np.array([frame.number for frame in frames]) + at.frame_offset
-        times_s = np.array([frame.time_s for frame in frames]) + at.time_offset_s
-
-        def picture(i: int, caption: str) -> np.ndarray:
-            return draw_overlay(frames[i].depth_m, seen[i], caption)
-
-        self.folder.mkdir(exist_ok=True)
-        if frames:
-            with atomic_path(self.path(index, "rows.npz")) as partial:
-                np.savez(
-                    partial,
-                    numbers=numbers,
-                    times_s=times_s,
-                    segments=stretch.view.to_recording(np.array([one.segments for one in seen])),
-                    segments_m=np.array([one.segments_m for one in seen]),
-                    statuses=np.array([one.status for one in seen]),
-                    **track_arrays(times_s, seen),
-                )
-            with atomic_path(self.path(index, "watcher.npz")) as partial:
-                np.savez(partial, **carried)
-            if self.video_camera:
-                pictures = (picture(i, f"frame {numbers[i]}  {times_s[i]:.1f} s") for i in range(len(frames)))
-                write_video(self.path(index, "mp4"), zip(times_s, pictures, strict=True))
-        exported = [i for i, frame in enumerate(frames) if numbers[i] in self.clouds and frame.depth_m.any()]
-        for i in exported:
-            posed = (seen[i].blob or pen or stretch.view).camera
-            write_point_cloud(
-                self.journal.folder / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
-            )
-        self.journal.append(
-            {
-                "after": asdict(at),
-                "frames": len(frames),
-                "with_dog": sum(one.blob is not None for one in seen),
-                "has_floor": pen is not None,
-                "problems": stretch.problems,
-                "clouds": numbers[exported].tolist(),
-            }
-        )
-        self.path(index - 1, "watcher.npz").unlink(missing_ok=True)
-
-    def _stored(self) -> Iterator[tuple[int, Position, dict[str, np.ndarray]]]:
-        for index, item in enumerate(self.journal):
-            if item["frames"]:
-                with np.load(self.path(index, "rows.npz")) as arrays:
-                    yield index, Position(**item["after"]), dict(arrays)
-
-    def rows(self, recordings: Sequence[DepthRecording]) -> Iterator[SegmentRow]:
-        for _, at, arrays in self._stored():
-            columns = (arrays[name] for name in ("numbers", "times_s", "segments", "segments_m", "statuses"))
-            for number, time_s, segments, segments_m, status in zip(*columns, strict=True):
-                origin = {
-                    "recording": recordings[at.recording].path,
-                    "recording_frame": number - at.frame_offset,
-                }
-                tags = (origin if len(recordings) > 1 else {}) | {"status": status}
-                seen_m = np.where(np.isnan(segments[..., :1]), np.nan, segments_m)
-                yield SegmentRow(number, time_s, segments, tags, seen_m)
-
-    def track(self, clock_s: float | None, cautions: list[str]) -> Track:
-        if camera_moved(arrays for *_, arrays in self._stored()):
-            cautions = [*cautions, "The camera was moved, so the map of the floor mixes different views."]
-        return Track(
-            lambda: with_cuts((at.recording, arrays) for _, at, arrays in self._stored()),
-            "m",
-            body_length_m(arrays for *_, arrays in self._stored()),
-            clock_s,
-            tuple(cautions),
-        )
-
-    def clips(self) -> Iterator[tuple[Path, np.ndarray]]:
-        return ((self.path(index, "mp4"), arrays["times_s"]) for index, _, arrays in self._stored())

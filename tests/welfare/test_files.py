@@ -1,6 +1,7 @@
 """`settings.csv` and `track.npz`."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -54,3 +55,8 @@ def test_what_is_not_a_track_is_refused(tmp_path):
     for name, message in ("newer", "Upgrade"), ("other", "not a track"), ("gone", "no such file"):
         with pytest.raises(InputError, match=message):
             read_track(tmp_path / f"{name}.npz")
+
+
+def test_the_docs_state_every_default():
+    page = (Path(__file__).parents[2] / "docs/welfare.md").read_text("utf-8")
+    assert all(f"| `{name}` | {default:g} |" in page for name, _, default, _ in Settings().rows())
