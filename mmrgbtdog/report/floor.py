@@ -68,9 +68,9 @@ class FloorMap:
         for first, last in pairwise(cuts):
             layer = np.zeros(passes.shape, np.uint8)
             lines = [(16 * _PATH_PIXELS * line).astype(np.int32) for line in _lines(points[first : last + 1])]
-            cv2.polylines(layer, lines, False, 255, 2 if walked[-1] < 20 else 1, cv2.LINE_AA, shift=4)
+            cv2.polylines(layer, lines, False, 255, 2 if walked[-1] < 100 else 1, cv2.LINE_AA, shift=4)
             passes += layer / np.float32(255)
-        ink = 1 - (1 - max(0.1, 0.75 * layers**-0.4)) ** passes
+        ink = 1 - (1 - max(0.1, (2 + walked[-1]) ** -0.25)) ** passes
         colour = np.broadcast_to(_PATH_COLOUR, (*ink.shape, 3))
         return png_uri(np.dstack([colour, 17 * np.round(15 * ink)]))
 

@@ -1,7 +1,8 @@
 """Where each moment of a night can be watched."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,22 +10,35 @@ from mmrgbtdog.io.video_writer import LONGEST_PAUSE_S
 
 
 class Reel(NamedTuple):
-    """The night from `start_s` to `end_s` is in the video at `path`, from `played_s` on."""
+    """The night from `start_s` to `end_s` is in the video at `path`, from `played_s` on.
+
+    `tracks` is the CSV that `predict` wrote for it, if it did.
+    """
 
     path: Path
     start_s: float
     end_s: float
     played_s: float = 0.0
+    tracks: Path | None = None
 
-    def relative_to(self, *folders: Path) -> "Reel":
-        """Its path from the first folder that holds it, so that the folder can be moved; else in full."""
-        path = self.path.resolve()
-        holders = [folder.resolve() for folder in folders if path.is_relative_to(folder.resolve())]
-        return self._replace(path=path.relative_to(holders[0]) if holders else path)
+    def stored(self, *folders: Path) -> dict[str, object]:
+        """For JSON. A path in one of `folders` is relative to it, so that the folder can be moved."""
+
+        def portable(path: Path) -> str:
+            holders = [folder.resolve() for folder in folders if path.is_relative_to(folder.resolve())]
+            return (path.relative_to(holders[0]) if holders else path).as_posix()
+
+        return {k: portable(v.resolve()) if isinstance(v, Path) else v for k, v in self._asdict().items()}
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Any], folder: Path) -> "Reel":
+        start_s, end_s, played_s = (float(stored[key]) for key in ("start_s", "end_s", "played_s"))
+        tracks = folder / stored["tracks"] if stored["tracks"] else None
+        return cls(folder / stored["path"], start_s, end_s, played_s, tracks)
 
 
 def overlay_footage(path: Path, times_s: np.ndarray) -> list[Reel]:
-    """The reels of an overlay whose frames have these times: it cuts long pauses short. None, if absent."""
+    """The reels of an overlay whose frames have these times: it cuts long pauses short. Empty if absent."""
     if not (path.is_file() and len(times_s)):
         return []
     steps_s = np.diff(times_s, prepend=times_s[0])

@@ -50,7 +50,8 @@ def make_report(
             raise InputError(f"{results[0]} holds a whole night's results. Give it on its own.")
         folder, earlier = results[0], read_particulars(results[0])
         request = replace(request, name=request.name or earlier.name, start=request.start or earlier.start)
-        settings = settings or read_settings(folder / "settings.csv")
+        if settings is None and (folder / "settings.csv").exists():
+            settings = read_settings(folder / "settings.csv")
         if floor is None:
             track = read_track(folder / TRACK_NAME)
             measures = measure(track, settings)
@@ -59,11 +60,9 @@ def make_report(
             write_track(journal.folder / TRACK_NAME, track)
             journal.finish()
             return ReportResult(measures, [])
-        if not (folder / _TRACKS).is_dir():
-            raise InputError(
-                f"{folder} holds no video's tracks for --floor. Give their CSVs, or leave it out."
-            )
-        inputs = [folder / _TRACKS]
+        inputs = [reel.tracks for reel in earlier.footage if reel.tracks]
+        if not inputs:
+            raise InputError(f"{folder} is from a depth recording, and is in metres. Leave out --floor.")
     return _from_video(inputs, out_dir, settings, request, floor, (model, device), overwrite)
 
 
@@ -78,7 +77,7 @@ def _from_video(
 ) -> ReportResult:
     videos, csv_paths = find_sources(inputs)
     results = [*REPORT_FILES, TRACK_NAME, _FRAME, *[_TRACKS] * bool(videos)]
-    journal = Journal(out_dir, {"inputs": videos or csv_paths}, results, overwrite)
+    journal = Journal(out_dir, {"inputs": videos or csv_paths, "model": network[0]}, results, overwrite)
     if videos and not any(journal):
         journal.append(_track(videos, journal.folder / _TRACKS, *network))
     names, skipped = next(iter(journal), ([], []))

@@ -34,7 +34,7 @@ def write_summary(
     measures: Measures,
     name: str,
     clock: Clock,
-    footage: Sequence[Reel],
+    footage: Sequence[Mapping[str, object]],
     tables: Mapping[str, Table],
 ) -> None:
     states_s = measures.states_s
@@ -55,7 +55,7 @@ def write_summary(
         "agreement": tables["agreement"].records(),
         "cautions": measures.cautions,
         "settings": asdict(measures.settings),
-        "footage": [{**reel._asdict(), "path": reel.path.as_posix()} for reel in footage],
+        "footage": footage,
     }
     with atomic_path(out_dir / SUMMARY_NAME) as partial:
         partial.write_text(json.dumps(_rounded(summary), indent=1, allow_nan=False) + "\n")
@@ -86,10 +86,7 @@ def read_particulars(folder: Path) -> Particulars:
         start = summary["start"] and (datetime if "T" in summary["start"] else time).fromisoformat(
             summary["start"]
         )
-        footage = [
-            Reel(folder / reel["path"], *(float(reel[key]) for key in Reel._fields[1:]))
-            for reel in summary["footage"]
-        ]
+        footage = [Reel.restored(reel, folder) for reel in summary["footage"]]
         return Particulars(str(summary["name"]), start or None, footage)
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / SUMMARY_NAME} was changed or damaged. Restore it.") from error

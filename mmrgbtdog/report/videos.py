@@ -88,7 +88,8 @@ def join_night(csv_paths: Sequence[Path]) -> VideoNight:
         end_s = start_s + times_s[-1] + (np.median(np.diff(times_s)) if len(times_s) > 1 else 0.1)
         night.starts.append((path, float(start_s)))
         plain = [Reel(videos[path], float(start_s), float(start_s + times_s[-1]))]
-        night.footage.extend(overlay_footage(files.overlay, start_s + times_s) or plain)
+        reels = overlay_footage(files.overlay, start_s + times_s) or plain
+        night.footage.extend(reel._replace(tracks=path) for reel in reels)
     if len(order) > 1 and not timed:
         night.cautions.append(
             f"The names of the {len(order)} videos do not all tell the time, so each was taken to start "

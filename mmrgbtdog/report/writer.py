@@ -44,5 +44,5 @@ def write_report(
     csv_files["settings"] = out_dir / "settings.csv"
     write_settings(csv_files["settings"], measures.settings)
     write_page(out_dir / "report.html", measures, request.name, clock, footage, tables, csv_files, scorer)
-    portable = [reel.relative_to(out_dir, home or out_dir) for reel in footage]
+    portable = [reel.stored(out_dir, home or out_dir) for reel in footage]
     write_summary(out_dir, measures, request.name, clock, portable, tables)

@@ -83,7 +83,7 @@ def test_edited_settings_apply_and_nothing_is_replaced_unasked(results, capsys):
         (["--scoring-shift", 3], "Add --scoring FILE"),
         (["--scoring", "gone.csv"], "no such file"),
         (["--floor-size", 2, 3], "go together"),
-        (FLOOR, "no video's tracks"),
+        (FLOOR, "Leave out --floor"),
     ],
 )
 def test_a_mistake_writes_nothing(results, tmp_path, capsys, options, message):
@@ -104,8 +104,12 @@ def test_videos_make_one_night_and_corners_come_later(videos, tmp_path, capsys):
     assert run("report", videos / "out", "--out", tmp_path / "metres", *FLOOR) == 0
     assert summary(tmp_path / "metres")["distance_m"] is not None
     assert summary(tmp_path / "metres")["name"] == "Rex"
-    assert run("report", videos, "--out", videos / "out", "--overwrite") == 1
-    assert summary(videos / "out")["footage"] == night["footage"]
+    # Tracks that an earlier report left behind are not part of a later night.
+    assert run("report", max(videos.glob("*.mp4")), "--out", videos / "out", "--overwrite") == 0
+    assert run("report", videos / "out", "--out", videos / "out", "--overwrite", *FLOOR) == 0
+    assert [reel["tracks"] for reel in summary(videos / "out")["footage"]] == [
+        "tracks/pen_20260315_000050.csv"
+    ]
 
 
 def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(videos, tmp_path, monkeypatch):
