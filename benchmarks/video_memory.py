@@ -1,7 +1,7 @@
 """Watch the peak memory of tracking as a video grows: `python -m benchmarks.video_memory --minutes 60`.
 
-The videos repeat one second of a clip there and back, at 30 frames a second. With `--replay`, the networks
-run once and their answer is repeated on a small picture, so that an hour takes minutes; all else is real.
+The videos repeat 30 frames of a clip, there and back. With `--replay`, the networks run once and their
+answer is repeated on a small picture, so that an hour takes minutes; all else is real.
 """
 
 import argparse
@@ -21,17 +21,16 @@ from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import read_info
 from mmrgbtdog.io.video_writer import join_videos, write_video
 
-FPS = 30
-_SHORT_S = 20
-_REPLAY_SIDE_PX = 96
+_LOOP_FRAMES, _SHORT_FRAMES = 30, 600
+_REPLAY_SIDE_PX = 64
 
 
-def write_loop(clip: Path, path: Path, seconds: float, side_px: int | None) -> None:
-    pictures = [frame.rgb for frame in islice(Video(clip).frames(), FPS)]
+def write_loop(clip: Path, path: Path, frames: float, fps: float, side_px: int | None) -> None:
+    pictures = [frame.rgb for frame in islice(Video(clip).frames(), _LOOP_FRAMES)]
     pictures = [cv2.resize(rgb, (side_px, side_px)) if side_px else rgb for rgb in pictures + pictures[::-1]]
-    times_s, once = np.arange(len(pictures)) / FPS, path.with_suffix(".once.mp4")
+    times_s, once = np.arange(len(pictures)) / fps, path.with_suffix(".once.mp4")
     write_video(once, zip(times_s, pictures, strict=True))
-    join_videos(path, ((once, start_s + times_s) for start_s in np.arange(0, seconds, len(pictures) / FPS)))
+    join_videos(path, ((once, start_s + times_s) for start_s in np.arange(0, frames, len(pictures)) / fps))
 
 
 def track(clip: Path, video: Path, replay: bool, overlay: bool) -> None:
@@ -45,7 +44,7 @@ def track(clip: Path, video: Path, replay: bool, overlay: bool) -> None:
         box, side = np.array([0.1, 0.1, 0.9, 0.9]) * _REPLAY_SIDE_PX, _REPLAY_SIDE_PX
         crop = Crop.of_box(box, dog.parts.shape[:0:-1])
         points = crop.to_photo(dog.crop.to_crop(dog.keypoints) * crop.size / dog.crop.size)
-        dog = replace(dog, crop=crop, photo_shape=(side, side))
+        dog = replace(dog, box_xyxy=box, crop=crop, photo_shape=(side, side))
         DogNetwork.__call__ = lambda *_, **__: replace(dog, keypoints=points.copy(), parts=dog.parts.copy())
         predictor.finder = lambda _: (dog.outline_xyxy[None], np.ones(1))
     track_video(video, video.with_suffix(".csv"), predictor, overlay=overlay)
@@ -54,6 +53,7 @@ def track(clip: Path, video: Path, replay: bool, overlay: bool) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=1, help="of the long video")
+    parser.add_argument("--fps", type=float, default=30)
     parser.add_argument("--clip", type=Path, default=Path("data/dog-videos/10.mp4"))
     parser.add_argument("--replay", action="store_true")
     parser.add_argument("--no-overlay", dest="overlay", action="store_false")
@@ -63,9 +63,9 @@ def main() -> None:
         track(args.clip, args.track, args.replay, args.overlay)
         return
     with tempfile.TemporaryDirectory() as folder:
-        for number, seconds in enumerate((_SHORT_S, 60 * args.minutes)):
+        for number, frames in enumerate((_SHORT_FRAMES, 60 * args.minutes * args.fps)):
             video = Path(folder, f"{number}.mp4")
-            write_loop(args.clip, video, seconds, _REPLAY_SIDE_PX if args.replay else None)
+            write_loop(args.clip, video, frames, args.fps, _REPLAY_SIDE_PX if args.replay else None)
             cost = run_python("-m", "benchmarks.video_memory", *sys.argv[1:], "--track", video)
             info = read_info(video.with_suffix(".info.json"))
             print(

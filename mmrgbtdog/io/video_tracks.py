@@ -122,7 +122,7 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
     info = read_info(files.info)
     source = (Path(info["video"]), info["width"], info["height"], info.get("created"))
     try:
-        with files.keypoints.open(encoding="utf-8-sig", newline="") as file:
+        with files.keypoints.open(encoding="utf-8-sig") as file:
             names, individuals, columns, rows = _read_header(
                 files.keypoints, bounded_lines(files.keypoints, file)
             )
