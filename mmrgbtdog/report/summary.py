@@ -113,4 +113,6 @@ def in_brief(folder: Path) -> str:
         lines.append(
             f"Kappa with the scoring, for {row['comparison']}: {kappa} over {duration(row['compared_s'])}."
         )
+    if summary["start"] is None:
+        lines.append("The recording does not tell the time of day. For clock times, give --start.")
     return "\n".join([*lines, *summary["cautions"], f"Open {folder / 'report.html'} in a browser."])
