@@ -16,6 +16,7 @@ _PATH_COLOUR = (140, 70, 0)
 _PATH_PIXELS = 640
 _PATH_LAYERS = 48
 _ROUTE_POINTS = 120
+_STRAY_SHARE = 0.003
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,10 +30,11 @@ class FloorMap:
     @classmethod
     def of(cls, measures: Measures) -> "FloorMap":
         seconds, origin, cell = measures.occupancy
-        size = cell * np.array(seconds.shape[::-1])
-        # A sleeping dog's few squares should not fill the map.
-        side = float(np.nanmax([1.12 * size.max(), 3 * measures.body_length]))
-        return cls(measures, np.array(origin) + (size - side) / 2, side)
+        # One wild reading should not shrink the pen, nor should a sleeping dog's few squares fill the map.
+        shares = (seconds.clip(max=1).sum(axis).cumsum() / seconds.clip(max=1).sum() for axis in (0, 1))
+        first, last = np.transpose([share.searchsorted((_STRAY_SHARE, 1 - _STRAY_SHARE)) for share in shares])
+        side = float(np.nanmax([1.2 * cell * (last + 1 - first).max(), 3 * measures.body_length]))
+        return cls(measures, np.array(origin) + (cell * (first + last + 1) - side) / 2, side)
 
     def on_page(self, points: np.ndarray) -> np.ndarray:
         """Floor points as shares of the map's side, from its top left."""
@@ -59,7 +61,7 @@ class FloorMap:
 
     def path(self) -> str:
         """A picture of the whole path, darker where it was walked more often."""
-        points = self.on_page(self.measures.path[:, 1:])
+        points = self.on_page(self.measures.path[:, 1:]).clip(-1, 2)
         passes = np.zeros((_PATH_PIXELS, _PATH_PIXELS), np.float32)
         walked = np.nancumsum(np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1)])
         # A line does not darken itself, so the path is drawn in layers of equal length.
@@ -68,7 +70,7 @@ class FloorMap:
         for first, last in pairwise(cuts):
             layer = np.zeros(passes.shape, np.uint8)
             lines = [(16 * _PATH_PIXELS * line).astype(np.int32) for line in _lines(points[first : last + 1])]
-            cv2.polylines(layer, lines, False, 255, 2 if walked[-1] < 100 else 1, cv2.LINE_AA, shift=4)
+            cv2.polylines(layer, lines, False, (255,), 2 if walked[-1] < 100 else 1, cv2.LINE_AA, shift=4)
             passes += layer / np.float32(255)
         ink = 1 - (1 - max(0.1, (2 + walked[-1]) ** -0.25)) ** passes
         colour = np.broadcast_to(_PATH_COLOUR, (*ink.shape, 3))

@@ -33,7 +33,8 @@ class VideoNight(NamedTuple):
 
 def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The videos that are still to be tracked, and the CSVs that `predict` has written. One list is empty."""
-    videos, tracked = [], []
+    videos: list[Path] = []
+    tracked: list[Path] = []
     for path in inputs:
         if not path.exists():
             raise InputError(f"{path}: no such file or folder. Check its name.")

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 import time
+from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
 
@@ -144,6 +145,14 @@ def test_the_maps_agree_on_where_things_are():
     )
     points = np.array(re.findall(r"\d+", floor.route(0, 100)), float) / 100
     assert (points.min(), points.max()) == pytest.approx((left, left + width), abs=0.02)
+
+
+def test_one_wild_reading_does_not_shrink_the_map():
+    night = toy_measures([("moving", 100)])
+    seconds = np.pad(night.occupancy.seconds, (0, 300))
+    seconds[-1, -1] = 0.1
+    wild = replace(night, occupancy=night.occupancy._replace(seconds=seconds))
+    assert FloorMap.of(wild).side == FloorMap.of(night).side == pytest.approx(2.4)
 
 
 def test_names_stay_text(tmp_path):
