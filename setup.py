@@ -75,7 +75,7 @@ setup(
         "numpy>=1.26",
         "onnx",
         "onnxruntime",
-        "opencv-python",
+        "opencv-python<5",  # 5 changes the shapes of the arrays that it returns
         "openpyxl",
         "pillow>=11.3",
         "pillow-heif",
