@@ -112,7 +112,8 @@ def write_recording(
 
     def render(numbers: Sequence[int]) -> Iterator[tuple[np.ndarray, list]]:
         for shot, frame, time_s in map(plan.__getitem__, numbers):
-            depth, segments = scene.render(shot.take and shot.take.dog(frame), round(time_s * CAMERA_FPS))
+            dog = shot.take.dog(frame) if shot.take else None
+            depth, segments = scene.render(dog, round(time_s * CAMERA_FPS))
             yield depth, segments.tolist()
 
     folder.write_frames(names, render)

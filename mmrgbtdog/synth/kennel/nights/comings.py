@@ -57,7 +57,7 @@ def _call(director: Director, dog_place: complex | None) -> float:
     rng, pen, side = director.rng, director.pen, director.sign()
     corridor, door = complex(side * (pen.width_m / 2 + 1.8), -0.35), complex(side * pen.width_m / 4, -0.3)
     visitor = Track(
-        pen, (_PERSON_M, _PERSON_M), PERSON_STANCES, PERSON_SPREADS, (corridor, np.angle(-side)), rng
+        pen, (_PERSON_M, _PERSON_M), PERSON_STANCES, PERSON_SPREADS, (corridor, np.pi * (side > 0)), rng
     )
     speed = rng.uniform(0.8, 1.2)
     visitor.walk([door, door + 0.7j], speed, near_m=0.2, walled=False)

@@ -51,6 +51,7 @@ def sample_night_pen(
     if mount == "overhead":
         # High enough to take in a dog's back at the walls, where the ceiling allows.
         height_m = 0.5 + pen.focal_px * max(pen.width_m / KINECT.width, pen.depth_m / KINECT.height)
-        position = (*(middle + rng.uniform(-0.25, 0.25, 2)), min(max(height_m, 2.2), _CEILING_M))
+        x, y = middle + rng.uniform(-0.25, 0.25, 2)
+        position = (x, y, min(max(height_m, 2.2), _CEILING_M))
         return replace(pen, camera_position_m=position, camera_target_m=(*middle, 0.0))
     return pen
