@@ -101,7 +101,7 @@ def test_a_real_recording_is_never_replaced_and_no_other_picture_joins_the_frame
         ("--seconds 1e9", "to 3600"),
         ("--seconds 1 --seed -1", "--seed is -1"),
         ("--seconds 1 --breed cat", "Unknown breed"),
-        ("--seconds 1 --motion absent.bvh", "absent.bvh: no such BVH file"),
+        ("--seconds 1 --motion absent.bvh", "absent.bvh: no such file"),
         ("--seconds 1 --empty --motion absent.bvh", "not both"),
     ],
 )
