@@ -13,11 +13,11 @@ class InputError(ValueError):
     """Bad input. The message names the file, the cause and the remedy, in one or two lines."""
 
 
-def explain(error: InputError | OSError | MemoryError) -> str:
+def explain(error: Exception) -> str:
     """The line with which a command ends."""
     if isinstance(error, MemoryError):
         return "out of memory. Close other programs or give smaller inputs, and repeat the command."
-    if isinstance(error, InputError) or not error.strerror:
+    if not (isinstance(error, OSError) and error.strerror):
         return str(error)
     place = f"{error.filename}: " if error.filename else ""
     return f"{place}{error.strerror}. {_REMEDIES.get(error.errno or 0, 'Check the names and folders given.')}"

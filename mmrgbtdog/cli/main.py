@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if shard := getattr(args, "shard", None):
             print(f"Shard {shard} is done. When all are, merge them: repeat the command without --shard.")
         return status
-    except (InputError, OSError, MemoryError) as error:
+    except (InputError, OSError, MemoryError, ModuleNotFoundError) as error:
         print(f"mmrgbtdog: {explain(error)}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -45,7 +45,8 @@ def test_python_blocks_run(page, user_folder):
     names = {}
     for source in sources(page):
         tree = ast.parse(source)
-        for node in ast.walk(tree):
+        # Only a call whose result no later line reads can be made smaller.
+        for node in (node for line in tree.body if isinstance(line, ast.Expr) for node in ast.walk(line)):
             if isinstance(node, ast.keyword) and node.arg in SMALL:
                 node.value = ast.copy_location(ast.Constant(SMALL[node.arg]), node.value)
         exec(compile(tree, page.name, "exec"), names)
