@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -24,8 +23,8 @@ from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.scores import PCK_THRESHOLD, dog_area, keypoint_hits, pck_by_dog
 
 
-def train(config: Path, work_dir: Path) -> Path:
-    start = time.perf_counter()
+def train(config: Path) -> Path:
+    work_dir, start = Path("work_dirs", config.stem), time.perf_counter()
     command = [sys.executable, Path(__file__).with_name("train.py"), config, "--work-dir", work_dir]
     if subprocess.run(command, stdout=sys.stderr).returncode:
         raise InputError(f"{config}: training failed. See its message above.")
@@ -88,9 +87,8 @@ def main() -> None:
     parser.add_argument("--stock", default="fast", help="the model that fine-tuning starts from")
     args = parser.parse_args()
     stock = Predictor(args.stock)
-    with TemporaryDirectory() as work_dir:
-        model = train(args.model, Path(work_dir)) if args.model.suffix == ".py" else args.model
-        compare(DogNetwork(model), stock, args.labels, args.photos)
+    model = train(args.model) if args.model.suffix == ".py" else args.model
+    compare(DogNetwork(model), stock, args.labels, args.photos)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ model = dict(backbone=dict(frozen_stages=7, pretrained=False))
 
 own_labels = dict(_delete_=True, type="OwnLabelsDataset")
 train_dataloader = dict(
-    batch_size=16,
+    batch_size=8,
     sampler=dict(type="InfiniteSampler"),
     dataset=dict(own_labels, part="train", pipeline=[dict(type="LoadDog"), *_base_.augment]),
 )
@@ -16,13 +16,9 @@ test_dataloader = val_dataloader
 val_evaluator = [dict(type="DogPCK", per_keypoint=True)]
 test_evaluator = val_evaluator
 
-train_cfg = dict(_delete_=True, by_epoch=False, max_iters=400, val_interval=100)
-optim_wrapper = dict(
-    _delete_=True,
-    optimizer=dict(type="AdamW", lr=1e-3, weight_decay=0.0),
-    paramwise_cfg=dict(custom_keys=dict(own_mix=dict(lr_mult=5))),
-)
-auto_scale_lr = dict(base_batch_size=16)
+train_cfg = dict(_delete_=True, by_epoch=False, max_iters=300, val_interval=100)
+optim_wrapper = dict(_delete_=True, optimizer=dict(type="AdamW", lr=3e-4, weight_decay=0.0))
+auto_scale_lr = dict(base_batch_size=8)
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=20, by_epoch=False),
     dict(type="PolyLR", power=1.0, by_epoch=False),

@@ -82,9 +82,14 @@ def preprocess(
 
 @_wraps_stock
 def forward(
-    self: Pose2DInferencer, stock: Callable, inputs: Any, bbox_thr: float = -1, **options: Any
+    self: Pose2DInferencer,
+    stock: Callable,
+    inputs: Any,
+    merge_results: bool = True,
+    bbox_thr: float = -1,
+    **options: Any,
 ) -> Any:
-    return stock(self, inputs, bbox_thr=max(bbox_thr, 1e-9) if _is_ours(self) else bbox_thr, **options)
+    return stock(self, inputs, merge_results, max(bbox_thr, 1e-9) if _is_ours(self) else bbox_thr, **options)
 
 
 _finder = cache(DogFinder)

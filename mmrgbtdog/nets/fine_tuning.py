@@ -12,6 +12,9 @@ from mmrgbtdog.naming import own_set
 from mmrgbtdog.nets.head import DogHead
 from mmrgbtdog.nets.hourglass import Maps
 
+# A new keypoint's row of the mix starts from nothing. Under Adam, this makes it learn so many times faster.
+_MIX_GAIN = 16
+
 
 class FineTunedHead(DogHead):
     """Gives `DogHead`'s heatmaps and parts from a frozen hourglass, then heatmaps for `own_keypoints`.
@@ -39,7 +42,7 @@ class FineTunedHead(DogHead):
         return {
             **stock,
             **{f"own_{key}": weight for key, weight in stock.items() if key.startswith("hourglass.")},
-            "own_mix.weight": self._same_point[..., None, None].float(),
+            "own_mix.weight": self._same_point[..., None, None] / _MIX_GAIN,
             "trained_keypoints": torch.cat([trained, (self._same_point & trained).any(1)]),
         }
 
@@ -53,7 +56,7 @@ class FineTunedHead(DogHead):
 
     def _own_maps(self, features: Tensor | Sequence[Tensor]) -> list[Tensor]:
         predictions = self.own_hourglass([features] if isinstance(features, Tensor) else features)
-        return [self.own_mix(maps.heatmaps) for maps in predictions]
+        return [self.own_mix(maps.heatmaps) * _MIX_GAIN for maps in predictions]
 
     def losses(
         self, features: Tensor | Sequence[Tensor], keypoints: Tensor, weights: Tensor, part_maps: Tensor

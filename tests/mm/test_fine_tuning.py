@@ -44,7 +44,7 @@ def own_config(toy_set, folder, steps):
         loader.batch_size = 4
     config.train_cfg.update(max_iters=steps, val_interval=steps)
     config.update(work_dir=str(folder), log_level="ERROR", param_scheduler=None)
-    config.optim_wrapper.optimizer = {"type": "AdamW", "lr": 2e-3, "weight_decay": 0.0}
+    config.optim_wrapper.optimizer.lr = 2e-3
     return config
 
 
