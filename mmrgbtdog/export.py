@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.journal import protect_result
 from mmrgbtdog.nets.onnx_export import export_onnx
 from mmrgbtdog.nets.reader import CropReader, load_reader
 
@@ -23,5 +24,4 @@ def export_reader(reader: CropReader, out: Path) -> None:
 def check_target(out: Path, overwrite: bool) -> None:
     if out.suffix.lower() != ".onnx" or out.is_dir():
         raise InputError(f"{out}: give --out a file name that ends in .onnx.")
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} exists. Choose another --out, or add --overwrite.")
+    protect_result(out, overwrite)

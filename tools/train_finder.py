@@ -21,8 +21,8 @@ def main() -> None:
     parser.add_argument("--cats", type=Path, default="data/cats/images")
     parser.add_argument("--backgrounds", type=Path, default="data/backgrounds/images")
     parser.add_argument("--work-dir", type=Path, default="work_dirs/finder", help="gets finder.onnx")
-    parser.add_argument("--chunks", type=int, default=20, help="of 512 scenes, 90 MB each")
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--chunks", type=int, default=16, help="of 512 scenes, 90 MB each")
+    parser.add_argument("--epochs", type=int, default=3)
     args = parser.parse_args()
     dogs = [dog for dog in read_labels(args.labels, args.photos) if not is_validation(dog.photo)]
     cats, backgrounds = (

@@ -77,11 +77,11 @@ test_dataloader = dict(
     val_dataloader, dataset=dict(_base_.stanford_extra_sample, pipeline=test_pipeline, test_mode=True)
 )
 
-train_cfg = dict(by_epoch=True, max_epochs=24, val_interval=1)
+train_cfg = dict(by_epoch=True, max_epochs=11, val_interval=1)
 optim_wrapper = dict(
-    optimizer=dict(type="ConvMuon", lr=4e-3, weight_decay=0.05),
+    optimizer=dict(type="ConvMuon", lr=3e-3, weight_decay=0.05),
     paramwise_cfg=dict(
-        custom_keys={"backbone": dict(lr_mult=0.5), ".se.conv_": dict(lr_mult=0.2, orthogonalise=False)}
+        custom_keys={"backbone": dict(lr_mult=0.6), ".se.conv_": dict(lr_mult=0.2, orthogonalise=False)}
     ),
 )
 auto_scale_lr = dict(base_batch_size=32)

@@ -7,13 +7,16 @@ import numpy as np
 _FURTHER_DOG_SCORE = 0.8
 
 
-def distinct_dogs(boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float) -> list[int]:
-    """Indices of the boxes to keep, surest first."""
+def distinct_dogs(
+    boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float, apart_score: float = _FURTHER_DOG_SCORE
+) -> list[int]:
+    """Indices of the boxes to keep, surest first. `apart_score` is enough for a further dog that stands clear."""
     kept: list[int] = []
     for index in np.argsort(-scores):
-        if scores[index] < max(threshold, _FURTHER_DOG_SCORE if kept else 0):
-            break
-        if not any(_same_dog(boxes_xyxy[index], boxes_xyxy[other]) for other in kept):
+        box, others = boxes_xyxy[index], boxes_xyxy[kept]
+        further_score = apart_score if (box_overlaps(box, others) < 0.02).all() else _FURTHER_DOG_SCORE
+        sure = scores[index] >= max(threshold, further_score if kept else 0)
+        if sure and not any(_same_dog(box, other) for other in others):
             kept.append(int(index))
     return kept
 

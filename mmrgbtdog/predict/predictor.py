@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.network import DogNetwork
 
 Finder = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+_NOSE = schema.KEYPOINT_INDEX["nose"]
+# Two readings are of one dog when their noses are this close, as a share of the box's side.
+_SAME_NOSE = 0.04
 
 
 class Predictor:
@@ -50,6 +54,8 @@ class Predictor:
             )
         if boxes_xyxy is None:
             boxes, scores = self.finder(rgb)
+            if not self.network.recipe.hub_encoder:
+                boxes, scores = self._tightened(rgb, boxes, scores)
         else:
             boxes = np.array(boxes_xyxy, float).reshape(-1, 4)
             scores = np.ones(len(boxes))
@@ -57,3 +63,22 @@ class Predictor:
                 raise InputError("A box is empty or inside out. Give x0, y0, x1, y1.")
         for box, score in zip(boxes, scores, strict=True):
             yield self.network(rgb, box, float(score))
+
+    def _tightened(
+        self, rgb: np.ndarray, boxes: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The small finder's boxes are rough. A first reading gives each dog's outline, and shows repeats."""
+        tight, noses = np.array(boxes), np.zeros((len(boxes), 2))
+        kept: list[int] = []
+        for index, box in enumerate(boxes):
+            dog = self.network(rgb, box, mirror=False)
+            tight[index] = box if dog.outline_xyxy is None else dog.outline_xyxy
+            noses[index] = dog.keypoints[_NOSE]
+            reach = _SAME_NOSE * np.sqrt(np.prod(tight[index, 2:] - tight[index, :2]))
+            same = [other for other in kept if np.linalg.norm(noses[other] - noses[index]) < reach]
+            if same:
+                both = tight[[same[0], index]]
+                tight[same[0]] = np.r_[both[:, :2].min(0), both[:, 2:].max(0)]
+            else:
+                kept.append(index)
+        return tight[kept], scores[kept]

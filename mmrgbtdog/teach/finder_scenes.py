@@ -90,7 +90,16 @@ class FinderScenes:
                 rgb = close_up(rgb, box)
             if rng.random() < 0.15:
                 rgb = occlude(rng, rgb)[0]
+            if rng.random() < 0.25:
+                rgb = shrink(
+                    rgb, (np.array(rgb.shape[1::-1]) * rng.uniform(28, 80) / max(rgb.shape)).astype(int) + 1
+                )
             return degrade(rng, close_up(rgb, np.r_[0, 0, rgb.shape[1::-1]])), is_dog
+
+    def background(self, rng: np.random.Generator) -> np.ndarray:
+        """A dog-free picture, as large as the finder's closest look."""
+        rgb = _window(rng, self._any(rng, self._backgrounds), 0.6)[:, :: rng.choice([-1, 1])]
+        return degrade(rng, cv2.resize(rgb, (480, 352)))
 
     def _subject(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
         kind = rng.random()

@@ -15,6 +15,7 @@ from mmrgbtdog.nets.finder import FinderNet, cell_centres, proposal_loss
 from mmrgbtdog.nets.muon import Muon
 from mmrgbtdog.nets.onnx_export import export_onnx
 from mmrgbtdog.nets.recipe import CARD_KEY
+from mmrgbtdog.predict.boxes import close_up, fuse_boxes
 from mmrgbtdog.teach.finder_scenes import SIZE, FinderScenes
 
 FORMAT = '{"format": 1, "kind": "finder"}'
@@ -24,7 +25,7 @@ _LEARNING_RATE = 4e-3
 _JUDGE_DECAY = 2e-2
 
 
-def train_finder(scenes: FinderScenes, work_dir: Path, out: Path, chunks: int = 20, epochs: int = 4) -> None:
+def train_finder(scenes: FinderScenes, work_dir: Path, out: Path, chunks: int, epochs: int) -> None:
     """Write the ONNX file `out`. Each chunk is 512 scenes (90 MB in `work_dir`); a repeated call resumes."""
     torch.manual_seed(0)
     network = FinderNet(pretrained=True)
@@ -38,10 +39,12 @@ def train_finder(scenes: FinderScenes, work_dir: Path, out: Path, chunks: int = 
                 _save(make(network, scenes, np.random.default_rng([len(name), index])), paths[index])
         return [row for path in paths for row in torch.load(path, weights_only=True)]
 
-    _fit_judge(network, kept("close-ups", (chunks + 1) // 2, _close_ups))
     _fit_proposer(
         network, kept("scenes", chunks, _scenes), epochs, work_dir / f"proposer-{chunks}x{epochs}.pth"
     )
+    network.eval()
+    alarms = kept(f"false-alarms-{chunks}x{epochs}", (chunks + 7) // 8, _false_alarms)
+    _fit_judge(network, kept("close-ups", (chunks + 1) // 2, _close_ups) + alarms)
     example = torch.zeros(1, SIZE, SIZE, 3, dtype=torch.uint8)
     axes = {0: "batch", 1: "height", 2: "width"}
     export_onnx(
@@ -63,13 +66,31 @@ def _scenes(network: FinderNet, scenes: FinderScenes, rng: np.random.Generator) 
     return rows
 
 
+def _evidence(network: FinderNet, rgb: np.ndarray) -> Tensor:
+    return network.evidence(network.features(torch.from_numpy(rgb)[None])[-1])[0]
+
+
 def _close_ups(
     network: FinderNet, scenes: FinderScenes, rng: np.random.Generator
 ) -> list[tuple[Tensor, bool]]:
     return [
-        (network.evidence(network.features(torch.from_numpy(rgb)[None])[-1])[0], is_dog)
-        for rgb, is_dog in (scenes.close_up(rng) for _ in range(_CHUNK))
+        (_evidence(network, rgb), is_dog) for rgb, is_dog in (scenes.close_up(rng) for _ in range(_CHUNK))
     ]
+
+
+@torch.no_grad()
+def _false_alarms(
+    network: FinderNet, scenes: FinderScenes, rng: np.random.Generator
+) -> list[tuple[Tensor, bool]]:
+    """What the proposer takes for dogs where there are none."""
+    rows = []
+    for _ in range(_CHUNK // 2):
+        rgb = scenes.background(rng)
+        boxes, scores, _ = (each[0].numpy() for each in network(torch.from_numpy(rgb)[None]))
+        rows += [
+            (_evidence(network, close_up(rgb, box)), False) for box in fuse_boxes(boxes, scores, 0.2, 3)[0]
+        ]
+    return rows
 
 
 def _fit_judge(network: FinderNet, rows: list[tuple[Tensor, bool]]) -> None:
