@@ -15,7 +15,9 @@ _GROUPS = (
 )
 # Overruling the network for a second costs as much as this many changes of speed by one span a second,
 # where a span is the distance between the two sides.
-_OVERRULING = 1000.0
+_OVERRULING = 300.0
+# Changing sides must make the movement this many times smoother, or the legs were merely muddled.
+_PROOF = 2.0
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,9 @@ def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, s
         for into in speeds_in
     ]
     overruling = _OVERRULING * np.gradient(times_s) * (np.linalg.norm(spans, axis=2) * weights).sum(1)
-    return _viterbi(np.transpose(kinks, (2, 0, 1)).tolist(), overruling.tolist())
+    return _viterbi(
+        (np.transpose(kinks, (2, 0, 1)) * [[1, _PROOF], [_PROOF, _PROOF]]).tolist(), overruling.tolist()
+    )
 
 
 def _viterbi(kinks: list[list[list[float]]], overruling: list[float]) -> np.ndarray:

@@ -7,9 +7,7 @@ _CALM_S, _QUICK_S, _OUTLIER_S = 0.08, 0.035, 0.06
 _REACH = 3.0  # in standard deviations
 # As shares of the dog's length: the least difference between the two fits that is motion, and the error
 # that halves a reading's weight.
-_MOTION_SIZES, _OUTLIER_SIZES = 0.006, 0.015
-_ROUNDS = 4
-_SCORE_POWER = 3
+_MOTION_SIZES, _OUTLIER_SIZES = 0.007, 0.025
 
 
 def smooth(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -19,14 +17,15 @@ def smooth(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np
     origin = keypoints[0].astype(float)
     points, lags_s = np.nan_to_num(keypoints - origin), times_s[None] - times_s[:, None]
     size = np.maximum((np.nanmax(keypoints, 1) - np.nanmin(keypoints, 1)).max(1, keepdims=True), 1)
-    weights = trust = scores.astype(float) ** _SCORE_POWER + 0.02
-    rough = _Parabolas(lags_s / _OUTLIER_S)
-    for _ in range(_ROUNDS):
-        errors = np.linalg.norm(points - rough.fit(points, weights), axis=2)
+    weights = trust = scores.astype(float) + 0.02
+    rough, quick = _Parabolas(lags_s / _OUTLIER_S), _Parabolas(lags_s / _QUICK_S)
+    # The last round gives back its weight to a quick movement that the wider window took for outliers.
+    for parabolas in (rough, rough, rough, quick):
+        errors = np.linalg.norm(points - parabolas.fit(points, weights), axis=2)
         weights = trust / (1 + (errors / (_OUTLIER_SIZES * size)) ** 2)
 
     calm = _Parabolas(lags_s / _CALM_S).fit(points, weights)
-    detail = _Parabolas(lags_s / _QUICK_S).fit(points, weights) - calm
+    detail = quick.fit(points, weights) - calm
     window = _window(lags_s / (2 * _CALM_S))
     motion = window @ (weights * (detail**2).sum(2)) / (window @ weights) / (_MOTION_SIZES * size) ** 2
     return origin + calm + detail * (motion**2 / (1 + motion**2))[..., None]
