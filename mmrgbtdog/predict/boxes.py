@@ -10,7 +10,7 @@ _FURTHER_DOG_SCORE = 0.8
 def distinct_dogs(
     boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float, apart_score: float = _FURTHER_DOG_SCORE
 ) -> list[int]:
-    """Indices of the boxes to keep, surest first. `apart_score` is enough for a further dog that stands clear."""
+    """Indices to keep, surest first. A further dog that stands clear needs `apart_score`."""
     kept: list[int] = []
     for index in np.argsort(-scores):
         box, others = boxes_xyxy[index], boxes_xyxy[kept]

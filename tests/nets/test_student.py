@@ -37,7 +37,7 @@ def test_only_doubted_heatmaps_are_asked_to_be_flat():
 
 @given(st.integers(0, 999))
 def test_what_an_occluder_hides_is_no_longer_dog(seed):
-    np.random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002 - MMPose pipelines draw from the global state
     sample = {
         "img": np.full((96, 96, 3), 120, np.uint8),
         "transformed_part_map": np.full((96, 96), 5, np.uint8),
