@@ -15,13 +15,13 @@ train_dataloader = dict(
 val_dataloader = dict(
     batch_size=64,
     sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
-    dataset=dict(type="KennelCloudsDataset", data_root=f"{clouds}/validation", test_mode=True, frames=800),
+    dataset=dict(type="KennelCloudsDataset", data_root=f"{clouds}/validation", test_mode=True, frames=400),
 )
 test_dataloader = dict(val_dataloader, dataset=dict(val_dataloader["dataset"], frames=None))
 val_evaluator = dict(type="PCPMetric")
 test_evaluator = dict(type="PCPMetric")
 
-train_cfg = dict(by_epoch=True, max_epochs=12, val_interval=3)
+train_cfg = dict(by_epoch=True, max_epochs=14, val_interval=2)
 optim_wrapper = dict(optimizer=dict(type="ConvMuon", lr=5e-3, weight_decay=0.05))
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=30, by_epoch=False),
@@ -34,7 +34,9 @@ default_hooks = dict(
     logger=dict(type="LoggerHook", interval=100),
     checkpoint=dict(type="CheckpointHook", interval=1, max_keep_ckpts=2),
 )
-custom_hooks = [dict(type="ExportBestHook", data_root=f"{clouds}/ranking", c_grid=(0.1, 0.5, 2.0))]
+custom_hooks = [
+    dict(type="ExportBestHook", data_root=f"{clouds}/ranking", c_grid=(0.1, 0.5, 2.0), max_patterns=1200)
+]
 log_processor = dict(window_size=100, num_digits=3)
 env_cfg = dict(dist_cfg=dict(backend="gloo"))
 randomness = dict(seed=0, diff_rank_seed=True)

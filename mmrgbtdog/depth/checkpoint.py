@@ -11,10 +11,11 @@ from mmrgbtdog.depth.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
-from mmrgbtdog.zoo import ZOO
+from mmrgbtdog.zoo import model_file
 
 FORMAT_VERSION = 1
 _VERSION_KEY = "kennel_ssvm_format"
+_SHIPPED_SUFFIXES: dict[str | Path, str] = {"best": ".onnx", "ssvm": ".npz"}
 _SHAPES = {
     "ranker": {"mean": "D", "scale": "D", "vectors": "N D", "betas": "N"},
     "skeleton": {
@@ -64,7 +65,9 @@ def _check_shapes(arrays: Mapping[str, np.ndarray], origin: object) -> None:
 def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> Detector:
     """`origin` names the arrays' file in messages."""
     if _VERSION_KEY not in arrays:
-        raise InputError(f"{origin}: not a kennel SSVM. Train one with a config from configs/kennel.")
+        raise InputError(
+            f"{origin}: not a kennel SSVM. Train one with configs/kennel/ssvm.py, or give a best.onnx."
+        )
     if (version := arrays[_VERSION_KEY].tolist()) != FORMAT_VERSION:
         raise InputError(f"{origin}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
     _check_shapes(arrays, origin)
@@ -83,15 +86,17 @@ def save_detector(path: Path, detector: Detector) -> None:
 
 
 def model_path(model: str | Path) -> Path:
-    path = ZOO / "ssvm.npz" if model == "ssvm" else Path(model)
+    path = model_file(model, _SHIPPED_SUFFIXES[model]) if model in _SHIPPED_SUFFIXES else Path(model)
     if not path.is_file():
-        raise InputError(f"{model}: no such kennel model. Give ssvm, or the path of a checkpoint.")
+        raise InputError(f"{model}: no such kennel model. Give best, ssvm, or the path of a checkpoint.")
     return path
 
 
 def load_detector(model: str | Path = "ssvm") -> Detector:
     """The shipped `ssvm`, an `.npz` file from `save_detector`, or a checkpoint from `tools/train.py`."""
     path = model_path(model)
+    if path.suffix.lower() == ".onnx":
+        raise InputError(f"{model}: not a kennel SSVM. Give ssvm, or the path of its checkpoint.")
     if path.suffix.lower() != ".npz":
         from mmrgbtdog.io.checkpoints import read_checkpoint
 

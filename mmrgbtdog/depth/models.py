@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from mmrgbtdog.depth.checkpoint import load_detector
+from mmrgbtdog.depth.best.model import load_skeleton_finder
+from mmrgbtdog.depth.best.watcher import BestModel
+from mmrgbtdog.depth.checkpoint import load_detector, model_path
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.ssvm_watcher import SsvmModel
 
@@ -10,4 +12,8 @@ DEFAULT_MODEL = "ssvm"
 
 
 def load_model(model: str | Path = DEFAULT_MODEL) -> KennelModel:
-    return SsvmModel(load_detector(model))
+    """`best`, `ssvm`, an `.onnx` file from configs/kennel/best.py, or an SSVM's `.npz` or `.pth`."""
+    path = model_path(model)
+    if path.suffix.lower() == ".onnx":
+        return BestModel(load_skeleton_finder(path))
+    return SsvmModel(load_detector(path))

@@ -37,7 +37,7 @@ class KennelCloudsDataset(torch.utils.data.Dataset):
     def __init__(
         self,
         data_root: str | Path,
-        guest_share: float = 0.04,
+        guest_share: float = 0.03,
         test_mode: bool = False,
         frames: int | None = None,
     ) -> None:
@@ -57,7 +57,10 @@ class KennelCloudsDataset(torch.utils.data.Dataset):
         # The Runner seeds numpy's global generator, in each worker too.
         rng = np.random.default_rng(np.random.randint(2**31))
         guest = self._examples[rng.integers(len(self))] if rng.random() < self._guest_share else None
-        return make_lesson(self._examples[index], guest, rng)
+        example = self._examples[index]
+        if example.kind != DOG and rng.random() < 0.6:  # what is no dog is soon learnt
+            example = self._examples[rng.integers(len(self))]
+        return make_lesson(example, guest, rng)
 
 
 @MODELS.register_module()
@@ -73,15 +76,15 @@ class KennelHourglass(BaseModel):
             return depth_losses(self.hourglass(batch["grid"]), batch, self.hourglass.cells)
         return self._predict(batch["example"], batch["index"])
 
-    def _network(self, grids: np.ndarray) -> list[np.ndarray]:
+    def network(self, grids: np.ndarray) -> list[np.ndarray]:
         reading = self.hourglass(torch.from_numpy(grids).to(self.hourglass.cells.device))
         return [output.cpu().numpy() for output in reading]
 
     def _predict(self, examples: Sequence[Example], indices: Sequence[int]) -> list[dict]:
         clouds = [example.cloud for example in examples]
-        blind = read_clouds(self._network, clouds)
-        first = propose_bodies(self._network, clouds, blind, blind.sizes_m).chosen(np.zeros(len(clouds), int))
-        parts = propose_parts(self._network, clouds, first, np.array([one.tips_m for one in examples]))
+        blind = read_clouds(self.network, clouds)
+        first = propose_bodies(self.network, clouds, blind, blind.sizes_m).chosen(np.zeros(len(clouds), int))
+        parts = propose_parts(self.network, clouds, first, np.array([one.tips_m for one in examples]))
         return [
             {
                 "segments": example.cloud.project(skeleton_m),

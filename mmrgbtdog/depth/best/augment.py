@@ -2,6 +2,7 @@
 
 import numpy as np
 from numba import njit
+from scipy.spatial.distance import cdist
 
 from mmrgbtdog.depth.best.clouds import Example
 from mmrgbtdog.depth.best.grid import (
@@ -17,8 +18,10 @@ from mmrgbtdog.depth.best.grid import (
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
 
 _BONES = np.concatenate([np.arange(first, last) for first, last in SEGMENT_JOINTS[[0, 1, 3, 5]]])
+_BENT_AT = np.array([0, 2, 8, 14, 19, 20, 29, 34, 39, 42])
 _SIZE_PER_BONES = 0.58
-_BLIND_SHARE, _ASTRAY_SHARE = 0.24, 0.1
+_BLIND_SHARE, _ASTRAY_SHARE = 0.2, 0.08
+_BARREL_SHARE = 0.18  # of standing dogs
 
 
 def dog_size_m(joints_m: np.ndarray) -> float:
@@ -58,6 +61,27 @@ def _fatten(points: np.ndarray, spine: np.ndarray, gain: float, radius: float) -
         point[0], point[1], point[2] = point[0] + push * x, point[1] + push * y, max(point[2] + push * z, 0)
 
 
+def _make_barrel(points: np.ndarray, joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The points of a stouter build than any breed's: no tail, short legs, a round back and a low head.
+
+    `joints` are changed in place. It teaches the hourglass to go by more than a thin neck and a tail.
+    """
+    tail, rest = (cdist(points, some).min(axis=1) for some in (joints[37:], joints[:36]))
+    whole = np.vstack([joints, points[rest < tail + 0.03]])
+    whole[36:43] = joints[35] + 0.15 * (joints[36:] - joints[35])
+    girth = rng.uniform(0.3, 1.0)
+    _fatten(whole[43:], joints[[0, 2]], girth, 0.2)
+    _fatten(whole[43:], joints[[16, 19]], 0.6 * girth, 0.13)
+    x, _, z = whole.T
+    z -= rng.uniform(0.2, 0.6) * np.minimum(z, joints[[5, 11], 2].mean())
+    ahead, behind = np.maximum(x, 0) / max(joints[20, 0], 0.4), np.maximum(-x, 0)
+    nose = min(rng.uniform(0.08, 0.35) / max(z[20], 0.05), 1)
+    z *= nose ** np.minimum(ahead, 1.2) ** 1.5 * np.exp(-rng.uniform(0, 2) * behind**2)
+    x *= np.where(x > joints[2, 0], 1 - rng.uniform(0, 0.35) * (1 - joints[2, 0] / np.maximum(x, 0.01)), 1)
+    joints[:] = whole[:43]
+    return whole[43:]
+
+
 def _rebuild(
     example: Example, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -69,11 +93,16 @@ def _rebuild(
     eye, joints, points = whole[0], whole[1:44], whole[44:]
     seen = example.seen
     if is_dog:
-        centres = joints[rng.choice((0, 2, 8, 14, 19, 20, 29, 34, 39, 42), 4)]
-        _bend(whole[1:], centres, rng.normal(0, 0.04, (4, 3)), 0.4)
-        if rng.random() < 0.3:
-            _fatten(points, joints[[0, rng.choice((2, 17))]], rng.uniform(-0.2, 0.8), 0.2)
-    whole *= (np.exp(rng.normal(0, (0.05, 0.08, 0.08))) * size_m).astype(np.float32)
+        centres = joints[_BENT_AT[rng.integers(len(_BENT_AT), size=4)]]
+        _bend(whole[1:], centres, rng.normal(0, 0.03, (4, 3)), 0.4)
+        if rng.random() < _BARREL_SHARE and example.posture == 0:
+            points = _make_barrel(points, joints, rng)
+            whole = np.vstack([eye, joints, points])
+            eye, joints, points = whole[0], whole[1:44], whole[44:]
+            seen, size_m = seen & (np.arange(7) != 2), size_m * rng.uniform(1, 1.4)
+        elif rng.random() < 0.2:
+            _fatten(points, joints[[0, 2 if rng.random() < 0.5 else 17]], rng.uniform(-0.2, 0.6), 0.2)
+    whole *= (np.exp(rng.normal(0, (0.04, 0.07, 0.07))) * size_m).astype(np.float32)
     if rng.random() < 0.08:  # on a raised bed
         whole[:, 2] += rng.uniform(0, 0.25) * size_m
     kept = rng.random(len(points)) < rng.uniform(0.75, 1.5)
@@ -111,7 +140,7 @@ def make_lesson(example: Example, guest: Example | None, rng: np.random.Generato
     truth, draw = true_placement(joints), rng.random()
     blind = bool(kind != DOG or draw < _BLIND_SHARE)
     placement = blind_placement(points, eye) if blind else truth.copy()
-    errors = rng.normal(0, (0.035, 0.03, 0.17, 0.06)) * rng.choice((0.6, 1.3))
+    errors = rng.normal(0, (0.035, 0.03, 0.17, 0.06)) * (0.6 if rng.random() < 0.5 else 1.3)
     placement += errors * (placement[3], placement[3], 1, placement[3])
     if not blind and draw > 1 - _ASTRAY_SHARE:
         placement[2] += np.pi + rng.normal(0, 0.7)

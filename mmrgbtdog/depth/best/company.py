@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from mmrgbtdog.depth.animal import has_animal_shape, lift_off_bed
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import DOG, PERSON, TWO_DOGS
 from mmrgbtdog.depth.best.hourglass import Network, Readings, read_clouds
@@ -15,9 +17,11 @@ from mmrgbtdog.depth.blob import Blob
 from mmrgbtdog.depth.pen import Pen
 
 _MAX_THINGS = 3
-# Log odds added to the hourglass's, for a thing that came after the pen was learnt or was there from the
-# start, and for one that is where the dog just was.
-_ARRIVED, _ALWAYS_THERE, _IN_PLACE = 1.0, -1.5, 2.5
+# Log odds added to the hourglass's: for a thing that is where the dog just was, and for one that came after
+# the pen was learnt. One that was always there is judged by its shape too, since a real room holds much
+# that no simulated pen does.
+_IN_PLACE, _ARRIVED, _ROUNDED, _NOT_ROUNDED = 2.5, 1.0, 2.0, -3.5
+_SURE = 0.995
 _IN_PLACE_M = 0.35
 _SECOND_DOG = 2.0  # the log odds that a second one needs
 _FLAG_WINDOW_S, _FLAG_SHARE = 1.0, 0.3
@@ -39,10 +43,14 @@ class Thing:
     def chance(self, *kinds: int) -> float:
         return float(sum(self.reading.kinds[0, kind] for kind in kinds))
 
-    @property
+    @cached_property
     def dog_log_odds(self) -> float:
-        chance = np.clip(self.chance(DOG, TWO_DOGS), 1e-4, 0.995)
-        return float(np.log(chance / (1 - chance))) + (_ARRIVED if self.arrived else _ALWAYS_THERE)
+        chance = np.clip(self.chance(DOG, TWO_DOGS), 1e-4, _SURE)
+        odds = float(np.log(chance / (1 - chance)))
+        if self.arrived:
+            return odds + _ARRIVED
+        doubtful = -_ROUNDED - _IN_PLACE < odds and chance < _SURE
+        return odds + (_ROUNDED if doubtful and has_animal_shape(lift_off_bed(self.blob)) else _NOT_ROUNDED)
 
 
 class Company(NamedTuple):
@@ -76,14 +84,19 @@ def look_at(network: Network, frames_m: Sequence[np.ndarray] | np.ndarray, pen: 
 def sort_out(frames: Sequence[Sequence[Thing]], pen: Pen, place_m: np.ndarray | None) -> Iterator[Company]:
     """The company in each frame, in order. `place_m` is where the dog was last seen."""
     for things in frames:
-        people = [thing for thing in things if thing.chance(PERSON) > 0.5]
-        others = [thing for thing in things if thing not in people]
-        odds = [
-            thing.dog_log_odds
-            + _IN_PLACE * (place_m is not None and np.linalg.norm(thing.place_m - place_m) < _IN_PLACE_M)
-            for thing in others
-        ]
-        dog = others.pop(int(np.argmax(odds))) if max(odds, default=0) > 0 else None
+        people = [thing for thing in things if thing.chance(PERSON) > 0.5 and thing.arrived]
+        odds = {
+            thing: thing.dog_log_odds + _IN_PLACE * _is_at(thing, place_m)
+            for thing in things
+            if thing.chance(PERSON) <= 0.5
+        }
+        others = [thing for thing in odds if odds[thing] > 0]
+        # Of two sure dogs, it is the one in the dog's place, or else the larger, which comes first.
+        dog = max(
+            others,
+            key=lambda one: min(one.dog_log_odds, _SECOND_DOG) + _IN_PLACE * _is_at(one, place_m),
+            default=None,
+        )
         place_m = dog.place_m if dog else place_m
         other_dogs = [
             thing
@@ -91,6 +104,10 @@ def sort_out(frames: Sequence[Sequence[Thing]], pen: Pen, place_m: np.ndarray | 
             if dog and thing.dog_log_odds > _SECOND_DOG and _share_a_pen(dog, thing, pen)
         ]
         yield Company(dog, people, other_dogs)
+
+
+def _is_at(thing: Thing, place_m: np.ndarray | None) -> bool:
+    return place_m is not None and bool(np.linalg.norm(thing.place_m - place_m) < _IN_PLACE_M)
 
 
 def _share_a_pen(dog: Thing, other: Thing, pen: Pen) -> bool:

@@ -54,7 +54,7 @@ class DepthHourglass(nn.Module):
 
     cells: Tensor
 
-    def __init__(self, fine: int = 64, middle: int = 96, coarse: int = 64, waist: int = 192) -> None:
+    def __init__(self, fine: int = 48, middle: int = 80, coarse: int = 48, waist: int = 160) -> None:
         super().__init__()
         flat = coarse * _MAP[0] * _MAP[1] // 16
         self.register_buffer("cells", _cells(), persistent=False)
@@ -119,9 +119,10 @@ def depth_losses(reading: Reading, lesson: Mapping[str, Tensor], cells: Tensor) 
     squared = (squared - squared.amin(-1, keepdim=True)).clamp(max=16)
     bumps = (-1.6 * squared).softmax(-1)
     heatmap = -(bumps * reading.heatmaps.log_softmax(-1)).sum(-1)
-    # Only the mode about the truth is judged, so that a second mode does not drag the votes.
-    belief = (reading.heatmaps.clamp(min=-20) - 0.3 * squared).softmax(-1)
+    # The truth must not weigh the mean vote: the votes would learn to spread, and let it do the work.
+    belief = (reading.heatmaps - reading.heatmaps.detach().amax(-1, keepdim=True)).clamp(min=-20).softmax(-1)
     misses = (reading.votes * belief[:, :, None]).sum(-1) - flat_ends
+    lone_misses = (((reading.votes - flat_ends[..., None]).square().sum(2) + 1e-5).sqrt() * bumps).sum(-1)
     lengths = _across_view(ends[:, :, 1:] - ends[:, :, :1], view).clamp(min=0.06)
     shares = _across_view(misses.view_as(ends), view) / lengths
 
@@ -139,10 +140,11 @@ def depth_losses(reading: Reading, lesson: Mapping[str, Tensor], cells: Tensor) 
         )
 
     return {
-        "loss_heatmaps": weighted_mean(heatmap, weights),
-        "loss_ends": 10 * weighted_mean((misses.square().sum(-1) + 1e-5).sqrt(), weights),
-        "loss_pcp": 2 * weighted_mean((shares / 0.3).square().log1p().mean(-1), aligned[:, None] * seen),
-        "loss_parts": 3 * weighted_mean(either(reading.parts, _part_cover(ends, cells)), aligned),
+        "loss_heatmaps": 0.5 * weighted_mean(heatmap, weights),
+        "loss_votes": 8 * weighted_mean(lone_misses, weights),
+        "loss_ends": 8 * weighted_mean((misses.square().sum(-1) + 1e-5).sqrt(), weights),
+        "loss_pcp": 2.5 * weighted_mean((shares / 0.3).square().log1p().mean(-1), aligned[:, None] * seen),
+        "loss_parts": 2 * weighted_mean(either(reading.parts, _part_cover(ends, cells)), aligned),
         "loss_seen": 1.5 * weighted_mean(either(reading.seen, seen), aligned),
         "loss_posture": 0.4 * weighted_mean(entropy(reading.postures, lesson["posture"]), dog),
         "loss_heading": 0.6 * weighted_mean(entropy(reading.headings, heading_bumps), dog),

@@ -9,7 +9,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.best.clouds import heuristic_tips
 from mmrgbtdog.depth.best.company import Company, Thing, look_at, sort_out, steady_flags
 from mmrgbtdog.depth.best.fringe import reach_px
-from mmrgbtdog.depth.best.grid import DOG, PERSON
+from mmrgbtdog.depth.best.grid import DOG
 from mmrgbtdog.depth.best.hourglass import Readings
 from mmrgbtdog.depth.best.model import MIN_SEEN, SkeletonFinder, Trail
 from mmrgbtdog.depth.observation import Observation
@@ -69,10 +69,7 @@ class BestWatcher:
         for company in companies:
             # A dog that a sample misses is most likely where the sample before had it.
             last = company.dog or last
-            visitors = [
-                *company.other_dogs,
-                *(one for one in company.people if one.arrived or one.chance(PERSON) > _SURE),
-            ]
+            visitors = [*company.other_dogs, *company.people]
             covers.append(cover([one.blob for one in visitors], farthest_m.shape))
             if last:
                 covers[-1] |= cover([last.blob], farthest_m.shape, max(2, reach_px(last.blob) // 2))
