@@ -7,6 +7,7 @@ Each run is a process of its own. Inputs are simulated afresh from --seed.
 import argparse
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -54,9 +55,7 @@ ROWS = (
     command("predict photos, accurate", "predict {photos}/images --out {out} --model accurate", 2, "photos"),
     command("predict video, fast", "predict {video} --out {out}", 30, "frames"),
     command("predict video, accurate", "predict {video} --out {out} --model accurate", 3, "frames"),
-    command(
-        "fit --labels", "fit {photos}/images --labels {photos}/labels.json --out {out}", 2, "photos"
-    ),
+    command("fit --labels", "fit {photos}/images --labels {photos}/labels.json --out {out}", 2, "photos"),
     command("fit, photo alone", "fit {photos}/images --out {out}", 2, "photos"),
     command("kennel, best", "kennel {pen} --out {out} --model best", 60, "frames"),
     command("kennel, ssvm", "kennel {pen} --out {out} --model ssvm", 60, "frames"),
@@ -111,7 +110,7 @@ class Inputs:
         Inputs(self._folder, self._seed, 20)._make_pen(path)
 
     def _make_results(self, path: Path) -> None:
-        run_command("kennel", self["pen"], "--out", path)
+        run_command("kennel", self["pen"], "--out", path, "--model", "ssvm")
 
     def _make_config(self, path: Path) -> None:
         path.write_text(_TRAINING.format(base=REPO / "configs/rgbt_dog/fast.py", photos=self["photos"]))
@@ -162,10 +161,17 @@ def main() -> None:
     print("|---|---|" + "--:|" * 5)
     with tempfile.TemporaryDirectory() as temporary:
         folder = (args.keep or Path(temporary)).resolve()
+        failed = []
         for row in rows:
             counts = [row.count] if args.small or not row.count else [row.count, 10 * row.count]
-            costs = [measure(row, Inputs(folder, args.seed, count), folder) for count in counts]
+            try:
+                costs = [measure(row, Inputs(folder, args.seed, count), folder) for count in counts]
+            except SystemExit:  # Its own message is above, and the other rows are still worth having.
+                failed.append(row.name)
+                continue
             print("|", " | ".join(cells(row, costs, "cpu_s" if args.cpu else "wall_s")), "|", flush=True)
+    if failed:
+        sys.exit(f"These failed: {'; '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """MMPose's test script with the plugin loaded. See --help for its flags."""
 
-from mmrgbtdog.mm.scripts import run_mmpose_tool
+from mmrgbtdog.cli.options import importing_quickly
 
 if __name__ == "__main__":
+    with importing_quickly():
+        from mmrgbtdog.mm.scripts import run_mmpose_tool
     run_mmpose_tool("test")

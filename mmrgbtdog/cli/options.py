@@ -4,7 +4,8 @@ import argparse
 import atexit
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from mmrgbtdog.errors import InputError
@@ -36,6 +37,17 @@ def collect_garbage_rarely() -> None:
     """Searching the many objects of torch and transformers for garbage slows their import, and the exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def importing_quickly() -> Iterator[None]:
+    """The same for a job that must go on collecting garbage: only what the block makes is left alone."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def report_skipped(reasons: Sequence[str]) -> int:
