@@ -20,7 +20,7 @@ REPO = Path(__file__).parents[1]
 _TRAINING = """_base_ = ["{base}"]
 load_from = "mmrgbtdog://fast"
 photos = dict(_delete_=True, type="CocoDogDataset", data_root="{photos}", ann_file="annotations.json")
-train_dataloader = dict(batch_size=16, dataset=dict(photos, pipeline=_base_.load + _base_.augment))
+train_dataloader = dict(batch_size=10, dataset=dict(photos, pipeline=_base_.load + _base_.augment))
 test_dataloader = dict(dataset=dict(photos, pipeline=_base_.test_pipeline, test_mode=True))
 val_dataloader = val_cfg = val_evaluator = None
 train_cfg = dict(max_epochs=1)
@@ -51,28 +51,28 @@ ROWS = (
     command("synth photos", "synth photos --count {count} --out {out} --seed {seed}", 60, "photos"),
     command("synth kennel", "synth kennel --seconds {seconds} --out {out} --seed {seed}", 30, "frames"),
     command("synth kennel --night", "synth kennel --night --seconds {seconds} --out {out}", 30, "frames"),
-    command("predict photos, fast", "predict {photos}/images --out {out}", 20, "photos"),
+    command("predict photos, fast", "predict {photos}/images --out {out}", 10, "photos"),
     command("predict photos, accurate", "predict {photos}/images --out {out} --model accurate", 2, "photos"),
     command("predict video, fast", "predict {video} --out {out}", 30, "frames"),
     command("predict video, accurate", "predict {video} --out {out} --model accurate", 3, "frames"),
     command("fit --labels", "fit {photos}/images --labels {photos}/labels.json --out {out}", 2, "photos"),
     command("fit, photo alone", "fit {photos}/images --out {out}", 2, "photos"),
-    command("kennel, best", "kennel {pen} --out {out} --model best", 60, "frames"),
-    command("kennel, ssvm", "kennel {pen} --out {out} --model ssvm", 60, "frames"),
+    command("kennel, best", "kennel {pen} --out {out} --model best", 40, "frames"),
+    command("kennel, ssvm", "kennel {pen} --out {out} --model ssvm", 40, "frames"),
     command("kennel, first run", "kennel {short_pen} --out {out}", first_run=True),
-    command("report, from results", "report {results} --out {out}", 60, "frames"),
+    command("report, from results", "report {results} --out {out}", 40, "frames"),
     command("report, from video", "report {video} --out {out}", 30, "frames"),
     command("export", "export {repo}/configs/rgbt_dog/fast.py {fast} --out {out}/fast.onnx"),
-    Row("tools/train.py, fast", "{repo}/tools/train.py {config} --work-dir {out}", 20, "photos"),
-    Row("tools/test.py, fast", "{repo}/tools/test.py {config} {fast} --work-dir {out}", 20, "photos"),
+    Row("tools/train.py, fast", "{repo}/tools/train.py {config} --work-dir {out}", 10, "photos"),
+    Row("tools/test.py, fast", "{repo}/tools/test.py {config} {fast} --work-dir {out}", 10, "photos"),
     call("Python: sample_dog, PoseSampler, pose", "pose_dogs", 100, "dogs"),
     call("Python: DogModel, PosePrior, with gradients", "pose_in_torch", 100, "dogs"),
     call("Python: retarget", "retarget_motion", 1000, "frames"),
     call("Python: SynthPhotos", "render_photos", 40, "photos"),
-    Row("Python: Predictor", "-m benchmarks.calls predict_dogs {photos}/images", 20, "photos"),
+    Row("Python: Predictor", "-m benchmarks.calls predict_dogs {photos}/images", 10, "photos"),
     Row("Python: Fitter", "-m benchmarks.calls fit_dogs {photos}", 2, "photos"),
-    Row("Python: read_labels", "-m benchmarks.calls read_dogs {photos}", 20, "photos"),
-    Row("Python: open_recording", "-m benchmarks.calls read_depth {pen}", 60, "frames"),
+    Row("Python: read_labels", "-m benchmarks.calls read_dogs {photos}", 10, "photos"),
+    Row("Python: open_recording", "-m benchmarks.calls read_depth {pen}", 40, "frames"),
 )
 
 
