@@ -63,7 +63,7 @@ class ToyNetwork:
     fingerprint, mirror = "toy", schema.KEYPOINT_MIRROR
 
     def __init__(self, masks):
-        self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks), 0
+        self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks, hub_encoder=True), 0
 
     def output_set(self, name=None):
         return schema.keypoint_set(name or "rgbt")

@@ -88,6 +88,10 @@ class Video:
             self.created = container.metadata.get("creation_time")
         size = (self._display.width, self._display.height)
         self._check_size(*size)
+        try:
+            self._display.show(first)
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(f"{self.path}: its colours cannot be made RGB. Export it as H.264.") from error
         self.width, self.height = size[::-1] if self._display.transposed else size
 
     def frames(self, start: int = 0) -> Iterator[Frame]:

@@ -19,6 +19,7 @@ from mmrgbtdog.io.video_tracks import is_overlay
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".3gp"),
     *(".mts", ".m2ts", ".ts", ".flv", ".asf", ".mxf", ".ogv", ".h264", ".264", ".h265", ".hevc"),
+    *(".vob", ".dav", ".mjpeg", ".mjpg", ".y4m", ".m2v", ".3g2"),
 )
 
 

@@ -126,7 +126,7 @@ class SynthClips:
         size_m = staged[0][0].size_m
         path_m = np.array([dogs[0].skeleton.keypoints_m.mean(0) for dogs in staged])
         azimuth = either_sign(rng) * (np.pi / 2 + rng.uniform(-1, 1) * (1.0 if plan.followed else 0.25))
-        distance_m = max(4 * size_m, 1.5 * np.linalg.norm(np.ptp(path_m, axis=0)))
+        distance_m = max(4 * size_m, 1.5 * float(np.linalg.norm(np.ptp(path_m, axis=0))))
         focal = WIDTH * rng.uniform(*(0.45, 0.65) if plan.followed else (0.33, 0.4)) * distance_m / size_m
         target_m = np.array([0, 0, path_m[:, 2].mean()])
         lens = Camera(WIDTH, HEIGHT, focal, focal, 0, 0).looking_at(

@@ -60,7 +60,8 @@ class Readings:
             Patch(x, y, png.tobytes()) if length else None
             for (x, y, length), png in zip(places.tolist(), pngs, strict=False)
         ]
-        return cls(*(arrays[field.name] for field in fields(cls)[:-1]), np.array(patches, object))
+        columns = arrays | {"patches": np.array(patches, object)}
+        return cls(*(columns[field.name] for field in fields(cls)))
 
 
 def cut_patch(dog: Dog) -> Patch | None:

@@ -9,9 +9,10 @@ from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.track.stretch import Stretch
 
 MIN_SCORE = 0.1
-# Shares of what a trail scores when the finder agrees: below the first a reading is dropped, and below the
-# second it is weak. The network draws some dog in any crop, so no fixed score would do.
-_GOOD_SHARE, _STRONG_SHARE = 0.5, 0.8
+# Shares of what a trail scores when the finder agrees: below the first a reading is dropped, below the
+# second it counts only if the finder agrees later, and below the third it is weak. The network draws some
+# dog in any crop, so no fixed score would do.
+_GOOD_SHARE, _TRUSTED_SHARE, _STRONG_SHARE = 0.5, 0.65, 0.8
 _MIN_SHARE_IN_FRAME = 0.15
 _FASTEST_SIZES_PER_S = 6
 # The finder must see a new dog in this many frames before it has missed it in as many.
@@ -86,7 +87,7 @@ class Trail:
         """Take in a good reading. `finder_box` is the finder's box for this dog, if it gave one just now."""
         step_s, strong, confirmed = time_s - self.seen_s, self.is_strong(dog), finder_box is not None
         self.doubt_s = 0 if confirmed else self.doubt_s + step_s * (_STRONG_DOUBT if strong else 1)
-        if confirmed or (strong and self.doubt_s <= _TRUSTED_DOUBT_S):
+        if confirmed or (dog.score >= _TRUSTED_SHARE * self.usual_score and self.doubt_s <= _TRUSTED_DOUBT_S):
             self.trusted_until = frame
         low, high = self._seen_box(dog, finder_box).reshape(2, 2)
         expected = self.box_at(time_s).reshape(2, 2).mean(0)

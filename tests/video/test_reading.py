@@ -137,6 +137,14 @@ def test_what_is_no_video_is_refused(tmp_path, monkeypatch):
             Video(tmp_path / name)
 
 
+def test_colours_that_cannot_be_converted_are_refused(tmp_path):
+    def ycgco(stream):
+        stream.options = {"x264-params": "colormatrix=YCgCo"}
+
+    with pytest.raises(InputError, match="colours"):
+        Video(encode(tmp_path / "a.mp4", ramp(2), prepare=ycgco))
+
+
 def test_written_and_joined_videos_keep_times_and_colours(tmp_path):
     times_s = 5 + np.cumsum([0, 0.04, 0.04, 0.3, 0.01, 0.1, 0.04, 1e6])
     pictures = [np.full((45, 63, 3), (200, 30 * index, 40), np.uint8) for index in range(8)]
