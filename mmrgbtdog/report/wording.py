@@ -31,7 +31,7 @@ REPEATS = {"pacing": "round trips", "circling": "laps", "spinning": "turns", "wa
 
 def duration(seconds: float) -> str:
     """`7 h 58 min`, `4 min 5 s` or `12 s`."""
-    whole = round(seconds)
+    whole = round(round(seconds, 3))  # as the files hold it, so that all round alike
     if whole < 1:
         return "under 1 s" if seconds > 1e-3 else "0 s"
     large, small, units = (*divmod(whole, 60), ("min", "s"))
