@@ -46,7 +46,7 @@ def compare(tuned: DogNetwork, stock: Predictor, labels: Path, photos: Path | No
     frames, missed, drift_px, same_pixels = [], 0, 0.0, []
     for dog in read_labels(labels, photos, names):
         rgb = read_photo(dog.photo)
-        boxes, _ = stock.finder(rgb)
+        boxes, _ = stock.find(rgb)
         points = np.full((2, len(names), 2), np.nan)
         missed += len(boxes) == 0
         if len(boxes):

@@ -17,7 +17,7 @@ from mmpose.registry import DATASETS
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import read_photo
-from mmrgbtdog.predict.finder import DogFinder
+from mmrgbtdog.predict.predictor import Predictor
 
 # MMPose cannot run an empty batch, so a photo with no dog gets this box. Its score of 0 drops it later.
 _NO_DOG = np.array([[0, 0, 1, 1, 0]], np.float32)
@@ -72,7 +72,7 @@ def preprocess(
             samples = _samples(self, photo, index, _given(bboxes[index]))
         elif self.uses_dog_finder:
             rgb = read_photo(Path(photo)) if isinstance(photo, str) else photo[..., ::-1].copy()
-            samples = _samples(self, photo, index, np.column_stack(_finder()(rgb)))
+            samples = _samples(self, photo, index, np.column_stack(_predictor().find(rgb)))
         else:
             samples = self.preprocess_single(photo, index, **options)
             if self.detector is not None and _is_whole_photo(samples[0]["data_samples"]):
@@ -92,7 +92,9 @@ def forward(
     return stock(self, inputs, merge_results, max(bbox_thr, 1e-9) if _is_ours(self) else bbox_thr, **options)
 
 
-_finder = cache(DogFinder)
+@cache
+def _predictor() -> Predictor:
+    return Predictor("fast", "cpu")
 
 
 def _given(boxes: Any) -> np.ndarray:
