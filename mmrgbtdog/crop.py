@@ -50,11 +50,21 @@ class Crop:
         matrix = self.matrix
         if self.zoom < 0.5:
             # A plain warp would skip most of a large photo's pixels and alias the fur.
-            full_size = np.array(image.shape[1::-1])
-            small_size = np.ceil(full_size * self.zoom * 1.5).astype(int)
-            image = cv2.resize(image, small_size.tolist(), interpolation=cv2.INTER_AREA)
-            matrix = matrix @ _resampling(small_size, full_size)
+            low, high = self._window(image.shape[1::-1])
+            image = image[low[1] : high[1], low[0] : high[0]]
+            for _ in range(int(-np.log2(self.zoom))):  # Halving is far quicker than one area resize.
+                image = cv2.resize(image, [(side + 1) // 2 for side in image.shape[1::-1]])
+            from_window = np.c_[matrix[:, :2], self.to_crop(low)]
+            matrix = from_window @ _resampling(np.array(image.shape[1::-1]), high - low)
         return cv2.warpAffine(image, matrix, self.size, flags=cv2.INTER_LINEAR)
+
+    def _window(self, photo_size: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """The start and stop, as (x, y), of the photo's pixels under the crop and a margin."""
+        width, height = self.size
+        corners = self.to_photo(np.array([(x, y) for x in (-2, width + 1) for y in (-2, height + 1)]))
+        ends = np.array([np.floor(corners.min(0)), np.ceil(corners.max(0))])
+        first, last = ends.clip(0, np.subtract(photo_size, 1)).astype(int)
+        return first, last + 1
 
     def cut_labels(self, part_map: np.ndarray) -> np.ndarray:
         """The crop's part labels, unlabelled outside the photo."""
