@@ -21,9 +21,9 @@ class DogNetwork:
 
     def __init__(self, model: str | Path, device: str | None = None, threads: int | None = None) -> None:
         path = model_file(model)
-        if str(model) in shipped(".onnx") and on_cpu(device):
-            path = model_file(model, ".onnx")
-        self._run, self.recipe = _open(path, device, threads)
+        use_twin = str(model) in shipped(".onnx") and on_cpu(device)
+        self._run, self.recipe = _open(model_file(model, ".onnx") if use_twin else path, device, threads)
+        # The checkpoint's in either runtime, so that a job begun on a GPU can be merged or ended without one.
         self.fingerprint = digest(path)
         self.keypoint_set = self.recipe.keypoint_set
         self._trained = np.array(self.recipe.trained_keypoints)

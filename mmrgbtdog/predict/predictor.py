@@ -53,9 +53,7 @@ class Predictor:
                 f"The photo is {rgb.dtype} {rgb.shape}. Give (H, W, 3) uint8, as read_photo does."
             )
         if boxes_xyxy is None:
-            boxes, scores = self.finder(rgb)
-            if not self.network.recipe.hub_encoder:
-                boxes, scores = self._tightened(rgb, boxes, scores)
+            boxes, scores = self.find(rgb)
         else:
             boxes = np.array(boxes_xyxy, float).reshape(-1, 4)
             scores = np.ones(len(boxes))
@@ -63,6 +61,11 @@ class Predictor:
                 raise InputError("A box is empty or inside out. Give x0, y0, x1, y1.")
         for box, score in zip(boxes, scores, strict=True):
             yield self.network(rgb, box, float(score))
+
+    def find(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The (N, 4) boxes that are read when none are given, and their scores."""
+        found = self.finder(rgb)
+        return found if self.network.recipe.hub_encoder else self._tightened(rgb, *found)
 
     def _tightened(
         self, rgb: np.ndarray, boxes: np.ndarray, scores: np.ndarray

@@ -32,6 +32,7 @@ def exported(tmp_path_factory):
 def test_the_exported_and_the_shipped_onnx_agree_with_torch(exported):
     in_torch = DogNetwork(model_file("fast"), "cpu")
     in_onnx = [DogNetwork(exported), DogNetwork("fast", "cpu")]
+    assert in_onnx[1].fingerprint == in_torch.fingerprint  # or a job could not change its device
     for index in range(3):
         photo = SynthPhotos().photo(3, index)
         expected, *dogs = (read(photo.rgb, corners(photo.dogs[0].box_xywh)) for read in (in_torch, *in_onnx))
