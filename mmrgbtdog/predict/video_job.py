@@ -11,7 +11,7 @@ from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import tracks_files
 from mmrgbtdog.predict.predictor import Predictor
-from mmrgbtdog.predict.videos import check_max_dogs, work_folder, write_tracks
+from mmrgbtdog.predict.videos import check_max_dogs, protect_tracks, work_folder, write_tracks
 from mmrgbtdog.shard import Shard, share
 
 
@@ -67,12 +67,13 @@ class VideoJob:
         """Do the videos that are still to do. Returns a line for each that was skipped, in whole or part."""
         done, skipped = {item["video"] for item in self._journal}, []
         for name in (name for name in self._mine if name not in done):
+            csv_path = self._journal.folder / self._csv_names[name]
             try:
+                protect_tracks(csv_path)  # Another job may have written them since this one began.
                 video = Video(self._videos[name])
             except InputError as error:
                 skipped.append(str(error))
                 continue
-            csv_path = self._journal.folder / self._csv_names[name]
             damage = write_tracks(video, csv_path, *self._options)
             absent = [file.name for file in tracks_files(csv_path) if not file.exists()]
             self._journal.append({"video": name, "damage": damage, "absent": absent})

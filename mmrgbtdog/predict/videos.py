@@ -34,8 +34,8 @@ def track_video(
     work = work_folder(Path(csv_path))
     if overwrite:
         shutil.rmtree(work, ignore_errors=True)
-    for path in tracks_files(Path(csv_path)):
-        protect_result(path, overwrite or work.exists())
+    else:
+        protect_tracks(Path(csv_path))
     damage = write_tracks(
         Video(video), Path(csv_path), predictor or Predictor(), keypoints, overlay, max_dogs
     )
@@ -45,6 +45,12 @@ def track_video(
 
 def work_folder(csv_path: Path) -> Path:
     return csv_path.with_name(f".{csv_path.name}.work")
+
+
+def protect_tracks(csv_path: Path) -> None:
+    """Refuse to write over a video's results, unless an interrupted run was already doing so."""
+    for path in tracks_files(csv_path):
+        protect_result(path, work_folder(csv_path).exists())
 
 
 def check_max_dogs(max_dogs: int | None) -> None:

@@ -109,6 +109,19 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(originals, done, tmp_path,
     assert predictor.network.calls == {"read": 30, "masks": 0}.get(stage, 14)
 
 
+def test_a_resumed_job_keeps_results_made_meanwhile(originals, tmp_path, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(ToyNetwork, "__call__", interrupt)
+        predict_files(originals, tmp_path, ToyPredictor())
+    track_video(originals / "b" / "rex.MOV", tmp_path / "b" / "rex.csv", ToyPredictor(), max_dogs=1)
+    (skipped,) = predict_files(originals, tmp_path, ToyPredictor())
+    assert "rex.csv exists" in skipped
+    assert read_tracks(tmp_path / "b" / "rex.csv").individuals == ("dog1",)
+
+
 def test_merged_shards_equal_the_unsplit_job(originals, done, tmp_path):
     for number in (3, 1):
         predict_files(originals, tmp_path, ToyPredictor(), shard=Shard(number, 3))
