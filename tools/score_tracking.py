@@ -136,7 +136,7 @@ def report(clips: list[dict[str, tuple[float, float]]]) -> None:
 
 
 def synth_clips(motion: Path, backgrounds: Path, split: str) -> SynthClips:
-    """No model trains on the held-out backgrounds. Each split takes half of them."""
+    """Each split takes half of the backgrounds that the finder never saw. `fast` saw them as backdrops."""
     held_out = [path for path in find_photos(backgrounds) if is_validation(path)]
     performances = [read_performance(path) for path in find_clips(motion, split)]
     return SynthClips(performances, Backdrops(held_out[split == "test" :: 2]))

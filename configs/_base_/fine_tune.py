@@ -9,7 +9,11 @@ own_labels = dict(_delete_=True, type="OwnLabelsDataset")
 train_dataloader = dict(
     batch_size=8,
     sampler=dict(type="InfiniteSampler"),
-    dataset=dict(own_labels, part="train", pipeline=[dict(type="LoadDog"), *_base_.augment]),
+    dataset=dict(
+        own_labels,
+        part="train",
+        pipeline=[dict(type="LoadDog"), *_base_.augment, dict(type="RoughFootage"), *_base_.pack_targets],
+    ),
 )
 val_dataloader = dict(dataset=dict(own_labels, part="val", pipeline=_base_.test_pipeline, test_mode=True))
 test_dataloader = val_dataloader

@@ -28,7 +28,8 @@ augment = [
     ),
     dict(type="CropDog", input_size=input_size),
     dict(type="BlurHueNoise", prob=0.2),
-    dict(type="RoughFootage"),
+]
+pack_targets = [
     dict(type="GenerateTarget", encoder=dict(type="DogTargets")),
     dict(type="PackPoseInputs", meta_keys=()),
 ]
@@ -60,7 +61,7 @@ train_dataloader = dict(
             *(dict(photos, part="train", pipeline=load) for photos in _base_.keypoint_photos),
         ],
         sample_ratio_factor=[3, 0.7, 1, 2, 4, 6, 3, 2, 3, 1],
-        pipeline=augment,
+        pipeline=[*augment, dict(type="RoughFootage", scenery="data/backgrounds/images"), *pack_targets],
     ),
 )
 val_dataloader = dict(

@@ -1,11 +1,13 @@
 """What training the `fast` student adds: a teacher's doubts, the faults of real footage, and Muon."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from mmcv.transforms import BaseTransform
 from mmpose.registry import DATASETS, OPTIMIZERS, TRANSFORMS
 
+from mmrgbtdog.io.images import find_photos, read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.mm.datasets import CocoDogDataset
 from mmrgbtdog.nets.muon import Muon
@@ -47,16 +49,21 @@ class WeighByScore(BaseTransform):
 class RoughFootage(BaseTransform):
     """Give the crop the faults of a phone or pen camera, and with probability `occlusion` hide some of it.
 
+    `scenery` is a folder of photos to cut the occluders from.
+
     Changes `img` and `transformed_part_map`. Use it after `CropDog`.
     """
 
-    def __init__(self, occlusion: float = 0.25) -> None:
-        self._occlusion = occlusion
+    def __init__(self, occlusion: float = 0.3, scenery: str | None = None) -> None:
+        self._occlusion, self._scenery = occlusion, list(find_photos(Path(scenery))) if scenery else []
 
     def transform(self, results: dict) -> dict:
         rng = np.random.default_rng(np.random.randint(2**31))
         if rng.random() < self._occlusion:
-            results["img"], hidden = occlude(rng, results["img"])
+            scenery = read_photo(self._scenery[rng.integers(len(self._scenery))]) if self._scenery else None
+            results["img"], hidden = occlude(
+                rng, results["img"], None if scenery is None else scenery[..., ::-1]
+            )
             if "transformed_part_map" in results:
                 results["transformed_part_map"] = results["transformed_part_map"] * ~hidden
         results["img"] = degrade(rng, results["img"])

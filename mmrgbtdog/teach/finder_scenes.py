@@ -11,7 +11,7 @@ from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog, corners
 from mmrgbtdog.predict.boxes import box_overlaps, close_up, shrink
 from mmrgbtdog.synth.photos.source import SynthPhotos
-from mmrgbtdog.teach.footage import degrade, occlude
+from mmrgbtdog.teach.footage import degrade, occlude, random_window
 
 SIZE = 256
 
@@ -31,7 +31,7 @@ class FinderScenes:
 
     def scene(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """A picture of `SIZE` pixels and the (N, 4) boxes of its dogs."""
-        canvas = cv2.resize(_window(rng, self._any(rng, self._backgrounds), 0.3), (SIZE, SIZE))
+        canvas = cv2.resize(random_window(rng, self._any(rng, self._backgrounds), 0.3), (SIZE, SIZE))
         boxes = np.zeros((0, 4))
         if rng.random() < 0.5:
             sides = [rng.uniform(220, 380)]
@@ -75,9 +75,9 @@ class FinderScenes:
         while True:
             kind = rng.random()
             if kind < 0.25:
-                rgb, is_dog = _window(rng, self._any(rng, self._cats), 0.65), False
+                rgb, is_dog = random_window(rng, self._any(rng, self._cats), 0.65), False
             elif kind < 0.37:
-                rgb, is_dog = _window(rng, self._any(rng, self._backgrounds), 0.2), False
+                rgb, is_dog = random_window(rng, self._any(rng, self._backgrounds), 0.2), False
             else:
                 rgb, boxes, _ = self._dogs(rng)
                 is_dog = kind > 0.52
@@ -98,7 +98,7 @@ class FinderScenes:
 
     def background(self, rng: np.random.Generator) -> np.ndarray:
         """A dog-free picture, as large as the finder's closest look."""
-        rgb = _window(rng, self._any(rng, self._backgrounds), 0.6)[:, :: rng.choice([-1, 1])]
+        rgb = random_window(rng, self._any(rng, self._backgrounds), 0.6)[:, :: rng.choice([-1, 1])]
         return degrade(rng, cv2.resize(rgb, (480, 352)))
 
     def _subject(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
@@ -126,14 +126,6 @@ class FinderScenes:
 
 def _mean_score(dog: LabelledDog) -> float:
     return 1.0 if dog.keypoint_scores is None else float(dog.keypoint_scores.mean())
-
-
-def _window(rng: np.random.Generator, rgb: np.ndarray, least_share: float) -> np.ndarray:
-    height, width = (np.array(rgb.shape[:2]) * rng.uniform(least_share, 1, 2)).astype(int) + 1
-    top, left = (
-        rng.integers(side - part + 2) for side, part in zip(rgb.shape, (height, width), strict=False)
-    )
-    return rgb[top : top + height, left : left + width]
 
 
 def _covered_share(boxes_xyxy: np.ndarray, cover_xyxy: np.ndarray) -> np.ndarray:

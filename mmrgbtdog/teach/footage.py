@@ -14,7 +14,7 @@ def degrade(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
         image = cv2.cvtColor(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     blur = rng.random()
     if blur < 0.12:
-        image = cv2.blur(image, (int(rng.choice([3, 5, 7])), int(rng.choice([1, 1, 3]))))
+        image = cv2.blur(image, (int(rng.choice([3, 5, 7, 9])), int(rng.choice([1, 1, 3]))))
     elif blur < 0.24:
         zoom = rng.uniform(0.3, 0.7)
         small = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
@@ -22,22 +22,53 @@ def degrade(rng: np.random.Generator, image: np.ndarray) -> np.ndarray:
     return image
 
 
-def occlude(rng: np.random.Generator, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Put a post, some bars or a lump in front, textured from a corner. Also gives the hidden pixels."""
+def occlude(
+    rng: np.random.Generator, image: np.ndarray, scenery: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Put posts, bars, leaves or a lump in front. Also gives the hidden pixels.
+
+    They are cut from a piece of the photo `scenery`, or else from a corner of the picture.
+    """
     height, width = image.shape[:2]
-    cover = np.zeros((height, width), np.uint8)
-    x, y, lean = rng.uniform(0, width), rng.uniform(0, height), rng.normal(0, 0.1) * width
-    kind = rng.random()
-    if kind < 0.4:
-        axes = rng.uniform(0.06, 0.2, 2) * width
-        cv2.ellipse(cover, ((x, y), (2 * axes[0], 2 * axes[1]), rng.uniform(0, 180)), (1,), -1)
+    if scenery is None:
+        top, left = (rng.choice([side // 8, side * 3 // 4]) for side in (height, width))
+        piece, share = image[top : top + height // 8, left : left + width // 8], rng.uniform(0.2, 1)
     else:
-        post = kind < 0.75
-        thickness = round(width * (rng.uniform(0.04, 0.16) if post else rng.uniform(0.01, 0.03)))
-        for left in [x] if post else np.arange(x - width, width, rng.uniform(0.12, 0.3) * width):
-            cv2.line(cover, (round(left), 0), (round(left + lean), height), (1,), max(thickness, 1))
-    top, left = (rng.choice([side // 8, side * 3 // 4]) for side in (height, width))
-    texture = cv2.resize(image[top : top + height // 8, left : left + width // 8], (width, height))
+        piece, share = random_window(rng, scenery, 0.1, 0.5), rng.uniform(0.6, 1)
     paint = np.full_like(image, rng.uniform(0, 220) + rng.uniform(0, 35, 3))
-    share = rng.uniform(0.2, 1)
-    return cv2.copyTo(cv2.addWeighted(texture, share, paint, 1 - share, 0), cover, image.copy()), cover > 0
+    texture = cv2.addWeighted(cv2.resize(piece, (width, height)), share, paint, 1 - share, 0)
+    cover = _cover(rng, height, width)
+    # What is near the lens is out of focus.
+    alpha = cv2.blur(cover.astype(np.float32), (int(rng.choice([1, 3, 5])),) * 2)
+    return cv2.blendLinear(texture, image, alpha, 1 - alpha), cover > 0
+
+
+def random_window(rng: np.random.Generator, image: np.ndarray, least: float, most: float = 1) -> np.ndarray:
+    """A part of the picture, each of whose sides is between those shares of the whole's."""
+    size = np.array(image.shape[:2])
+    part = np.ceil(size * rng.uniform(least, most, 2)).astype(int)
+    top, left = rng.integers(size - part + 1)
+    return image[top : top + part[0], left : left + part[1]]
+
+
+def _cover(rng: np.random.Generator, height: int, width: int) -> np.ndarray:
+    cover = np.zeros((height, width), np.uint8)
+    kind, x, lean = rng.random(), rng.uniform(0.1, 0.9) * width, rng.normal(0, 0.1) * width
+    if kind < 0.15:
+        axes = rng.uniform(0.12, 0.4, 2) * width
+        cv2.ellipse(cover, ((x, rng.uniform(0, height)), axes.tolist(), rng.uniform(0, 180)), (1,), -1)
+    elif kind < 0.35:
+        cells = rng.integers(5, 16)
+        leaves = cv2.resize(rng.random((cells, cells)), (width, height), interpolation=cv2.INTER_CUBIC)
+        cover[leaves > rng.uniform(0.7, 0.9)] = 1
+    else:
+        if kind < 0.8:
+            lefts, thickness = [x, rng.uniform(-width, 2 * width)], rng.uniform(0.04, 0.25)
+        else:
+            lefts = np.arange(x - width, width, rng.uniform(0.08, 0.3) * width).tolist()
+            thickness = rng.uniform(0.005, 0.03)
+        for left in lefts:
+            cv2.line(
+                cover, (round(left), 0), (round(left + lean), height), (1,), max(round(thickness * width), 1)
+            )
+    return cover
