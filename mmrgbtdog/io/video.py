@@ -83,7 +83,7 @@ class Video:
                 raise InputError(f"{self.path}: no frame of it can be decoded. Copy or export it again.")
             self._display = _Display.of(first, stream)
             self._origin_s = _stamp_s(first, container, stream) or 0.0
-            self._step_s = 1 / float(stream.guessed_rate or _USUAL_RATE)
+            self._step_s = _frame_s(stream)
             self.expected_frames = stream.frames or round(_duration_s(container) / self._step_s) or None
             self.created = container.metadata.get("creation_time")
         size = (self._display.width, self._display.height)
@@ -185,7 +185,8 @@ class Video:
         promised_s = 0.0 if container.format.name == "avi" else _duration_s(container)
         remedy = f"The results cover the {count} frames that could be decoded. Copy or export it again."
         self.damage = None
-        if 0 < end_s < promised_s - _SHORTFALL_S:
+        # Some formats do not say how long the last frame lasts.
+        if 0 < end_s < promised_s - _SHORTFALL_S - _frame_s(stream):
             self.damage = f"{self.path}: cut short at {end_s:.1f} s of {promised_s:.1f} s. {remedy}"
         elif first_fault is not None:
             self.damage = f"{self.path}: damaged, first near frame {first_fault}. {remedy}"
@@ -195,6 +196,10 @@ def _stamp_s(picture: av.VideoFrame, container: InputContainer, stream: VideoStr
     # AVI stores only the order of decoding, from which FFmpeg guesses shuffled times.
     ticks = picture.dts if container.format.name == "avi" else picture.pts
     return None if ticks is None else float(ticks * (stream.time_base or 0))
+
+
+def _frame_s(stream: VideoStream) -> float:
+    return 1 / float(stream.guessed_rate or _USUAL_RATE)
 
 
 def _duration_s(container: InputContainer) -> float:

@@ -45,7 +45,10 @@ def name_files(
         if path.is_dir() and not found:
             raise InputError(f"{path}: no {kinds} in it. They must end in one of {' '.join(suffixes)}.")
         files += found or [path]
-    root = os.path.commonpath([path if path.is_dir() else path.parent for path in inputs])
+    try:
+        root = os.path.commonpath([path if path.is_dir() else path.parent for path in inputs])
+    except ValueError as error:
+        raise InputError("Give one or more inputs, all on one drive. Run other drives apart.") from error
     named: tuple[dict[str, Path], dict[str, Path]] = ({}, {})
     for file in files:
         named[videos and file.suffix.lower() in VIDEO_SUFFIXES][file.relative_to(root).as_posix()] = file

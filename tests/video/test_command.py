@@ -198,6 +198,12 @@ def test_bad_videos_are_named_and_the_rest_is_done(clips, tmp_path, monkeypatch,
     assert main(["predict", str(clips / "a"), "--out", str(tmp_path / "other"), "--max-dogs", "0"]) == 1
 
 
+def test_inputs_with_no_common_folder_are_refused(tmp_path):
+    """As on two of Windows's drives."""
+    with pytest.raises(InputError, match="one drive"):
+        predict_files([], tmp_path, ToyPredictor())
+
+
 def test_results_never_collide():
     videos = ["a.mp4", "a.MOV", "a.mp4.avi", "b.mp4", "b.times.mp4", "C.mp4", "c.mp4", "d/a.v2.mp4"]
     assert [name.as_posix() for name in csv_names(videos).values()] == [

@@ -111,6 +111,15 @@ def test_a_truncated_file_is_read_as_far_as_it_goes_and_named(tmp_path, name):
     assert f"the {count} frames" in video.damage
 
 
+def test_a_sound_file_of_one_frame_a_second_is_not_cut_short(tmp_path):
+    with av.open(str(tmp_path / "a.wmv"), "w") as container:
+        stream = container.add_stream("wmv2", rate=1, width=64, height=48)
+        for rgb in ramp(4):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, "rgb24")))
+    video = Video(tmp_path / "a.wmv")
+    assert ([frame.time_s for frame in video.frames()], video.damage) == ([0, 1, 2, 3], None)
+
+
 def test_decoding_goes_on_after_damage(tmp_path):
     path = encode(tmp_path / "a.mp4", noise())
     data = bytearray(path.read_bytes())
