@@ -46,7 +46,7 @@ def _turned(axis_angle: Vector, vector: Vector) -> Vector:
 
 @numba.njit(cache=True)
 def _row(rows: np.ndarray, index: int) -> Vector:
-    return np.float64(rows[index, 0]), np.float64(rows[index, 1]), np.float64(rows[index, 2])
+    return float(rows[index, 0]), float(rows[index, 1]), float(rows[index, 2])
 
 
 @numba.njit(cache=True)
@@ -57,7 +57,7 @@ def lift_tail(poses: np.ndarray, roots: np.ndarray, base_heights_m: np.ndarray, 
     """
     for index in range(len(poses)):
         pose, height_m = poses[index], base_heights_m[index]
-        up = _row(roots[index], np.int64(2))  # in the parent's axes
+        up = _row(roots[index], 2)  # in the parent's axes
         for joint in range(TAIL[0], TAIL[-1]):
             bone, length_m = _unit_and_length(_blend(1.0, _row(rest, joint + 1), -1.0, _row(rest, joint)))
             direction = _turned(_row(pose, joint), bone)
