@@ -14,6 +14,7 @@ from mmrgbtdog.welfare.ticks import MOVING, Ticks, runs
 
 _FACING_LENGTHS = 0.35  # how much the heading counts in a route, beside the place
 _SLOWEST_SPIN_RAD_S = 1.0
+_BURST_RAD = 5.0  # most of a turn
 _SHORTFALL = 0.4  # a last repeat that lacks this much still counts
 
 
@@ -76,7 +77,11 @@ def _jumps(ticks: Ticks, _: np.ndarray, settings: Settings) -> Iterator[_Span]:
     pauses_s = (jumps[1:, 0] - jumps[:-1, 1]) * TICK_S
     for series in np.split(jumps, np.flatnonzero(pauses_s > settings.longest_between_jumps_s) + 1):
         if len(series) > 1:
-            yield _Span(series[0, 0], series[-1, 1], "wall_bouncing", len(series))
+            # A lone jump just before or after is out of step with the rest.
+            beats = np.diff(series[:, 0])
+            stray = beats > 2 * np.quantile(beats, 0.5, method="lower")
+            kept = series[int(stray[0]) : len(series) - int(stray[-1])]
+            yield _Span(kept[0, 0], kept[-1, 1], "wall_bouncing", len(kept))
 
 
 def _spins(ticks: Ticks, taken: np.ndarray, settings: Settings) -> Iterator[_Span]:
@@ -88,8 +93,14 @@ def _spins(ticks: Ticks, taken: np.ndarray, settings: Settings) -> Iterator[_Spa
         # A spin outlasts a pause, but not walking off or turning the other way.
         ended = taken | _lasting(moving & ~turning, 0.4) | _lasting(moving & ~tight, 0.8)
         for rows in _spells(moving & tight & turning, ended, settings):
-            if (turns := side * turn[rows[0] : rows[-1] + 1].sum() / (2 * np.pi)) > 1.4:
-                yield _Span(rows[0], rows[-1] + 1, "spinning", turns)
+            # Turning to leave, after a pause, is not part of the spin.
+            bursts = np.split(rows, np.flatnonzero(np.diff(rows) * TICK_S > 0.5) + 1)
+            if whole := [
+                burst for burst in bursts if side * turn[burst[0] : burst[-1] + 1].sum() > _BURST_RAD
+            ]:
+                first, stop = whole[0][0], whole[-1][-1] + 1
+                if (turns := side * turn[first:stop].sum() / (2 * np.pi)) > 1.4:
+                    yield _Span(first, stop, "spinning", turns)
 
 
 def _lasting(mask: np.ndarray, seconds: float) -> np.ndarray:

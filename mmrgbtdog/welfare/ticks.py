@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import binary_dilation, gaussian_filter1d, maximum_filter1d
 
 from mmrgbtdog.welfare.measures import POSTURES, STATES
 from mmrgbtdog.welfare.settings import Settings
@@ -12,6 +12,7 @@ from mmrgbtdog.welfare.smoothing import TICK_S, cheapest_states, resample, smoot
 STANDING, MOVING, SITTING, LYING, REARING = range(len(POSTURES))
 NOT_VISIBLE, NOT_RECORDED = STATES.index("not_visible"), STATES.index("not_recorded")
 _HALF_TORSO_LENGTHS = 0.25
+_EDGE_SHARE, _EDGE_TICKS = 0.4, 7
 _ROUNDING_S = 0.002  # of stored times
 _LONE_FRAME_S = 0.1
 
@@ -94,17 +95,23 @@ def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, setti
     shapes = resample(at, frames["shapes"], count)
     state = _postures(shapes, step, heading, settings)
     travels = np.isin(state, (MOVING, REARING))
-    return Ticks(state, position[:-1], heading, shapes[:, 3], step * travels, np.arange(count) == count - 1)
+    rearing = shapes[:, 3] * (state != LYING)
+    return Ticks(state, position[:-1], heading, rearing, step * travels, np.arange(count) == count - 1)
 
 
 def _postures(shapes: np.ndarray, step: np.ndarray, heading: np.ndarray, settings: Settings) -> np.ndarray:
     """The likeliest postures that seldom change. Turning on the spot is moving."""
     swing = _HALF_TORSO_LENGTHS * np.diff(heading, append=heading[-1])
     speed = np.hypot(step, swing) / TICK_S
-    moving = (speed / settings.moving_lengths_per_s - 0.5).clip(0, 1)
-    on_feet = shapes[:, 0]
+    # Smoothing spreads a quick start back in time, so beside one the bar is higher.
+    bar = np.maximum(settings.moving_lengths_per_s, _EDGE_SHARE * maximum_filter1d(speed, _EDGE_TICKS))
+    moving = (speed / bar - 0.5).clip(0, 1)
     # Doubt between standing and moving must not count against being on its feet.
     splits = np.stack([1 - moving, moving], axis=1) / np.maximum(moving, 1 - moving)[:, None]
-    likelihood = np.hstack([on_feet[:, None] * splits, shapes[:, 1:]])
+    likelihood = np.hstack([shapes[:, :1] * splits, shapes[:, 1:]])
     changes = (1 - np.eye(len(POSTURES))) * settings.shortest_posture_s / TICK_S / 2
-    return cheapest_states(-likelihood, np.tile(changes, (len(step), 1, 1)))
+    # A jump is brief, but starts and ends on the feet.
+    changes[REARING] = changes[:, REARING] = changes[REARING] * (1 / 3, 1 / 3, 1, 2, 0)
+    state = cheapest_states(-likelihood, np.tile(changes, (len(step), 1, 1)))
+    # Pushing off and landing are not standing still.
+    return np.where((state == STANDING) & binary_dilation(state == REARING, iterations=2), MOVING, state)

@@ -162,3 +162,15 @@ def test_any_frames_add_up(seed, count, unseen, block):
     assert np.isfinite(night.travel).all()
     assert np.nanmax(np.abs(night.path[:, 1:]), initial=0) < 10
     assert night.timeline == measure(toy_track(frames, 1000)).timeline
+
+
+def test_a_stray_jump_or_a_turn_to_leave_does_not_make_a_bout():
+    assert measured([REST, wall_bouncing(1), still("standing", 3), wall_bouncing(2), REST]).bouts == []
+    assert measured([REST, spinning(2.2), still("standing", 2), spinning(0.6), REST]).bouts == []
+
+
+def test_a_sleeping_dog_that_is_misread_for_single_frames_does_not_bounce():
+    frames = toy_frames([still("lying", 60)], fps=5, noise=0.03)
+    frames["shapes"][5::10] = (0, 0, 0, 1)
+    night = measure(toy_track(frames))
+    assert (night.bouts, night.distance, night.postures_s["lying"]) == ([], 0, 60)
