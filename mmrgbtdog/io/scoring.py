@@ -56,7 +56,7 @@ class Scoring:
     rows: list[ScoredRow]
     readings: dict[str, list[tuple[Moment, Moment]]]
     scorer: str
-    media: str
+    media: frozenset[str]
     offset_s: float
 
 
@@ -80,7 +80,7 @@ def read_scoring(path: Path) -> Scoring:
             "or export tabular or aggregated events from BORIS."
         )
     scorer = _only_value(path, lines, "scorer", "scorers")
-    return Scoring(path, rows, _readings(rows), scorer, lines[0].cells.get("media", ""), _offset_s(lines[0]))
+    return Scoring(path, rows, _readings(rows), scorer, _media(lines[0]), _offset_s(lines[0]))
 
 
 def _plain(cell: str) -> str:
@@ -150,6 +150,13 @@ def _readings(rows: Sequence[ScoredRow]) -> dict[str, list[tuple[Moment, Moment]
             "Write all times in seconds, as h:mm:ss from the start, or as times of day."
         )
     return readings
+
+
+def _media(line: TableRow) -> frozenset[str]:
+    """BORIS lists the files in a column, or in lines above the header. Their folders' names do no harm."""
+    above = (cells[1] for cells in line.title if len(cells) > 1 and cells[0].lower().startswith("player #"))
+    paths = "|".join([line.cells.get("media", ""), *above])
+    return frozenset(name.strip() for name in re.split(r"[\\/|;:,]", paths))
 
 
 def _offset_s(line: TableRow) -> float:

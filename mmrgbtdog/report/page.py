@@ -14,7 +14,7 @@ from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.data_uris import data_uri
 from mmrgbtdog.report.floor import SHADES, FloorMap
 from mmrgbtdog.report.footage import Reel
-from mmrgbtdog.report.tables import Table
+from mmrgbtdog.report.tables import Table, mean_speed
 from mmrgbtdog.report.timeline import draw_timeline
 from mmrgbtdog.welfare.measures import POSTURES, Measures
 
@@ -61,6 +61,7 @@ def write_page(
         name=name,
         night=measures,
         states_s=measures.states_s,
+        speed=mean_speed(measures),
         clock=clock,
         tables=tables,
         timeline=draw_timeline(measures, clock) if measures.duration_s else None,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
+from pathlib import PurePath
 from typing import NamedTuple
 
 from mmrgbtdog.errors import InputError
@@ -111,9 +112,7 @@ class PersonScoring:
     def _spans(
         self, moments: Sequence[tuple[Moment, Moment]], clock: Clock, end_s: float, footage: Sequence[Reel]
     ) -> list[Span]:
-        # Times taken from a video that cuts pauses short are put back on the night's.
-        reels = [reel for reel in footage if reel.played_s and reel.path.name in self.scoring.media]
-        spans = []
+        reels, spans = self._played(footage), []
         for row, pair in zip(self.scoring.rows, moments, strict=True):
             start_s, stop_s = (self._time_s(moment, clock, end_s, reels) + self.shift_s for moment in pair)
             if stop_s < start_s:
@@ -128,6 +127,17 @@ class PersonScoring:
                 "Check that it scores this night, and check --start and --scoring-shift."
             )
         return spans
+
+    def _played(self, footage: Sequence[Reel]) -> list[Reel]:
+        """The first of the night's videos that BORIS played. It may start late, and cut pauses short."""
+        stems = {PurePath(name).stem for name in self.scoring.media}
+        for first in footage:
+            if first.path.name in self.scoring.media:
+                return [reel for reel in footage if reel.path == first.path]
+            # The original of one of `predict`'s overlays has no cuts.
+            if first.tracks and first.tracks.stem in stems:
+                return [first]
+        return []
 
     def _time_s(self, moment: Moment, clock: Clock, end_s: float, reels: Sequence[Reel]) -> float:
         if not isinstance(moment, time | datetime):

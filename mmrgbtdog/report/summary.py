@@ -13,7 +13,7 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.footage import Reel
-from mmrgbtdog.report.tables import Table
+from mmrgbtdog.report.tables import Table, mean_speed
 from mmrgbtdog.report.wording import LABELS, amount, duration, two_decimals
 from mmrgbtdog.welfare.measures import FLAGS, Measures
 
@@ -50,6 +50,8 @@ def write_summary(
         "not_recorded_s": states_s["not_recorded"],
         "distance_m": measures.distance if measures.unit == "m" else None,
         "distance_body_lengths": measures.distance / measures.body_length,
+        "speed_m_per_s": mean_speed(measures) if measures.unit == "m" else None,
+        "speed_body_lengths_per_s": mean_speed(measures) / measures.body_length,
         "postures_s": measures.postures_s,
         "bouts": [bout._asdict() for bout in measures.bouts],
         "agreement": tables["agreement"].records(),

@@ -45,6 +45,12 @@ def distance_between(measures: Measures, edges_s: np.ndarray) -> np.ndarray:
     return np.histogram(starts_s.clip(edges_s[0], edges_s[-1]), edges_s, weights=distances)[0]
 
 
+def mean_speed(measures: Measures) -> float:
+    """A second, over the time in which distance is counted; NaN if there is none."""
+    travelling_s = measures.postures_s["moving"] + measures.postures_s["rearing"]
+    return measures.distance / travelling_s if travelling_s else np.nan
+
+
 def night_tables(measures: Measures, clock: Clock) -> dict[str, Table]:
     unit = measures.unit.replace(" ", "_")
     when = ("start_s", "end_s", "duration_s", "start_time")
@@ -62,6 +68,7 @@ def night_tables(measures: Measures, clock: Clock) -> dict[str, Table]:
         "bout_totals": _bout_totals(measures),
         "occupancy": _occupancy(measures, unit),
         "path": Table(("time_s", f"x_{unit}", f"y_{unit}"), np.asarray(measures.path, float)),
+        "speed": Table(("start_s", f"speed_{unit}_per_s"), np.asarray(measures.travel, float)),
     }
 
 

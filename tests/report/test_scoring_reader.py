@@ -149,6 +149,20 @@ def test_times_taken_from_the_overlay_get_its_cut_pauses_back(tmp_path):
     assert placed(tmp_path, text.format("phone.mp4"), footage=overlay) == [(50, 200, "lying")]
 
 
+@pytest.mark.parametrize("ending", [".mp4", ".overlay.mp4"])
+def test_times_taken_from_a_later_video_count_from_its_start(tmp_path, ending):
+    footage = [
+        Reel(tmp_path / f"{name}{ending}", start_s, start_s + 3599, 0, tmp_path / f"{name}.csv")
+        for name, start_s in (("1", 0), ("11", 3600), ("12", 7200))
+    ]
+    for media, start_s in (r"C:\pen\11.mp4", 3600), ("11.mp4|12.mp4", 3600), ("1.mp4", 0), ("111.mp4", 0):
+        text = f"Source,Behavior,Start (s),Stop (s)\nplayer #1:{media},lying,50,200\n"
+        assert placed(tmp_path, text, footage=footage) == [(start_s + 50, start_s + 200, "lying")]
+    old = "Player #1,11.mp4\nPlayer #1,12.mp4\nTime,Media file path,Behavior,Status\n"
+    old += "4000,12.mp4,sit,START\n4100,12.mp4,sit,STOP\n"
+    assert placed(tmp_path, old, footage=footage) == [(7600, 7700, "sitting")]
+
+
 def test_start():
     assert read_start("10pm") == read_start("22:00") == time(22)
     assert (

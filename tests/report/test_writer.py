@@ -93,6 +93,14 @@ def test_a_night_past_midnight(tmp_path, london):
     assert "It covered 300 m.\nRepetitive bouts: 1 of circling." in in_brief(tmp_path)
 
 
+def test_speed(tmp_path):
+    write_report(tmp_path, toy_measures([("moving", 4), ("person", 3), ("lying", 2)]))
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    assert (summary["speed_m_per_s"], summary["speed_body_lengths_per_s"]) == (0.5, 0.625)
+    assert [row["speed_m_per_s"] for row in table(tmp_path, "speed")] == ["0.5"] * 4 + ["0"] * 2
+    assert "metres, at 0.5 a second" in page(tmp_path)
+
+
 def test_the_clocks_go_back(london):
     night = toy_measures([("not_visible", 4 * 3600)])
     ticks = draw_timeline(night, Clock.of(night, read_start("2026-10-25 00:00"))).ticks
