@@ -36,6 +36,7 @@ def to_open3d(mesh: "Mesh") -> Any:
 def write_with_open3d(path: Path, mesh: "Mesh") -> None:
     """In the format of the suffix: PLY, STL or OFF, with no rig."""
     with atomic_path(path) as partial:
+        partial.touch()  # Open3D would not say why it cannot.
         if not import_open3d().io.write_triangle_mesh(str(partial), to_open3d(mesh)):
             raise InputError(f"{path}: Open3D cannot write it. Use a writable .ply, .stl or .off path.")
 
@@ -53,5 +54,6 @@ def write_point_cloud(path: Path, depth_m: np.ndarray, colours: np.ndarray, came
     cloud = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(points_m))
     cloud.colors = open3d.utility.Vector3dVector(colours[read] / 255)
     with atomic_path(path) as partial:
+        partial.touch()  # Open3D would not say why it cannot.
         if not open3d.io.write_point_cloud(str(partial), cloud):
             raise OSError(f"{path} could not be written.")

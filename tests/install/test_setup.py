@@ -79,9 +79,10 @@ def test_the_wheel_holds_every_file_of_the_package_and_what_mim_looks_for(source
 
     shipped = {"mmrgbtdog.pth", "mmrgbtdog/zoo/ssvm.npz", *files("mmrgbtdog")}
     shipped |= {f"mmrgbtdog/.mim/{name}" for name in (*files("configs"), "tools/train.py", "model-index.yml")}
+    (source / "mmrgbtdog/zoo/link.npz").symlink_to("pose_prior.npz")
     held = build(source, "build_wheel", tmp_path)
     assert shipped - held == set()
-    assert "mmrgbtdog/zoo/fast.onnx" not in held
+    assert "mmrgbtdog/zoo/link.npz" not in held
 
 
 def test_an_editable_install_holds_the_startup_hook(source, tmp_path):
