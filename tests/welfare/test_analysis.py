@@ -166,7 +166,7 @@ def test_any_frames_add_up(seed, count, unseen, block):
 
 def test_a_stray_jump_or_a_turn_to_leave_does_not_make_a_bout():
     assert measured([REST, wall_bouncing(1), still("standing", 3), wall_bouncing(2), REST]).bouts == []
-    assert measured([REST, spinning(2.2), still("standing", 2), spinning(0.6), REST]).bouts == []
+    assert measured([REST, spinning(2), still("standing", 2), spinning(0.75)]).bouts == []
 
 
 def test_a_sleeping_dog_that_is_misread_for_single_frames_does_not_bounce():
