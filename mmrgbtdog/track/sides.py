@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmrgbtdog import schema
+from mmrgbtdog.viterbi import cheapest_states
 
 # The left members of each group: keypoints, then parts.
 _GROUPS = (
@@ -59,27 +60,14 @@ def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, s
         for into in speeds_in
     ]
     overruling = _OVERRULING * np.gradient(times_s) * (np.linalg.norm(spans, axis=2) * weights).sum(1)
-    return _viterbi(
-        (np.transpose(kinks, (2, 0, 1)) * [[1, _PROOF], [_PROOF, _PROOF]]).tolist(), overruling.tolist()
-    )
-
-
-def _viterbi(kinks: list[list[list[float]]], overruling: list[float]) -> np.ndarray:
-    """A state is 2 x whether the last frame is exchanged + whether this one is."""
-    costs = [(state >> 1) * overruling[0] + (state & 1) * overruling[1] for state in range(4)]
-    origins = []
-    for kink, price in zip(kinks, overruling[2:], strict=True):
-        choices = [
-            min((costs[2 * a + b] + kink[a ^ b][b ^ c] + c * price, 2 * a + b) for a in (0, 1))
-            for b in (0, 1)
-            for c in (0, 1)
-        ]
-        costs = [cost for cost, _ in choices]
-        origins.append([origin for _, origin in choices])
-    states = [costs.index(min(costs))]
-    for origin in reversed(origins):
-        states.append(origin[states[-1]])
-    return np.array([states[-1] >> 1, *(state & 1 for state in reversed(states))], bool)
+    turning = np.transpose(kinks, (2, 0, 1)) * [[1, _PROOF], [_PROOF, _PROOF]]
+    # From the second frame on, a state is whether the frame before is exchanged, and whether this one is.
+    before, now = np.array([0, 0, 1, 1]), np.array([0, 1, 0, 1])
+    costs, changes = now * overruling[1:, None], before ^ now
+    costs[0] += before * overruling[0]
+    step_costs = np.where(now[:, None] == before, turning[:, changes[:, None], changes], np.inf)
+    states = cheapest_states(costs, np.pad(step_costs, ((1, 0), (0, 0), (0, 0))))
+    return np.array([before[states[0]], *now[states]], bool)
 
 
 def part_table(swapped: Sequence[Sides]) -> np.ndarray:

@@ -4,9 +4,13 @@ import numba
 import numpy as np
 from scipy.linalg import solveh_banded
 
+from mmrgbtdog import viterbi
+
 TICK_S = 0.1
 _CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
 _OUTLIER_LENGTHS = 0.08
+
+cheapest_states = numba.njit(cache=True)(viterbi.cheapest_states)  # a night has up to a million steps
 
 
 def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
@@ -62,22 +66,3 @@ def unwrap_heading(times_s: np.ndarray, facing: np.ndarray) -> np.ndarray:
     jerks = np.abs(turns[:, None] - expected[..., None]) / (0.3 + 0.8 * gaps_s[..., None])
     states = cheapest_states(costs, np.where(now[:, None] == before, jerks, np.inf))
     return np.unwrap(angles + np.pi * now[states])
-
-
-@numba.njit(cache=True)
-def cheapest_states(costs: np.ndarray, step_costs: np.ndarray) -> np.ndarray:
-    """Viterbi: the (N,) states with the least sum of (N, K) `costs` and (N, from, to) `step_costs`."""
-    steps, states = costs.shape
-    came_from, totals = np.zeros((steps, states), np.int64), costs[0].copy()
-    for step in range(1, steps):
-        before = totals.copy()
-        for state in range(states):
-            best, source = before[state] + step_costs[step, state, state], state
-            for other in range(states):
-                if before[other] + step_costs[step, other, state] < best:
-                    best, source = before[other] + step_costs[step, other, state], other
-            totals[state], came_from[step, state] = best + costs[step, state], source
-    chosen = np.full(steps, totals.argmin())
-    for step in range(steps - 1, 0, -1):
-        chosen[step - 1] = came_from[step, chosen[step]]
-    return chosen
