@@ -29,6 +29,10 @@ OPENMMLAB = [
     "chumpy==0.66" + WITH_XTCOCOTOOLS,  # mmpose requires it, and later releases fail to build
     "numpy<2" + WITH_XTCOCOTOOLS,  # the xtcocotools wheel is built against numpy 1
 ]
+OPEN3D = [
+    "open3d-cpu; sys_platform == 'linux' and platform_machine == 'x86_64'",  # built for nothing else
+    "open3d; sys_platform != 'linux' or platform_machine != 'x86_64'",
+]
 DOCUMENTED_LINKS = ("accurate.pth", "ssvm.npz")
 MIM_FILES = ("model-index.yml", "configs/**/*.py", "configs/**/*.yml", "configs/**/*.md", "tools/*.py")
 
@@ -96,8 +100,8 @@ setup(
         "trimesh",
     ],
     extras_require={
-        "open3d": ["open3d-cpu"],
-        "dev": ["hypothesis", "mypy", "open3d-cpu", "pytest", "pytest-xdist", "ruff", "selenium"],
+        "open3d": OPEN3D,
+        "dev": [*OPEN3D, "hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "selenium"],
     },
     entry_points={"console_scripts": ["mmrgbtdog = mmrgbtdog.cli.main:main"]},
     cmdclass={"build_py": BuildWithExtraFiles},

@@ -19,7 +19,8 @@ def import_open3d() -> ModuleType:
         import open3d
     except (ImportError, OSError) as error:
         raise InputError(
-            f"This needs Open3D ({error}). Run `pip install open3d-cpu`, with libusb-1.0-0."
+            f"This needs Open3D ({error}). Run `pip install open3d`; "
+            "on x86-64 Linux, `open3d-cpu` is smaller, and either needs libusb-1.0-0."
         ) from error
     return open3d
 

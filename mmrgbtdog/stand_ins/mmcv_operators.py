@@ -10,7 +10,7 @@ def __getattr__(name: str) -> Callable[..., None]:
     def missing(*args: object, **kwargs: object) -> None:
         raise RuntimeError(
             f"{name} is a compiled operator, which mmcv-lite lacks. To get it: pip uninstall mmcv-lite, "
-            "then pip install openmim and mim install 'mmcv>=2.0.1,<2.2'."
+            "then install 'mmcv>=2.0.1,<2.2' as mmcv's guide says, without letting it upgrade numpy."
         )
 
     return missing

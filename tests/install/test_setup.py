@@ -12,17 +12,17 @@ from toy_dogs import REPO
 
 @pytest.fixture
 def required(monkeypatch):
-    """What `setup.py` asks for on a Python version, by name."""
+    """What `setup.py` asks for on a Python version and platform, by name."""
 
-    def read(python, mmcv="lite"):
+    def read(python, mmcv="lite", extra=None, **platform):
         given = {}
         monkeypatch.chdir(REPO)
         monkeypatch.setenv("MMRGBTDOG_MMCV", mmcv)
         monkeypatch.setattr(setuptools, "setup", lambda **options: given.update(options))
         runpy.run_path("setup.py")
         versions = {}
-        for wanted in map(Requirement, given["install_requires"]):
-            if wanted.marker is None or wanted.marker.evaluate({"python_version": python}):
+        for wanted in map(Requirement, given["install_requires"] + given["extras_require"].get(extra, [])):
+            if wanted.marker is None or wanted.marker.evaluate({"python_version": python, **platform}):
                 versions[wanted.name] = wanted.specifier & versions.get(wanted.name, "")
         return versions
 
@@ -47,6 +47,17 @@ def test_the_line_for_a_full_mmcv_accepts_any_that_is_there(required):
     versions = required("3.11", mmcv="full")
     assert "mmcv-lite" not in versions
     assert all(version in versions["mmcv"] for version in ("2.0.1", "2.1.0", "2.2.0"))
+
+
+@pytest.mark.parametrize("extra", ["open3d", "dev"])
+def test_each_platform_gets_an_open3d_that_is_built_for_it(required, extra):
+    for system, machine, wanted in (
+        ("linux", "x86_64", "open3d-cpu"),
+        ("darwin", "arm64", "open3d"),
+        ("win32", "AMD64", "open3d"),
+    ):
+        versions = required("3.11", extra=extra, sys_platform=system, platform_machine=machine)
+        assert versions.keys() & {"open3d", "open3d-cpu"} == {wanted}
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,7 @@ def test_the_hook_stands_in_for_missing_operators_and_yields_to_real_ones(tmp_pa
     (tmp_path / "mmcv").mkdir()
     (tmp_path / "mmcv" / "__init__.py").touch()
     code = "import mmcv._ext as ext; print(ext.nms())"
-    assert "mim install" in start_with_the_hook(tmp_path, code).stderr
+    assert "pip uninstall mmcv-lite" in start_with_the_hook(tmp_path, code).stderr
     (tmp_path / "mmcv" / "_ext.py").write_text("def nms(): return 'compiled'")
     assert start_with_the_hook(tmp_path, code).stdout.strip() == "compiled"
 
