@@ -57,6 +57,14 @@ def test_a_published_model_and_its_twin_read_as_the_checkpoint_does(toy_run, toy
         assert np.mean(dog.silhouette == original.silhouette) > 0.995
 
 
+def test_a_dated_name_does_not_replace_the_file_without_the_date(tmp_path):
+    np.savez(tmp_path / "new.npz", w=1)
+    (tmp_path / "dog.npz").write_text("earlier")
+    with pytest.raises(InputError, match="reads as a hash"):
+        publish(tmp_path / "new.npz", tmp_path / "dog-20260314.npz")
+    assert (tmp_path / "dog.npz").read_text() == "earlier"
+
+
 def test_publishing_in_the_zoo_replaces_the_files_and_keeps_no_stale_figure(tmp_path, monkeypatch):
     folder = tmp_path / "mmrgbtdog" / "zoo"
     folder.mkdir(parents=True)

@@ -72,7 +72,8 @@ def collect_real_dogs(
                     np.save(partial, texels)
             journal.append(files)
     written = {out / name for files in journal for name in files}
-    for earlier in {*out.glob(f"{SHAPES}/[0-9]*.obj"), *out.glob(f"{COATS}/[0-9]*.npy")} - written:
+    numbered = "[0-9]" * 5  # other files may be the user's own
+    for earlier in {*out.glob(f"{SHAPES}/{numbered}.obj"), *out.glob(f"{COATS}/{numbered}.npy")} - written:
         earlier.unlink()
     journal.finish()
     return len(good)

@@ -36,6 +36,9 @@ def publish(
             raise InputError(f"{path}: no such file. Check its name and folder.")
     if out.is_dir() or (weights.suffix in (".npz", ".onnx") and out.suffix != weights.suffix):
         raise InputError(f"{out}: give the name of a file, such as {out.stem or 'model'}{weights.suffix}.")
+    link = out.with_stem(name_of(out))
+    if link != out and link.exists() and not link.is_symlink():
+        raise InputError(f"{out}: its ending reads as a hash, so it would replace {link}. Give another name.")
     figures = read_figures(Path(results)) if results else None
 
     with TemporaryDirectory() as folder:
@@ -50,7 +53,6 @@ def publish(
         for source, target in zip(files.values(), written, strict=True):
             with atomic_path(target) as partial:
                 shutil.copyfile(source, partial)
-    link = out.with_stem(name_of(out))
     with atomic_path(link) as partial:
         partial.symlink_to(written[0].name)
 
