@@ -104,7 +104,10 @@ def _track(
     from mmrgbtdog.predict.predictor import Predictor
     from mmrgbtdog.predict.video_job import VideoJob, csv_names
 
-    root = os.path.commonpath([video.parent for video in videos])
+    try:
+        root = os.path.commonpath([video.parent for video in videos])
+    except ValueError as error:
+        raise InputError("The videos are on several drives. Copy a night's videos to one.") from error
     named = {video.relative_to(root).as_posix(): video for video in videos}
     job = VideoJob(videos, named, folder, Predictor(model, device), None, False, None, False, None)
     skipped = job.run()

@@ -1,6 +1,7 @@
 """`mmrgbtdog report`, and the report's options of `kennel`."""
 
 import json
+import ntpath
 import shutil
 from datetime import datetime
 
@@ -133,3 +134,9 @@ def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(vide
     ]
     assert night["start"] is None
     assert any("do not all tell the time" in caution for caution in night["cautions"])
+
+
+def test_videos_on_two_drives_are_refused_in_one_line(videos, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("os.path.commonpath", lambda _: ntpath.commonpath(["C:/a", "D:/b"]))
+    assert run("report", videos, "--out", tmp_path / "out") == 1
+    assert "several drives" in capsys.readouterr().err
