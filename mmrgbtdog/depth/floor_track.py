@@ -44,7 +44,9 @@ def body_length_m(stretches: Iterable[Mapping[str, np.ndarray]]) -> float:
     lengths_m = []
     for arrays in stretches:
         parts_m = arrays["segments_m"][arrays["track"]["flag"] == 0, :2]
-        sums_m = np.linalg.norm(parts_m[:, :, 1] - parts_m[:, :, 0], axis=-1).sum(axis=1)
+        torsos_m, heads_m = np.linalg.norm(parts_m[:, :, 1] - parts_m[:, :, 0], axis=-1).T
+        # The SSVM gives no head that is outside the picture. It is about as long as the torso.
+        sums_m = torsos_m + np.where(np.isnan(heads_m), torsos_m, heads_m)
         if (sums_m > 0).any():
             lengths_m.append(np.median(sums_m[sums_m > 0]))
     return _BODY_PER_TORSO_AND_HEAD * float(np.median(lengths_m)) if lengths_m else np.nan

@@ -101,7 +101,7 @@ def analyse_night(
     ]
     floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
     floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
-    cautions = _cautions(loaded, skipped, floorless)
+    cautions = _cautions(loaded, opened, skipped, floorless)
     write_track(journal.folder / TRACK_NAME, pieces.track(opened[0].clock_s, cautions))
     track = read_track(journal.folder / TRACK_NAME)
     footage = overlay_footage(journal.folder / "overlay.mp4", track.times_s())
@@ -113,9 +113,16 @@ def analyse_night(
     return NightResult(frames, with_dog, skipped, floorless)
 
 
-def _cautions(model: KennelModel, skipped: Sequence[str], floorless: Sequence[Path]) -> list[str]:
+def _cautions(
+    model: KennelModel, opened: Sequence[DepthRecording], skipped: Sequence[str], floorless: Sequence[Path]
+) -> list[str]:
     """What the reader of the report, who has not seen the command's messages, needs to know."""
     cautions = [f"No floor was found in {path.name}, so no dog was looked for there." for path in floorless]
+    if len(opened) > 1 and not all(recording.clock_s for recording in opened):
+        cautions.append(
+            f"The {len(opened)} recordings do not all tell the time, so they follow one another "
+            "in the order given. Any breaks between them can be missing from the times."
+        )
     if skipped:
         cautions.append(f"Something was left out: {skipped[0]}" + " There was more." * (len(skipped) > 1))
     if isinstance(model, SsvmModel):

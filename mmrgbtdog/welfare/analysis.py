@@ -12,7 +12,7 @@ from mmrgbtdog.welfare.bouts import clip_bouts, find_repeats, join_bouts
 from mmrgbtdog.welfare.measures import STATES, Bout, Interval, Measures, Occupancy
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.smoothing import TICK_S
-from mmrgbtdog.welfare.ticks import NOT_RECORDED, Ticks, read_ticks
+from mmrgbtdog.welfare.ticks import JITTER, NOT_RECORDED, Ticks, read_ticks
 from mmrgbtdog.welfare.track import FRAME, Track
 
 WINDOW_S = 600
@@ -127,7 +127,7 @@ def _occupancy(visits: Counter[tuple[int, int]]) -> Occupancy:
 
 
 def _rate_cautions(gap_s: float, settings: Settings) -> list[str]:
-    if gap_s > 1.01 * settings.longest_gap_s:
+    if gap_s > JITTER * settings.longest_gap_s:
         return [
             f"Frames come {gap_s:.1f} seconds apart, which is more than the setting longest_gap_s. "
             "Movement, distance and bouts cannot be measured across such gaps, and are missing."

@@ -15,6 +15,8 @@ _HALF_TORSO_LENGTHS = 0.25
 _EDGE_SHARE, _EDGE_TICKS = 0.4, 7
 _ROUNDING_S = 0.002  # of stored times
 _LONE_FRAME_S = 0.1
+JITTER = 1.1  # a camera set to one frame a second is often a little late
+_SLOWEST_STEP_S, _LOST_FRAMES = 10, 5
 
 
 class Ticks(NamedTuple):
@@ -37,8 +39,11 @@ def read_ticks(frames: np.ndarray, start_s: float, count: int, length: float, se
     """`count` ticks from `start_s`. `length` is the dog's body length in the frames' unit."""
     times_s, tick_s = frames["time_s"], start_s + TICK_S * np.arange(count) + _ROUNDING_S
     gaps_s = np.diff(times_s)
-    usual_s = min(np.median(gaps_s), settings.longest_gap_s) if len(gaps_s) else _LONE_FRAME_S
-    holds_s = np.append(np.where(gaps_s <= settings.longest_gap_s + _ROUNDING_S, gaps_s, usual_s), usual_s)
+    usual_s = np.median(gaps_s) if len(gaps_s) else _LONE_FRAME_S
+    usual_s = usual_s if usual_s <= JITTER * _SLOWEST_STEP_S else settings.longest_gap_s
+    # A slow camera, or one that loses a few frames, is not off.
+    longest_s = max(JITTER * settings.longest_gap_s, _LOST_FRAMES * usual_s)
+    holds_s = np.append(np.where(gaps_s <= longest_s + _ROUNDING_S, gaps_s, usual_s), usual_s)
     # A frame stands for the time until the next one.
     firsts, stops = np.searchsorted(tick_s, times_s), np.searchsorted(tick_s, times_s + holds_s)
     latest = (np.searchsorted(times_s, tick_s, "right") - 1).clip(0)
@@ -79,7 +84,7 @@ def _sightings(frames: np.ndarray, flags: np.ndarray, length: float, settings: S
     known = np.isfinite(np.hstack([frames["position"], frames["facing"], frames["shapes"]])).all(axis=1)
     seen = np.flatnonzero(known & (flags == 0))
     parted = np.diff(np.cumsum(frames["cut"] | (flags > 0))[seen]) > 0
-    lost = np.diff(frames["time_s"][seen]) > settings.longest_gap_s + _ROUNDING_S
+    lost = np.diff(frames["time_s"][seen]) > JITTER * settings.longest_gap_s + _ROUNDING_S
     return np.split(seen, np.flatnonzero(parted | lost) + 1) if len(seen) else []
 
 

@@ -31,6 +31,8 @@ def test_places_and_visitors_are_carried_over():
     assert arrays["track"]["facing"][0] == pytest.approx((0, 1), abs=1e-4)
     assert body_length_m([arrays]) == pytest.approx(0.97, abs=0.01)
     assert np.isnan(body_length_m([stretch(Observation())]))
+    arrays["segments_m"][:, 1] = np.nan
+    assert body_length_m([arrays]) == pytest.approx(0.97, abs=0.01)
 
 
 @pytest.mark.parametrize(("height_m", "moved"), [(2.01, False), (2.3, True)])

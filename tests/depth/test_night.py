@@ -13,9 +13,10 @@ from toy_pen import write_walk
 
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.depth import night, sightings
-from mmrgbtdog.depth.detector import Detector
+from mmrgbtdog.depth.best.watcher import BestWatcher
 from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.pcp import part_hits, pcp
+from mmrgbtdog.depth.ssvm_watcher import SsvmWatcher
 from mmrgbtdog.depth.view import WorkingView
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
@@ -59,23 +60,24 @@ def test_a_simulated_recording(tmp_path):
     )
 
 
-def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize(("model", "watcher"), [("best", BestWatcher), ("ssvm", SsvmWatcher)])
+def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys, model, watcher):
     monkeypatch.setattr(sightings, "STRETCH_FRAMES", 5)
-    analyse_night([walk], tmp_path / "whole")
-    calls, detect = [], Detector.detect
+    analyse_night([walk], tmp_path / "whole", model)
+    calls, observe = [], watcher.observe
 
-    def fail_once(detector, sighting):
+    def fail_once(self, stretch):
         calls.append(1)
-        if len(calls) == 13:
+        if len(calls) == 3:
             raise KeyboardInterrupt
-        return detect(detector, sighting)
+        return observe(self, stretch)
 
-    monkeypatch.setattr(Detector, "detect", fail_once)
-    command = ["kennel", str(walk), "--out", str(tmp_path / "cut")]
+    monkeypatch.setattr(watcher, "observe", fail_once)
+    command = ["kennel", str(walk), "--out", str(tmp_path / "cut"), "--model", model]
     assert main(command) == 130
     assert not (tmp_path / "cut/segments.csv").exists()
     assert main(command) == 0
-    assert len(calls) == 13 + 6
+    assert len(calls) == 3 + 2
     for name in "segments.csv", "overlay.mp4", "track.npz", "summary.json":
         assert (tmp_path / "cut" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
     assert main(command) == 1
@@ -96,6 +98,7 @@ def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
     track = read_track(tmp_path / "out/track.npz")
     assert np.flatnonzero(np.concatenate(list(track.blocks()))["cut"]).tolist() == [16]
     assert track.clock_s == (starts_s[1] or None)
+    assert ("in the order given" in "".join(track.cautions)) == (track.clock_s is None)
     assert rows[16].tags == {
         "recording": str(folders[starts_s[0] == 0]),
         "recording_frame": "0",
@@ -156,9 +159,10 @@ def test_point_cloud_is_in_the_floor_frame(walk, tmp_path):
     assert result.skipped == ["--cloud 7: there is no such frame, or it has no readings."]
 
 
-def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path):
+@pytest.mark.parametrize("model", ["best", "ssvm"])
+def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path, model):
     pigs = shared_data / "depth-pigs-in-pen"
-    analyse_night([pigs / "sequence", *sorted(pigs.glob("single/*.png"))], tmp_path, overlay=False)
+    analyse_night([pigs / "sequence", *sorted(pigs.glob("single/*.png"))], tmp_path, model, overlay=False)
     torsos = segments(tmp_path / "segments.csv")[:, 0]
     # Model-labelled from the depth images: the middle of the rump, and of the shoulders.
     truth = np.array(
@@ -178,12 +182,14 @@ def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path):
     along = np.abs(np.sum(axes * found, axis=1)) / lengths
     assert (along > np.cos(np.radians(25)) * np.linalg.norm(found, axis=1)).all()
     assert (along > 0.35 * lengths).all()
+    assert np.sum(np.sum(axes * found, axis=1) > 0) >= 13  # the head is at the right end
     assert (np.linalg.norm((torsos - truth).mean(axis=1), axis=1) < 0.4 * lengths).all()
 
 
 @pytest.mark.parametrize("name", ["recording-azure-kinect-mkv/*.mkv", "recording-realsense-bag/*.bag"])
-def test_real_recordings_of_offices_have_no_dog(shared_data, tmp_path, name):
-    result = analyse_night(list(shared_data.glob(name)), tmp_path)
+@pytest.mark.parametrize("model", ["best", "ssvm"])
+def test_real_recordings_of_offices_have_no_dog(shared_data, tmp_path, name, model):
+    result = analyse_night(list(shared_data.glob(name)), tmp_path, model)
     assert (result.frames_with_dog, result.skipped) == (0, [])
     assert np.isnan(segments(tmp_path / "segments.csv")).all()
 

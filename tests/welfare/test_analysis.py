@@ -92,6 +92,13 @@ def test_gaps_are_not_bridged(gap):
     assert np.isnan(night.path[:, 1]).sum() == 2
 
 
+def test_a_slow_or_unpunctual_camera_loses_no_time():
+    assert measured([still("lying", 60)], fps=0.2).timeline == [(0, 60, "lying")]
+    frames = toy_frames([walk(61)], fps=1)
+    frames["time_s"][1::2] += 0.03
+    assert measure(toy_track(frames)).distance == pytest.approx(30, rel=0.02)
+
+
 def test_no_path_leads_from_one_recording_to_the_next():
     frames = toy_frames([still("standing", 5), still("standing", 5, 2j)])
     frames["cut"][50] = True
