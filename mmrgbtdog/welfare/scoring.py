@@ -59,9 +59,7 @@ def tally(measures: Measures, truth: Mapping[str, np.ndarray], events: Sequence[
         (len(hits), len(true_bouts)),
     )
     for kind in BOUT_KINDS:
-        ratios[f"recall, {kind}"] = tuple(
-            sum(bout.kind == kind for bout in some) for some in (hits, true_bouts)
-        )
+        ratios[f"recall, {kind}"] = sum(b.kind == kind for b in hits), sum(b.kind == kind for b in true_bouts)
     ratios["false bouts an hour"] = len(measures.bouts) - len(hits), measures.duration_s / 3600
     for name, (part, whole) in ratios.items():
         sums[f"{name}/part"], sums[f"{name}/whole"] = part, whole

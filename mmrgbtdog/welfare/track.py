@@ -97,7 +97,7 @@ def _opened(path: Path) -> Iterator[np.lib.npyio.NpzFile]:
     if not path.is_file():
         raise InputError(f"{path}: no such file. `mmrgbtdog kennel` writes it.")
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:  # type: ignore[arg-type]
             if any(part.file_size > 2 * MAX_BLOCK_FRAMES * FRAME.itemsize for part in arrays.zip.filelist):
                 raise ValueError("a block is too large")
             yield arrays
