@@ -19,3 +19,19 @@ Models:
     Metrics:
       PCP: 87.4
   Weights: mmrgbtdog://ssvm-bcc232ef.npz
+- Name: best
+  In Collection: Kennel
+  Config: configs/kennel/best.py
+  README: mmrgbtdog/zoo/best.md
+  Metadata:
+    Architecture:
+    - Hourglass
+    - Structural SVM
+    Training Data: simulated depth
+    File Size: 1182780
+  Results:
+  - Task: Animal Body Segments from Depth
+    Dataset: simulated-test-nights
+    Metrics:
+      PCP: 93.5
+  Weights: mmrgbtdog://best-2f2bb38e.onnx

@@ -56,7 +56,7 @@ def rankers_from_arrays(arrays: Mapping[str, np.ndarray]) -> dict[str, Ranker]:
     return rankers
 
 
-def _check_shapes(arrays: Mapping[str, np.ndarray], origin: object) -> None:
+def check_model_shapes(arrays: Mapping[str, np.ndarray], origin: object) -> None:
     for prefix in {key.rpartition(".")[0] for key in arrays}:
         shapes = _SHAPES.get(prefix.partition(".")[0], {})
         check_shapes(origin, arrays, {f"{prefix}.{name}": shape for name, shape in shapes.items()})
@@ -70,7 +70,7 @@ def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> De
         )
     if (version := arrays[_VERSION_KEY].tolist()) != FORMAT_VERSION:
         raise InputError(f"{origin}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
-    _check_shapes(arrays, origin)
+    check_model_shapes(arrays, origin)
     try:
         rankers = rankers_from_arrays(arrays)
         if paper := _under("paper.", arrays):

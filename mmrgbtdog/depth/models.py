@@ -8,7 +8,7 @@ from mmrgbtdog.depth.checkpoint import load_detector, model_path
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.ssvm_watcher import SsvmModel
 
-DEFAULT_MODEL = "ssvm"
+DEFAULT_MODEL = "best"
 
 
 def load_model(model: str | Path = DEFAULT_MODEL) -> KennelModel:

@@ -21,7 +21,7 @@ _BONES = np.concatenate([np.arange(first, last) for first, last in SEGMENT_JOINT
 _BENT_AT = np.array([0, 2, 8, 14, 19, 20, 29, 34, 39, 42])
 _SIZE_PER_BONES = 0.58
 _BLIND_SHARE, _ASTRAY_SHARE = 0.2, 0.08
-_BARREL_SHARE = 0.18  # of standing dogs
+_BARREL_SHARE = 0.22  # of standing dogs
 
 
 def dog_size_m(joints_m: np.ndarray) -> float:
@@ -69,15 +69,20 @@ def _make_barrel(points: np.ndarray, joints: np.ndarray, rng: np.random.Generato
     tail, rest = (cdist(points, some).min(axis=1) for some in (joints[37:], joints[:36]))
     whole = np.vstack([joints, points[rest < tail + 0.03]])
     whole[36:43] = joints[35] + 0.15 * (joints[36:] - joints[35])
-    girth = rng.uniform(0.3, 1.0)
-    _fatten(whole[43:], joints[[0, 2]], girth, 0.2)
-    _fatten(whole[43:], joints[[16, 19]], 0.6 * girth, 0.13)
-    x, _, z = whole.T
-    z -= rng.uniform(0.2, 0.6) * np.minimum(z, joints[[5, 11], 2].mean())
-    ahead, behind = np.maximum(x, 0) / max(joints[20, 0], 0.4), np.maximum(-x, 0)
-    nose = min(rng.uniform(0.08, 0.35) / max(z[20], 0.05), 1)
-    z *= nose ** np.minimum(ahead, 1.2) ** 1.5 * np.exp(-rng.uniform(0, 2) * behind**2)
-    x *= np.where(x > joints[2, 0], 1 - rng.uniform(0, 0.35) * (1 - joints[2, 0] / np.maximum(x, 0.01)), 1)
+    x, y, z = whole.T
+    hips, shoulders, nose = joints[[0, 2, 20], 0]
+    ahead = np.clip((x - shoulders) / max(nose - shoulders, 0.15), 0, 1)
+    # The head becomes a cone about the line from the shoulders to the nose.
+    axis_z = joints[2, 2] + ahead * (joints[20, 2] - joints[2, 2])
+    z -= np.maximum(z - axis_z, 0) * np.sqrt(ahead) * rng.uniform(0.4, 0.85)
+    x += rng.uniform(0, 0.4) * np.clip(x, hips, shoulders) - rng.uniform(0, 0.3) * np.maximum(
+        x - shoulders, 0
+    )
+    plan = whole[:, :2].copy()
+    _fatten(whole[43:], whole[[0, 2]], rng.uniform(0.4, 1.1), 0.2)
+    x[:], y[:] = plan[:, 0], plan[:, 1] + rng.uniform(-0.3, 0.7) * (y - plan[:, 1])
+    z -= rng.uniform(0, 0.4) * np.minimum(z, joints[[5, 11], 2].mean())
+    z *= min(rng.uniform(0.08, 0.42) / max(z[20], 0.05), 1) ** np.clip(x / max(x[20], 0.3), 0, 1.1) ** 1.7
     joints[:] = whole[:43]
     return whole[43:]
 
@@ -99,7 +104,7 @@ def _rebuild(
             points = _make_barrel(points, joints, rng)
             whole = np.vstack([eye, joints, points])
             eye, joints, points = whole[0], whole[1:44], whole[44:]
-            seen, size_m = seen & (np.arange(7) != 2), size_m * rng.uniform(1, 1.4)
+            seen, size_m = seen & (np.arange(7) != 2), size_m * rng.uniform(0.9, 1.3)
         elif rng.random() < 0.2:
             _fatten(points, joints[[0, 2 if rng.random() < 0.5 else 17]], rng.uniform(-0.2, 0.6), 0.2)
     whole *= (np.exp(rng.normal(0, (0.04, 0.07, 0.07))) * size_m).astype(np.float32)

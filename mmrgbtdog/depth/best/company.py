@@ -7,8 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
-from mmrgbtdog.depth.animal import has_animal_shape, lift_off_bed
+from mmrgbtdog.depth.animal import boxiness, has_animal_shape, lift_off_bed
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import DOG, PERSON, TWO_DOGS
 from mmrgbtdog.depth.best.hourglass import Network, Readings, read_clouds
@@ -20,8 +21,8 @@ _MAX_THINGS = 3
 # Log odds added to the hourglass's: for a thing that is where the dog just was, and for one that came after
 # the pen was learnt. One that was always there is judged by its shape too, since a real room holds much
 # that no simulated pen does.
-_IN_PLACE, _ARRIVED, _ROUNDED, _NOT_ROUNDED = 2.5, 1.0, 2.0, -3.5
-_SURE = 0.995
+_IN_PLACE, _ARRIVED, _ROUNDED, _NOT_ROUNDED, _BOXY = 2.5, 1.0, 2.0, -2.0, -5.0
+_MAX_BOXINESS = 0.65
 _IN_PLACE_M = 0.35
 _SECOND_DOG = 2.0  # the log odds that a second one needs
 _FLAG_WINDOW_S, _FLAG_SHARE = 1.0, 0.3
@@ -45,12 +46,14 @@ class Thing:
 
     @cached_property
     def dog_log_odds(self) -> float:
-        chance = np.clip(self.chance(DOG, TWO_DOGS), 1e-4, _SURE)
-        odds = float(np.log(chance / (1 - chance)))
+        animal, dog = logit(np.clip([self.chance(DOG, TWO_DOGS), self.chance(DOG)], 1e-4, 0.998))
         if self.arrived:
-            return odds + _ARRIVED
-        doubtful = -_ROUNDED - _IN_PLACE < odds and chance < _SURE
-        return odds + (_ROUNDED if doubtful and has_animal_shape(lift_off_bed(self.blob)) else _NOT_ROUNDED)
+            return animal + _ARRIVED
+        if animal + _ROUNDED + _IN_PLACE < 0:  # no shape could save it
+            return animal
+        if has_animal_shape(lift_off_bed(self.blob)):
+            return animal + _ROUNDED
+        return dog + (_BOXY if boxiness(self.blob) > _MAX_BOXINESS else _NOT_ROUNDED)
 
 
 class Company(NamedTuple):
@@ -83,6 +86,8 @@ def look_at(network: Network, frames_m: Sequence[np.ndarray] | np.ndarray, pen: 
 
 def sort_out(frames: Sequence[Sequence[Thing]], pen: Pen, place_m: np.ndarray | None) -> Iterator[Company]:
     """The company in each frame, in order. `place_m` is where the dog was last seen."""
+    if place_m is None:  # then it is where the first dog is
+        place_m = next((one.place_m for things in frames for one in things if one.dog_log_odds > 0), None)
     for things in frames:
         people = [thing for thing in things if thing.chance(PERSON) > 0.5 and thing.arrived]
         odds = {

@@ -7,8 +7,9 @@ import numpy as np
 from mmrgbtdog.depth.best.clouds import Cloud
 
 _TURN_COST = 4.0  # of a half turn, in the SSVM's units, in which a wholly wrong body costs 2
-_TURN_TIME_S = 0.4
-_STILL_CHANGE = 0.02  # in dog sizes
+_TURN_TIME_S = 1.5
+_LYING_EVIDENCE = 0.03
+_STILL_CHANGE = 0.03  # in dog sizes
 _AVERAGING_S = 1.0
 _DIRECTIONS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.7, 0.7, 0], [0.7, 0, 0.7], [0, 0.7, 0.7]]).T
 
@@ -27,17 +28,19 @@ def likeness(times_s: np.ndarray, outlines: np.ndarray) -> np.ndarray:
 
 
 def link_headings(
-    scores: np.ndarray, headings: np.ndarray, times_s: np.ndarray, still: np.ndarray
+    scores: np.ndarray, headings: np.ndarray, times_s: np.ndarray, lying: np.ndarray
 ) -> np.ndarray:
     """(N,) the options, of (N, M), with the highest total score less the cost of their turns (Viterbi).
 
-    `still`, from 0 to 1, says how like the frame before each is. Such a frame is little new evidence,
-    and the dog cannot have turned, however long ago the other was.
+    `lying` is each frame's probability of that posture. A lying dog does not turn, however long the gap,
+    and its frames repeat one another's mistakes: the way it faced as it lay down is better evidence.
     """
-    evidence = scores * (1 - 0.9 * still[:, None])
+    evidence = scores * _LYING_EVIDENCE ** lying[:, None]
     totals, origins = evidence[0], []
     for frame in range(1, len(scores)):
-        hold = max(np.exp(-(times_s[frame] - times_s[frame - 1]) / _TURN_TIME_S), still[frame])
+        hold = max(
+            np.exp(-(times_s[frame] - times_s[frame - 1]) / _TURN_TIME_S), lying[frame - 1 : frame + 1].min()
+        )
         turns = (1 - np.cos(headings[frame, :, None] - headings[frame - 1])) / 2
         paths = totals - _TURN_COST * hold * turns**2
         origins.append(paths.argmax(axis=1))

@@ -14,8 +14,9 @@ from mmrgbtdog.depth.best.hourglass import Network, Readings
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, outlines_m
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
 from mmrgbtdog.depth.candidates import TIP, WHOLE_BODY
-from mmrgbtdog.depth.checkpoint import ranker_arrays, rankers_from_arrays
+from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
 from mmrgbtdog.depth.detector import Ranker
+from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.runtime import OnnxNetwork
 
@@ -37,13 +38,13 @@ class Trail(NamedTuple):
 
     time_s: float
     heading: float
+    lying: float
     place_m: np.ndarray
-    outline_m: np.ndarray
 
     @classmethod
     def from_array(cls, values: np.ndarray) -> "Trail":
         """Undoes `np.hstack`."""
-        return cls(values[0], values[1], values[2:4], values[4:])
+        return cls(values[0], values[1], values[2], values[3:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,23 +73,18 @@ class SkeletonFinder:
             average(np.log(blind.sizes_m), np.exp(-np.abs(times_s[:, None] - times_s).clip(0, 50)))
         )
         bodies = propose_bodies(self.network, clouds, blind, sizes_m)
-        scores, headings = (
-            self.rankers[WHOLE_BODY].scores(bodies.features),
-            skeleton_heading(bodies.skeletons_m),
-        )
-        size_m, shapes_m = float(np.median(sizes_m)), outlines_m(clouds)
-        # With no trail, a frame from long ago and far away stands in for it.
-        trail = trail or Trail(-1e9, 0.0, np.zeros(2), shapes_m[0] + 1e3)
-        changes = np.diff(np.vstack([trail.outline_m, shapes_m]), axis=0) / size_m
+        lying = blind.postures[:, POSTURES.index("lie")]
+        trail = trail or Trail(-np.inf, 0.0, 0.0, np.zeros(2))
         picks = link_headings(
-            np.vstack([np.zeros(2), scores]),
-            np.vstack([np.full(2, trail.heading), headings]),
+            np.vstack([np.zeros(2), self.rankers[WHOLE_BODY].scores(bodies.features)]),
+            np.vstack([np.full(2, trail.heading), skeleton_heading(bodies.skeletons_m)]),
             np.append(trail.time_s, times_s),
-            np.append(0, np.exp(-np.square(changes / 0.02).sum(axis=1).clip(0, 50))),
+            np.append(trail.lying, lying),
         )[1:]
-        found = self._finish(clouds, bodies.chosen(picks), tips_m, likeness(times_s, shapes_m / size_m))
+        alike = likeness(times_s, outlines_m(clouds) / np.median(sizes_m))
+        found = self._finish(clouds, bodies.chosen(picks), tips_m, alike)
         return found, Trail(
-            times_s[-1], float(skeleton_heading(found.ends_m[-1])), blind.middles_m[-1], shapes_m[-1]
+            times_s[-1], float(skeleton_heading(found.ends_m[-1])), lying[-1], blind.middles_m[-1]
         )
 
     def _finish(
@@ -113,8 +109,10 @@ def load_skeleton_finder(path: Path) -> SkeletonFinder:
     if (version := network.metadata[_VERSION_KEY]) != str(FORMAT_VERSION):
         raise InputError(f"{path}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
     try:
-        arrays = json.loads(network.metadata[_RANKERS_KEY])
-        rankers = rankers_from_arrays({name: np.array(rows, np.float32) for name, rows in arrays.items()})
+        stored = json.loads(network.metadata[_RANKERS_KEY])
+        arrays = {name: np.array(rows, np.float32) for name, rows in stored.items()}
+        check_model_shapes(arrays, path)
+        rankers = rankers_from_arrays(arrays)
         return SkeletonFinder(network, {name: rankers[name] for name in (WHOLE_BODY, TIP)})
     except (KeyError, ValueError, AttributeError) as error:
         raise InputError(f"{path}: its SSVMs are damaged. Copy the file again.") from error

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mmrgbtdog.camera import Camera
+from mmrgbtdog.depth.animal import lift_off_bed
 from mmrgbtdog.depth.best.clouds import heuristic_tips
 from mmrgbtdog.depth.best.company import Company, Thing, look_at, sort_out, steady_flags
 from mmrgbtdog.depth.best.fringe import reach_px
@@ -56,32 +57,24 @@ class BestWatcher:
     def _learn_pen(self, samples_m: np.ndarray) -> Pen | None:
         """Whatever is not alive joins the furniture. The dog never does, however long it sleeps."""
         farthest_m = farthest(samples_m)
-        pen = (
-            self.pen if self.pen and still_stands(self.pen, farthest_m) else find_pen(farthest_m, self.camera)
-        )
-        if pen is None:
-            return None
-        companies = self._company(samples_m, pen)
-        if pen is self.pen and not any(company.dog for company in companies):
-            pen = self._unearth(samples_m[-3:], pen)
-            companies = companies if pen is self.pen else self._company(samples_m, pen)
-        covers, last = [], next((company.dog for company in companies if company.dog), None)
-        for company in companies:
-            # A dog that a sample misses is most likely where the sample before had it.
-            last = company.dog or last
-            visitors = [*company.other_dogs, *company.people]
-            covers.append(cover([one.blob for one in visitors], farthest_m.shape))
-            if last:
-                covers[-1] |= cover([last.blob], farthest_m.shape, max(2, reach_px(last.blob) // 2))
-        return furnish(pen, samples_m, np.array(covers))
+        if not (self.pen and still_stands(self.pen, farthest_m)):
+            pen = find_pen(farthest_m, self.camera)
+            # Once most of the furniture is known, the dog can be cut out more closely.
+            for _ in range(2):
+                pen = pen and _furnish(pen, samples_m, self._company(samples_m, pen))
+            return pen
+        pen, companies = self.pen, self._company(samples_m, self.pen)
+        if not any(company.dog for company in companies) and (cleared := self._unearth(samples_m[-3:], pen)):
+            pen, companies = cleared, self._company(samples_m, cleared)
+        return _furnish(pen, samples_m, companies)
 
-    def _unearth(self, samples_m: np.ndarray, pen: Pen) -> Pen:
-        """The pen without a dog that was taken for furniture, as under a blanket; else the same pen."""
+    def _unearth(self, samples_m: np.ndarray, pen: Pen) -> Pen | None:
+        """The pen without a dog that was taken for furniture, as under a blanket; None if there is none."""
         dogs = [company.dog for company in self._company(samples_m, pen.bare())]
         sure = [dog.blob for dog in dogs if dog and dog.chance(DOG) > _SURE]
         if len(sure) < len(dogs):
-            return pen
-        kept = ~cover(sure, pen.furniture_m.shape, reach_px(sure[0]) // 2)
+            return None
+        kept = ~cover(sure, pen.furniture_m.shape, reach_px(sure[0]) // 3)
         return replace(pen, furniture_m=pen.furniture_m * kept, answers=pen.answers & kept)
 
     def _observe_run(self, run: Sequence[WorkingFrame], pen: Pen) -> list[Observation]:
@@ -124,6 +117,22 @@ class BestWatcher:
             | np.isnan(segments).any(axis=(2, 3))
         ] = np.nan
         return list(zip(segments, found.ends_m, found.postures, strict=True))
+
+
+def _furnish(pen: Pen, samples_m: np.ndarray, companies: Sequence[Company]) -> Pen:
+    covers, dog = [], next((company.dog for company in companies if company.dog), None)
+    # A second dog that was always there is cut out of every sample, lest half of it become furniture.
+    lodgers = [one for company in companies for one in company.other_dogs if not one.arrived]
+    for company in companies:
+        # A dog that a sample misses is most likely where the sample before had it.
+        dog = company.dog or dog
+        covers.append(
+            cover([one.blob for one in (*lodgers, *company.other_dogs, *company.people)], samples_m.shape[1:])
+        )
+        if dog:
+            blob = dog.blob if dog.arrived else lift_off_bed(dog.blob)
+            covers[-1] |= cover([blob], samples_m.shape[1:], max(2, reach_px(blob) // 3))
+    return furnish(pen, samples_m, np.array(covers))
 
 
 @dataclass(frozen=True, eq=False)

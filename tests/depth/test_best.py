@@ -1,0 +1,129 @@
+"""The shipped `best`, on simulated pens and real rooms."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import onnx
+import pytest
+from toy_pen import LENS, write_walk
+
+from mmrgbtdog.depth.checkpoint import load_detector, model_path
+from mmrgbtdog.depth.comparison import compare, error_ratio
+from mmrgbtdog.depth.models import load_model
+from mmrgbtdog.depth.night import analyse_night
+from mmrgbtdog.depth.observation import POSTURES
+from mmrgbtdog.depth.pcp import part_hits, pcp
+from mmrgbtdog.depth.scoring import Scores
+from mmrgbtdog.depth.sightings import WorkingFrame, furnish
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.segments import read_segments
+from mmrgbtdog.synth.kennel.nights.night import sample_night
+
+
+@pytest.fixture(scope="module")
+def best():
+    return load_model("best")
+
+
+@pytest.fixture(scope="module")
+def night():
+    return sample_night(3, split="validation", fps=5, mount="corner", breed="spitz")
+
+
+def watch(best, night):
+    full = night.pen.camera
+    return best.watch(replace(LENS, fx=full.fx / 2, fy=full.fy / 2), {})
+
+
+def film(night, chosen, count):
+    """`count` frames from the middle of those chosen: what a watcher takes, and the truth."""
+    numbers = np.flatnonzero(chosen)
+    numbers = numbers[len(numbers) // 3 :][:count]
+    frames = list(night.frames(numbers))
+    depths_m = (frame.depth[::2, ::2] * np.float32(0.001) for frame in frames)
+    return list(map(WorkingFrame, numbers, night.times_s[numbers], depths_m)), frames
+
+
+def test_visitors_are_flagged_and_an_empty_pen_has_no_dog(best, night):
+    truth, watcher = night.truth, watch(best, night)
+    alone = truth["visitor"] == ""
+    for chosen, status in [
+        (alone & (truth["activity"] == "pacing"), "dog"),
+        (truth["visitor"] == "second_dog", "second_dog"),
+        ((truth["visitor"] == "person") & truth["away"], "person"),
+        (alone & truth["away"], "not_visible"),
+    ]:
+        stretch, frames = film(night, chosen, 11)
+        seen = watcher.observe(stretch)
+        assert sum(one.status == status for one in seen) >= 9, status
+        if status == "dog":
+            true = np.array([frame.segments / 2 for frame in frames])
+            assert pcp(part_hits(np.array([one.segments for one in seen]), true)) > 0.75
+            middles_m = np.array([frame.keypoints_m[[0, 2]].mean(axis=0) for frame in frames])
+            found_m = seen[0].blob.camera.to_camera(
+                np.array([one.segments_m[0].mean(axis=0) for one in seen])
+            )
+            assert np.linalg.norm(found_m - night.pen.camera.to_camera(middles_m), axis=1).mean() < 0.04
+        elif status != "second_dog":
+            assert not any(one.blob for one in seen)
+
+
+def test_a_dog_asleep_from_the_start_never_becomes_furniture(best, night):
+    """This one lies on its bed, against the kerb of the bars."""
+    stretch, _ = film(night, (night.truth["pose"] == "curl") & ~night.truth["covered"], 5)
+    watcher = watch(best, night)
+    for hour in range(8):
+        seen = watcher.observe([frame._replace(time_s=frame.time_s + 3600 * hour) for frame in stretch])
+        assert [POSTURES[one.postures.argmax()] for one in seen if one.blob] == ["lie"] * 5
+
+
+def test_a_dog_that_was_taken_for_furniture_is_found_again(best, night):
+    stretch, _ = film(night, night.truth["pose"] == "sit", 3)
+    watcher = watch(best, night)
+    watcher.observe(stretch)
+    samples_m = np.array([frame.depth_m for frame in stretch])
+    watcher.pen = furnish(watcher.pen, samples_m, np.zeros(samples_m.shape, bool))
+    assert all(one.blob for one in watcher.observe(stretch))
+
+
+def test_real_rooms_have_no_dog_and_no_visitor(best, shared_data):
+    for path in sorted(shared_data.glob("depth-room-pcl/*.png")):
+        depth_m = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[::2, ::2] * np.float32(0.001)
+        [seen] = best.watch(LENS, {}).observe([WorkingFrame(0, 0.0, depth_m * (depth_m < 6))])
+        assert seen.status == "not_visible"
+
+
+def test_results_have_metres_and_are_scored_beside_the_ssvm(tmp_path):
+    walk = write_walk(tmp_path / "walk", 8)
+    analyse_night([walk], tmp_path / "out", overlay=False)
+    row = read_segments(tmp_path / "out/segments.csv")[0]
+    assert row.segments_m[0, :, 2] == pytest.approx([0.45, 0.45], abs=0.08)
+    assert (np.isnan(row.segments_m[:, 0, 0]) == np.isnan(row.segments[:, 0, 0])).all()
+    own, presence, beside = compare({walk: tmp_path / "out"}, {"ssvm": load_detector()}, every=2)
+    assert own.startswith("PCP on 8 frames")
+    assert "| a dog found, where its torso is in view | 100.0" in presence
+    assert beside.startswith("PCP on the same 4 frames")
+
+
+def test_the_error_ratio_counts_wrong_parts_alone():
+    own, rival = np.tile([1, 0, 1, np.nan], (6, 1)), np.tile([0, 0, 1, np.nan], (6, 1))
+    assert error_ratio(*(Scores(hits, np.arange(6), []) for hits in (own, rival))) == (0.5, 0.5, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"kennel_best_format": "2"}, "format 2"),
+        ({"kennel_best_rankers": "{}"}, "SSVMs are damaged"),
+        ({"kennel_best_rankers": '{"ranker.tip.mean": [[1]]}'}, "SSVMs are damaged"),
+        ({"kennel_best_format": None}, "not a kennel model"),
+    ],
+)
+def test_other_onnx_files_are_refused(tmp_path, change, message):
+    model = onnx.load(model_path("best"))
+    metadata = {entry.key: entry.value for entry in model.metadata_props} | change
+    onnx.helper.set_model_props(model, {key: value for key, value in metadata.items() if value})
+    onnx.save(model, tmp_path / "other.onnx")
+    with pytest.raises(InputError, match=message):
+        load_model(tmp_path / "other.onnx")

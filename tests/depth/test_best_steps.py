@@ -1,0 +1,154 @@
+"""The steps of `best` that need no trained network."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from toy_pen import CAMERA, LENS, LYING, STANDING, place, render
+
+from mmrgbtdog.depth.best import grid
+from mmrgbtdog.depth.best.augment import make_lesson
+from mmrgbtdog.depth.best.clouds import Cloud, Example, read_examples, write_examples
+from mmrgbtdog.depth.best.company import Thing, sort_out, steady_flags
+from mmrgbtdog.depth.best.fringe import find_fringe
+from mmrgbtdog.depth.best.hourglass import read_clouds
+from mmrgbtdog.depth.best.linking import average, likeness, link_headings
+from mmrgbtdog.depth.best.things import find_things
+from mmrgbtdog.depth.sightings import learn_pen
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.arrays import read_arrays, write_arrays
+from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
+
+ANGLES, PLACES = st.floats(-3.1, 3.1), st.floats(-2, 2)
+QUICK = settings(max_examples=25, deadline=None, derandomize=True)
+
+
+def stick_dog(skeleton):
+    """An example whose cloud is its own joints, spread along its segments."""
+    joints = np.tile(skeleton[0, 0], (43, 1))
+    for (first, last), (start, end) in zip(SEGMENT_JOINTS, skeleton, strict=True):
+        joints[first : last + 1] = np.linspace(start, end, last - first + 1)
+    points = np.vstack([np.linspace(*ends, 30) for ends in skeleton]).astype(np.float32)
+    cloud = Cloud(points, CAMERA.position_m, CAMERA.projection)
+    return Example(cloud, np.zeros((6, 3)), grid.DOG, joints.astype(np.float32), np.arange(7) != 3, 0, "side")
+
+
+@QUICK
+@given(PLACES, PLACES, ANGLES, st.sampled_from([0.4, 1.1, -0.8]))
+def test_points_go_into_a_placement_and_back(x, y, heading, size):
+    placement, points = np.array([x, y, heading, size]), STANDING.reshape(-1, 3)
+    back = grid.to_floor(grid.to_grid(points, placement)[None], placement[None])[0]
+    assert back == pytest.approx(points, abs=1e-5)
+
+
+@QUICK
+@given(PLACES, PLACES, ANGLES)
+def test_a_dog_fills_the_same_grid_wherever_it_stands(x, y, heading):
+    def filled(x, y, heading):
+        cloud, eye = (
+            place(stick_dog(STANDING).cloud.points_m, x, y, heading),
+            place(np.ones(3), x, y, heading),
+        )
+        return grid.fill_grid(cloud.astype(np.float32), eye, np.array([x, y, heading, 0.9]), False)
+
+    assert filled(x, y, heading) == pytest.approx(filled(0.0, 0.0, 0.0), abs=1e-3)
+    assert grid.skeleton_heading(place(STANDING, x, y, heading)) == pytest.approx(heading, abs=1e-6)
+
+
+def test_a_lessons_left_legs_are_on_the_left_even_in_a_mirror():
+    rng, dog = np.random.default_rng(0), stick_dog(place(STANDING, 0.3, 1, 2.0))
+    lessons = [make_lesson(dog, None, rng) for _ in range(60)]
+    for lesson in lessons:
+        assert np.cos(grid.skeleton_heading(lesson["ends"]) - lesson["heading"]) > 0.95
+        turned = place(lesson["ends"], 0, 0, -lesson["heading"])
+        assert (turned[[3, 5], 0, 1] > turned[[4, 6], 0, 1]).all()
+    assert {tuple(lesson["seen"][3:5]) for lesson in lessons} >= {(0, 1), (1, 0)}
+    assert grid.KINDS[make_lesson(dog, dog, rng)["kind"]] == "two dogs"
+
+
+@pytest.mark.parametrize("size", [0.9, -0.9])
+def test_maps_are_read_as_the_heavier_mode_with_sides_put_right(size):
+    cells = grid.ALONG * grid.ACROSS // 4
+    local = STANDING.reshape(14, 3) / 0.9
+    votes, logits = np.zeros((1, 14, 3, cells), np.float32), np.full((1, 14, cells), -30, np.float32)
+    votes[..., :2], votes[..., 2], logits[..., :3] = local[..., None], local + 0.5, (0, 0, -1)
+    facts = (np.zeros((1, count), np.float32) for count in (4, 4, 7, grid.HEADING_BINS, 2, 1))
+    outputs = [logits, votes, np.zeros((1, 7, cells), np.float32), *facts]
+    readings = read_clouds(lambda _: outputs, [stick_dog(STANDING).cloud], np.array([[1, 2, 0.5, size]]))
+    assert readings.skeletons_m[0] == pytest.approx(place(STANDING, 1, 2, 0.5), abs=1e-4)
+    assert readings.masses[0, 0, 0] == pytest.approx([0.845, 0.155], abs=0.01)
+
+
+def test_time_mends_a_flipped_frame_but_lets_the_dog_turn_in_a_gap_unless_it_lies():
+    headings, scores = np.tile([0, np.pi], (8, 1)), np.tile([1.0, 0], (8, 1))
+    scores[[2, 5, 6, 7]] = 0, 1
+    times_s = np.array([0, 0.1, 0.2, 0.3, 0.4, 9, 9.1, 9.2])
+    assert link_headings(scores, headings, times_s, np.zeros(8)).tolist() == [0] * 5 + [1] * 3
+    assert not link_headings(scores, headings, times_s, 1.0 * (np.arange(8) > 3)).any()
+
+
+def test_only_frames_in_which_the_dog_has_not_moved_are_averaged():
+    outlines = np.array([[0.0], [0], [0.5], [1]])
+    averaged = average(np.array([1.0, 3, 10, 20]), likeness(np.arange(4) / 10, outlines))
+    assert averaged == pytest.approx([2, 2, 10, 20], abs=0.01)
+
+
+def test_the_fringe_holds_a_tail_that_is_lost_with_the_floor():
+    pen = learn_pen(np.array([render(seed=seed)[0] for seed in range(5)]), LENS)
+    flat = LYING.copy()
+    flat[2, :, 2] = 0.002
+    depth_m, _ = render(place(flat, 0, 1, 0), seed=9)
+    [blob] = find_things(depth_m, pen)
+    middle_m = pen.camera.to_world(CAMERA.to_camera(place(flat, 0, 1, 0)[2].mean(axis=0)))
+
+    def gap_m(points_m):
+        return np.linalg.norm(points_m - middle_m, axis=1).min()
+
+    assert gap_m(find_fringe(blob, depth_m, pen)) < 0.04 < gap_m(blob.points_m)
+
+
+def thing(x_m, dog=0.0, person=0.0, arrived=True):
+    kinds = np.array([[dog, person, 0, 1 - dog - person]])
+    reading = SimpleNamespace(kinds=kinds, middles_m=np.array([[x_m, 1]]), sizes_m=[0.8])
+    return Thing(None, None, reading, arrived)
+
+
+def test_the_dog_is_told_from_its_company():
+    bars = SimpleNamespace(walls=np.array([[1.0, 0, -2, 0, 3, 0.03]]))
+    dog, person, guest, neighbour = thing(0, 0.9), thing(1, person=0.9), thing(1, 0.99), thing(3, 0.99)
+    frames = [
+        [dog],
+        [person, dog],
+        [guest, dog],
+        [neighbour, dog],
+        [thing(1, 0.1)],
+        [thing(0, 0.1)],
+        [person],
+    ]
+    companies = list(sort_out(frames, bars, dog.place_m))
+    assert [company.dog for company in companies] == [dog] * 4 + [None, frames[5][0], None]
+    assert [bool(company.people) for company in companies] == [0, 1, 0, 0, 0, 0, 1]
+    assert [company.second_dog for company in companies] == [0, 0, 1, 0, 0, 0, 0]
+    assert next(sort_out([[thing(0, person=0.9, arrived=False)]], bars, None)) == (None, [], [])
+
+
+def test_a_visitor_neither_comes_nor_goes_for_one_frame():
+    flags = np.arange(100) >= 60
+    flags[[10, 80]] = True, False
+    steady = steady_flags(flags, np.arange(100) / 10)
+    assert (steady[:50].any(), steady[60:].all()) == (False, True)
+
+
+def test_clouds_survive_saving_and_other_files_are_refused(tmp_path):
+    with pytest.raises(InputError, match="no clouds"):
+        read_examples(tmp_path)
+    dogs = [stick_dog(STANDING), stick_dog(LYING)]
+    write_examples(tmp_path / "0.npz", dogs)
+    read = read_examples(tmp_path)[1]
+    assert read.cloud.points_m == pytest.approx(dogs[1].cloud.points_m, abs=1e-3)
+    assert (read.view, read.seen.tolist()) == ("side", dogs[1].seen.tolist())
+    write_arrays(tmp_path / "0.npz", **read_arrays(tmp_path / "0.npz", "") | {"kennel_clouds_format": 2})
+    with pytest.raises(InputError, match="not kennel clouds of format 1"):
+        read_examples(tmp_path)
