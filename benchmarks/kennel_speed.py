@@ -31,7 +31,9 @@ def run(source: Path, frames: int, *options: str) -> tuple[float, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=5, help="of video, at 10 frames a second")
-    frames = round(600 * parser.parse_args().minutes)
+    parser.add_argument("--model", default="best")
+    args = parser.parse_args()
+    frames, model = round(600 * args.minutes), ("--model", args.model)
     with tempfile.TemporaryDirectory() as name:
         source = Path(name)
         # In its own process, whose memory the command's peak then does not inherit.
@@ -39,10 +41,10 @@ def main() -> None:
             [sys.executable, "-m", "mmrgbtdog", "synth", "kennel", "--seconds", "30", "--out", name],
             check=True,
         )
-        run(source, 20)  # fills numba's cache
-        print(f"one frame: {run(source, 1)[0]:.1f} s")
+        run(source, 20, *model)  # fills numba's cache
+        print(f"one frame: {run(source, 1, *model)[0]:.1f} s")
         for count, overlay in (900, True), (900, False), (frames, True):
-            wall_s, cpu_s, peak_mb = run(source, count, *([] if overlay else ["--no-overlay"]))
+            wall_s, cpu_s, peak_mb = run(source, count, *model, *([] if overlay else ["--no-overlay"]))
             print(
                 f"{count} frames, overlay {'on' if overlay else 'off'}: {count / wall_s:.0f} a second, "
                 f"{1000 * cpu_s / count:.1f} CPU ms each, {cpu_s / wall_s:.1f} cores busy, "

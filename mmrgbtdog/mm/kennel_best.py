@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -99,10 +100,10 @@ class KennelHourglass(BaseModel):
 def export_best(hourglass: DepthHourglass, examples: Sequence[Example], path: Path, **settings: Any) -> None:
     """Write the hourglass, with SSVMs trained on `examples` under `TrainingSettings`, as one ONNX file."""
     halved, grids = deepcopy(hourglass).cpu().half().float(), torch.zeros(2, INPUT_LENGTH)
-    bare = path.with_name(f".{path.name}")
-    export_onnx(halved, grids, bare, {}, Reading._fields, "grids")
-    rankers = train_rankers(OnnxNetwork(bare), examples, TrainingSettings(**settings))
-    bare.unlink()
+    with TemporaryDirectory() as folder:
+        export_onnx(halved, grids, Path(folder, path.name), {}, Reading._fields, "grids")
+        network = OnnxNetwork(Path(folder, path.name))
+    rankers = train_rankers(network, examples, TrainingSettings(**settings))
     export_onnx(halved, grids, path, onnx_metadata(rankers), Reading._fields, "grids")
 
 

@@ -28,6 +28,7 @@ def test_training_resumes_and_ends_in_a_whole_model(tmp_path):
             {f"{root}.data_root": str(tmp_path) for root in roots}
             | {"work_dir": str(tmp_path / "run"), "log_level": "ERROR", "resume": epochs > 1}
             | {"train_dataloader.batch_size": 8, "train_cfg.max_epochs": epochs, "model.fine": 16}
+            | {"train_cfg.val_interval": 2}
         )
         return Runner.from_cfg(config)
 

@@ -83,7 +83,7 @@ def read_examples(folder: Path) -> list[Example]:
     paths = sorted(folder.glob("[!.]*.npz"))
     if not paths:
         raise InputError(f"{folder}: no clouds are in it. Make them with tools/make_best_clouds.py.")
-    examples = []
+    examples: list[Example] = []
     for path in paths:
         arrays = read_arrays(path, "a file of kennel clouds")
         if _VERSION_KEY not in arrays or arrays[_VERSION_KEY] != FORMAT_VERSION:

@@ -10,7 +10,8 @@ from mmrgbtdog.depth.best.hourglass import Network, read_clouds
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
 from mmrgbtdog.depth.candidates import TIP, WHOLE_BODY, Choice
 from mmrgbtdog.depth.detector import Ranker
-from mmrgbtdog.depth.training import TrainingSettings, choice_pattern, train_ranker
+from mmrgbtdog.depth.larank import Discriminant
+from mmrgbtdog.depth.training import MIN_FRAMES, TrainingSettings, choice_pattern, train_ranker
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
 
@@ -26,14 +27,15 @@ def train_rankers(
     network: Network, examples: Sequence[Example], settings: TrainingSettings
 ) -> dict[str, Ranker]:
     dogs = [example for example in examples if example.kind == DOG and example.seen.any()]
+    if len(dogs) < MIN_FRAMES:
+        raise InputError(f"{len(dogs)} dogs are too few to train the SSVMs. Make more clouds for ranking.")
     clouds, truths = [dog.cloud for dog in dogs], list(map(true_segments, dogs))
 
     def learn(choices: Sequence[tuple[Choice, np.ndarray]]) -> Ranker:
         patterns = list(filter(None, (choice_pattern(*pair) for pair in choices)))
-        if not patterns:
-            raise InputError(
-                f"{len(dogs)} dogs are too few to train the SSVMs. Make more clouds for ranking."
-            )
+        if not patterns:  # no option was ever the better, so all score alike and the first is taken
+            zeros = np.zeros(choices[0][0].features.shape[1], np.float32)
+            return Ranker(zeros, zeros, Discriminant(zeros[None], zeros[:1]))
         return train_ranker(patterns, settings)
 
     blind = read_clouds(network, clouds)

@@ -14,7 +14,6 @@ from tqdm import tqdm
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
-from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.best.clouds import Cloud, Example, heuristic_tips, write_examples
 from mmrgbtdog.depth.best.grid import DOG, OTHER, PERSON, TWO_DOGS
 from mmrgbtdog.depth.best.things import find_things
@@ -113,10 +112,8 @@ def _working(depth: np.ndarray) -> np.ndarray:
 def _learn_pen(night: Night, rng: np.random.Generator) -> Pen:
     """From the empty pen and the true floor. As in a recording, the origin is beneath the lens."""
     full = night.pen.camera
-    lens = (value / 2 for value in (full.fx, full.fy, full.cx, full.cy))
-    camera = Camera(
-        full.width // 2, full.height // 2, *lens, full.rotation, -full.position_m[2] * full.rotation[:, 2]
-    )
+    half = full.cropped((-0.5, -0.5, full.width, full.height), full.width // 2, full.height // 2)
+    camera = replace(half, translation_m=-full.position_m[2] * full.rotation[:, 2])
     samples_m = np.array([_working(night.empty_frame(number)) for number in (1, 2, 3)])
     unknown = np.zeros_like(samples_m[0])
     pen = Pen(camera, KINECT_NOISE_PER_M * rng.uniform(1, 1.5), np.zeros((0, 6)), unknown, unknown > 0)
