@@ -18,11 +18,15 @@ Models:
     - Dog-Pose
     - Stanford Dogs
     - renders
+    File Size: 8429057
   Results:
   - Task: Animal 2D Keypoint
     Dataset: StanfordExtra-sample
-    Metrics: {}
-  Weights: mmrgbtdog://fast
+    Metrics:
+      PCK: 92.0
+      Silhouette IoU: 88.2
+      AP: 0.678
+  Weights: mmrgbtdog://fast-df515a0b.pth
 - Name: accurate
   In Collection: RGBT-Dog
   Config: configs/rgbt_dog/accurate.py

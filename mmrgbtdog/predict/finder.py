@@ -22,7 +22,7 @@ class DogFinder:
     """`model` is the shipped finder or a file from `tools/train_finder.py`."""
 
     def __init__(
-        self, model: str | Path = "finder", threshold: float = 0.3, threads: int | None = None
+        self, model: str | Path = "finder", threshold: float = 0.4, threads: int | None = None
     ) -> None:
         self._network, self._threshold = OnnxNetwork(model_file(model, ".onnx"), threads), threshold
 
@@ -33,7 +33,9 @@ class DogFinder:
         for count in range(1, len(boxes) + 1):
             # Judging only lowers a score, so a box that would go anyway is spared the work.
             if count - 1 in distinct_dogs(boxes[:count], scores[:count], self._threshold, _APART_SCORE):
-                scores[count - 1] *= self.judge(rgb, boxes[count - 1])
+                # A weak proposal needs a firm verdict: things that are no dog get middling ones.
+                firmness = 1 if scores[count - 1] == 1 else 3
+                scores[count - 1] *= self.judge(rgb, boxes[count - 1]) ** firmness
             else:
                 scores[count - 1] = 0
         kept = distinct_dogs(boxes, scores, self._threshold, _APART_SCORE)
