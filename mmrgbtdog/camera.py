@@ -86,9 +86,15 @@ class Camera:
 
     def unproject(self, pixels: np.ndarray, depth_m: ArrayLike) -> np.ndarray:
         """(..., 3) world points that lie at (..., 2) pixels and (...) depths."""
-        slopes = (pixels - np.array([self.cx, self.cy])) / (self.fx, self.fy)
-        rays = np.concatenate([slopes, np.ones_like(slopes[..., :1])], axis=-1)
-        return self.to_world(rays * np.asarray(depth_m)[..., None])
+        pixels, depth_m = np.asarray(pixels), np.asarray(depth_m)
+        # Axis by axis, since numpy is slow along a last axis of two or three.
+        points_m = np.empty((*np.broadcast_shapes(pixels.shape[:-1], depth_m.shape), 3))
+        for axis, (centre, focal) in enumerate(((self.cx, self.fx), (self.cy, self.fy))):
+            points_m[..., axis] = np.subtract(pixels[..., axis], centre, dtype=float) / focal * depth_m
+        points_m[..., 2] = depth_m
+        for axis, shift_m in enumerate(self.translation_m):
+            points_m[..., axis] -= shift_m
+        return points_m @ self.rotation
 
     def pixel_grid(self) -> np.ndarray:
         """(H, W, 2) the (x, y) of every pixel: `unproject(pixel_grid(), depth_m)` is a point cloud."""

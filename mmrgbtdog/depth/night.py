@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from mmrgbtdog import __version__
@@ -30,6 +29,7 @@ from mmrgbtdog.io.video_writer import join_videos
 from mmrgbtdog.report.footage import overlay_footage
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.writer import REPORT_FILES, write_report
+from mmrgbtdog.streaming import frame_by_frame
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
@@ -84,8 +84,7 @@ def analyse_night(
     ]
     journal = Journal(out_dir, job, results, overwrite)
     pieces = Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
-    # BLAS threads would spin on the core that decoding needs.
-    with threadpool_limits(1):
+    with frame_by_frame():
         _detect_all(opened, loaded, pieces)
 
     write_segments(journal.folder / "segments.csv", pieces.rows(opened))

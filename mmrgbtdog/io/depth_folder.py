@@ -10,7 +10,7 @@ from datetime import datetime, timezone
 from itertools import islice
 from pathlib import Path
 
-import cv2
+import av
 import numpy as np
 
 from mmrgbtdog.camera import Camera
@@ -207,9 +207,18 @@ class PngRecording(DepthRecording):
             if (size := _depth_size(path)) != (self.camera.width, self.camera.height):
                 raise InputError(f"{path} is {size[0]} x {size[1]}, unlike the first frame. Move it out.")
             self._sound_header = header
-        # Without the look for the closing chunk, libpng prints its own complaint.
-        whole = b"IEND" in stored[-4096:].tobytes()
-        depth = cv2.imdecode(stored, cv2.IMREAD_UNCHANGED) if whole else None
+        depth = _decode_png(stored) if b"IEND" in stored[-4096:].tobytes() else None
         if depth is None or depth.dtype != np.uint16 or depth.ndim != 2:
             raise InputError(f"{path} is cut short or damaged. Copy it again.")
         return depth
+
+
+def _decode_png(stored: np.ndarray) -> np.ndarray | None:
+    """None if it is damaged. FFmpeg takes two thirds of OpenCV's time."""
+    decoder = av.CodecContext.create("png", "r")
+    decoder.thread_count, decoder.options = 1, {"err_detect": "crccheck+explode"}
+    try:
+        (frame,) = decoder.decode(av.Packet(stored.tobytes()))
+        return frame.to_ndarray()
+    except (av.FFmpegError, ValueError):
+        return None

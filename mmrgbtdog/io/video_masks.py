@@ -54,11 +54,14 @@ def write_part_masks(
 ) -> None:
     """Write (frame, dog, patch) triples, in flat memory."""
     with atomic_path(path) as partial, closing(sqlite3.connect(partial)) as database:
-        database.executescript(_TABLES)
-        database.execute("INSERT INTO video VALUES (?, ?, ?)", (frames, width, height))
-        rows = ((frame, dog, patch.x, patch.y, patch.png) for frame, dog, patch in masks)
-        database.executemany("INSERT INTO masks VALUES (?, ?, ?, ?, ?)", rows)
-        database.commit()
+        try:
+            database.executescript(_TABLES)
+            database.execute("INSERT INTO video VALUES (?, ?, ?)", (frames, width, height))
+            rows = ((frame, dog, patch.x, patch.y, patch.png) for frame, dog, patch in masks)
+            database.executemany("INSERT INTO masks VALUES (?, ?, ?, ?, ?)", rows)
+            database.commit()
+        except sqlite3.OperationalError as error:  # SQLite hides the system's own error.
+            raise InputError(f"{path}: {error}. Free some space, or choose another --out.") from error
 
 
 class PartMasks:

@@ -77,6 +77,7 @@ class KennelHourglass(BaseModel):
             return depth_losses(self.hourglass(batch["grid"]), batch, self.hourglass.cells)
         return self._predict(batch["example"], batch["index"])
 
+    @torch.no_grad()
     def network(self, grids: np.ndarray) -> list[np.ndarray]:
         reading = self.hourglass(torch.from_numpy(grids).to(self.hourglass.cells.device))
         return [output.cpu().numpy() for output in reading]

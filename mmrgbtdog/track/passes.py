@@ -14,6 +14,7 @@ from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import Patch
 from mmrgbtdog.io.video_writer import write_video
 from mmrgbtdog.predict.predictor import Predictor
+from mmrgbtdog.streaming import frame_by_frame
 from mmrgbtdog.track.overlay import draw_frame
 from mmrgbtdog.track.pieces import PIECE_FRAMES, Pieces
 from mmrgbtdog.track.read_ahead import read_ahead
@@ -31,7 +32,7 @@ def read_pass(video: Video, predictor: Predictor, pieces: Pieces) -> None:
     start, tracker = pieces.count * PIECE_FRAMES, Tracker(predictor, pieces.tracker_state())
     decoded = ((frame.index, frame.time_s, frame.rgb) for frame in video.frames(start))
     bar = _progress(video.path.name, video.expected_frames, start)
-    with bar, read_ahead(decoded) as frames, ThreadPoolExecutor(1) as cutter:
+    with frame_by_frame(), bar, read_ahead(decoded) as frames, ThreadPoolExecutor(1) as cutter:
         while not pieces.complete:
             times_s, rows, patches = [], [], []
             for index, time_s, rgb in islice(frames, PIECE_FRAMES):

@@ -10,9 +10,10 @@ from mmrgbtdog.experiments.scoring import Case, legs_exchanged, part_ious, part_
 
 
 def predicted(keypoints, silhouette, part_map):
-    return SimpleNamespace(
+    dog = SimpleNamespace(
         keypoints=keypoints, keypoint_scores=np.ones(48), silhouette=silhouette, part_map=part_map
     )
+    return SimpleNamespace(without_own=lambda: dog)
 
 
 def test_part_iou_leaves_out_unknown_pixels():

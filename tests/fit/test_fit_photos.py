@@ -200,9 +200,8 @@ def test_damaged_and_missing_photos_are_named(labelled, tmp_path, capsys):
 
 def test_without_labels_the_predictions_are_fitted(labelled, tmp_path, monkeypatch):
     true = true_dog("stand", 80).evidence
-    found = iter(
-        [[SimpleNamespace(keypoints=true.keypoints, keypoint_scores=true.scores, silhouette=true.silhouette)]]
-    )
+    read = SimpleNamespace(keypoints=true.keypoints, keypoint_scores=true.scores, silhouette=true.silhouette)
+    found = iter([[SimpleNamespace(without_own=lambda: read)]])
     monkeypatch.setattr(
         sources,
         "Predictor",
@@ -227,7 +226,7 @@ def test_the_network_gives_only_what_the_labels_lack(has_keypoints):
         part_map=None,
     )
     source = sources.EvidenceSource("accurate", None)
-    source.predictor = lambda rgb, box: [predicted]
+    source.predictor = lambda rgb, box: [SimpleNamespace(without_own=lambda: predicted)]
     labels = LabelledDog(None, box, true.keypoints if has_keypoints else np.full((48, 2), np.nan))
     found = source.labelled(None, labels, None if has_keypoints else true.silhouette.astype(np.uint8))
     assert found.keypoints is (true if has_keypoints else predicted).keypoints

@@ -1,11 +1,13 @@
 import json
 import pickle
 import sys
+from collections import OrderedDict
 
 import numpy as np
 import pytest
 import torch
 from mmengine.runner import Runner
+from mmengine.visualization import Visualizer
 from mmpose.apis import inference_topdown, init_model
 from mmpose.registry import DATASETS
 from mmpose.structures import merge_data_samples
@@ -14,6 +16,7 @@ from toy_dogs import slots, toy_config, write_boxes, write_stanford_extra
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.labels.coco import read_coco
 from mmrgbtdog.mm.scripts import run_mmpose_tool
+from mmrgbtdog.mm.visualiser import DogVisualizer
 from mmrgbtdog.predict.photos import predict_photos
 from mmrgbtdog.predict.predictor import Predictor
 
@@ -34,6 +37,9 @@ class Trap:
 def tool(monkeypatch, tmp_path):
     def run(name, *arguments):
         monkeypatch.setenv("LOCAL_RANK", "0")
+        # The scripts use the process's latest visualiser, which may be another test's.
+        monkeypatch.setattr(Visualizer, "_instance_dict", OrderedDict())
+        monkeypatch.setattr(DogVisualizer, "_instance_dict", Visualizer._instance_dict)
         monkeypatch.setattr(sys, "argv", [name, *map(str, arguments), "--work-dir", str(tmp_path)])
         run_mmpose_tool(name)
 

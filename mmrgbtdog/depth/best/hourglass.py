@@ -18,6 +18,7 @@ from mmrgbtdog.depth.best.grid import (
     fill_grid,
     to_floor,
 )
+from mmrgbtdog.streaming import in_two_threads
 
 Network = Callable[[np.ndarray], Sequence[np.ndarray]]
 
@@ -98,14 +99,16 @@ def read_clouds(network: Network, clouds: Sequence[Cloud], placements: np.ndarra
     blind = placements is None
     if placements is None:
         placements = np.array([blind_placement(cloud.points_m, cloud.eye_m) for cloud in clouds])
-    batches = []
-    for start in range(0, len(clouds), _BATCH):
+
+    def read_batch(start: int) -> tuple[np.ndarray, ...]:
         some = zip(clouds[start : start + _BATCH], placements[start:], strict=False)
         grids = np.array([fill_grid(cloud.points_m, cloud.eye_m, place, blind) for cloud, place in some])
         heatmaps, votes, parts, *facts = network(grids)
         modes, masses = _find_modes(np.concatenate(heatmaps), np.concatenate(votes))
         modes = modes.reshape(-1, 7, 2, 2, 3)
-        batches.append((modes, masses.reshape(-1, 7, 2, 2), _cover(parts, modes), *facts))
+        return (modes, masses.reshape(-1, 7, 2, 2), _cover(parts, modes), *facts)
+
+    batches = in_two_threads(read_batch, range(0, len(clouds), _BATCH))
     modes, masses, cover, kinds, postures, seen, headings, middles, log_sizes = map(
         np.concatenate, zip(*batches, strict=True)
     )
