@@ -20,7 +20,8 @@ REPO = Path(__file__).parents[1]
 _TRAINING = """_base_ = ["{base}"]
 load_from = "mmrgbtdog://fast"
 photos = dict(_delete_=True, type="CocoDogDataset", data_root="{photos}", ann_file="annotations.json")
-train_dataloader = dict(batch_size=10, dataset=dict(photos, pipeline=_base_.load + _base_.augment))
+steps = _base_.load + _base_.augment + _base_.pack_targets
+train_dataloader = dict(batch_size=10, dataset=dict(photos, pipeline=steps))
 test_dataloader = dict(dataset=dict(photos, pipeline=_base_.test_pipeline, test_mode=True))
 val_dataloader = val_cfg = val_evaluator = None
 train_cfg = dict(max_epochs=1)
