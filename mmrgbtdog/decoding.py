@@ -48,7 +48,7 @@ def decode(heatmaps: np.ndarray, sigma: float) -> tuple[np.ndarray, np.ndarray]:
     smooth = cv2.sepFilter2D(stacked, -1, _SMOOTHING, _SMOOTHING, borderType=cv2.BORDER_CONSTANT)
     row, column = np.divmod(smooth.reshape(padded.shape)[inner].reshape(len(padded), -1).argmax(1), width)
     steps = np.arange(-radius, radius + 1)
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (len(steps), len(steps)), (1, 2))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (1, len(steps), len(steps)))[:, :, :, 0]
     window = windows[np.arange(len(padded)), row, column]
     mass = window.sum((1, 2))
     shift = np.stack([window.sum(1), window.sum(2)], 1) @ steps / np.maximum(mass, 1e-12)[:, None]

@@ -1,6 +1,7 @@
 """The dog finder: two small heads on a frozen MobileNetV3, which keeps all that ImageNet taught it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -69,7 +70,7 @@ class FinderNet(nn.Module):
 
     def __init__(self, pretrained: bool = False) -> None:
         super().__init__()
-        self.encoder = mobilenet(pretrained).eval().requires_grad_(False)
+        self.encoder: Any = mobilenet(pretrained).eval().requires_grad_(False)
         self.proposer = Proposer()
         self.judge = nn.Linear(1281, 1)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -32,7 +32,7 @@ class FinderScenes:
     def scene(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """A picture of `SIZE` pixels and the (N, 4) boxes of its dogs."""
         canvas = cv2.resize(random_window(rng, self._any(rng, self._backgrounds), 0.3), (SIZE, SIZE))
-        boxes = np.zeros((0, 4))
+        boxes: np.ndarray = np.zeros((0, 4))
         if rng.random() < 0.5:
             sides = [rng.uniform(220, 380)]
         else:
@@ -112,7 +112,7 @@ class FinderScenes:
         if rng.random() < 0.15:
             render = self._renders.photo(int(rng.integers(2**31)), 0)
             seen = [dog for dog in render.dogs if dog.silhouette.any()]
-            return render.rgb, np.array([corners(dog.box_xywh) for dog in seen]), render.part_map > 0
+            return render.rgb, np.array([corners(dog.box_xywh.tolist()) for dog in seen]), render.part_map > 0
         dogs = self._photos[rng.choice(len(self._photos), p=self._odds)]
         rgb = read_photo(dogs[0].photo)
         masks = [dog.pixel_labels(*rgb.shape[:2]) for dog in dogs]

@@ -58,7 +58,7 @@ def _save(content: Any, path: Path) -> None:
 
 
 def _scenes(network: FinderNet, scenes: FinderScenes, rng: np.random.Generator) -> list[tuple[Tensor, ...]]:
-    rows = []
+    rows: list[tuple[Tensor, ...]] = []
     for _ in range(_CHUNK // 4):
         pictures, boxes = zip(*(scenes.scene(rng) for _ in range(4)), strict=True)
         fine, coarse = (maps.half() for maps in network.features(torch.from_numpy(np.stack(pictures))))
@@ -127,6 +127,7 @@ def _fit_proposer(network: FinderNet, rows: list[tuple[Tensor, ...]], epochs: in
                 for each in (fine, coarse)
             )
             optimiser.zero_grad()
-            proposal_loss(*proposer(*maps), centres, true_boxes).backward()
+            boxes, logits = proposer(*maps)
+            proposal_loss(boxes, logits, centres, true_boxes).backward()
             optimiser.step()
         _save((epoch + 1, proposer.state_dict(), optimiser.state_dict()), state_path)
