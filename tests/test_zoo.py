@@ -28,7 +28,8 @@ def test_each_metafile_entry_is_true_to_its_files(name):
     file = zoo.ZOO / entry["Weights"].removeprefix(zoo.SCHEME)
     assert file == zoo.model_file(name, file.suffix)
     assert file.stem == f"{name}-{digest(file)[:8]}"
-    assert file.samefile(file.with_stem(name))
+    # A wheel holds no links.
+    assert (REPO / "mmrgbtdog/zoo" / file.with_stem(name).name).resolve().name == file.name
     assert entry["Metadata"]["File Size"] == file.stat().st_size
     assert entry["Results"][0]["Metrics"]
     assert (REPO / entry["Config"]).is_file()
