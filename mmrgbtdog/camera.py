@@ -71,6 +71,11 @@ class Camera:
         """(3, 4) from a homogeneous world point to (x * z, y * z, z), for pixel (x, y) and depth z."""
         return self.matrix @ np.concatenate([self.rotation, self.translation_m[:, None]], axis=1)
 
+    @cached_property
+    def unprojection(self) -> np.ndarray:
+        """(3, 4) from (x * z, y * z, z, 1) to the world: the inverse of `projection`."""
+        return np.column_stack([self.rotation.T @ np.linalg.inv(self.matrix), self.position_m])
+
     def to_camera(self, world_m: np.ndarray) -> np.ndarray:
         """(..., 3) world points in the camera's frame."""
         return world_m @ self.rotation.T + self.translation_m
@@ -88,13 +93,11 @@ class Camera:
         """(..., 3) world points that lie at (..., 2) pixels and (...) depths."""
         pixels, depth_m = np.asarray(pixels), np.asarray(depth_m)
         # Axis by axis, since numpy is slow along a last axis of two or three.
-        points_m = np.empty((*np.broadcast_shapes(pixels.shape[:-1], depth_m.shape), 3))
-        for axis, (centre, focal) in enumerate(((self.cx, self.fx), (self.cy, self.fy))):
-            points_m[..., axis] = np.subtract(pixels[..., axis], centre, dtype=float) / focal * depth_m
-        points_m[..., 2] = depth_m
-        for axis, shift_m in enumerate(self.translation_m):
-            points_m[..., axis] -= shift_m
-        return points_m @ self.rotation
+        scaled = np.empty((*np.broadcast(pixels[..., 0], depth_m).shape, 4))
+        for axis in range(2):
+            np.multiply(pixels[..., axis], depth_m, out=scaled[..., axis], dtype=float)
+        scaled[..., 2], scaled[..., 3] = depth_m, 1
+        return scaled @ self.unprojection.T
 
     def pixel_grid(self) -> np.ndarray:
         """(H, W, 2) the (x, y) of every pixel: `unproject(pixel_grid(), depth_m)` is a point cloud."""

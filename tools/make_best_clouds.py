@@ -13,7 +13,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--mocap", type=Path, default=Path("data/mocap-mann-dog"))
     parser.add_argument("--meshes", type=Path, default=Path("data/mesh-quaternius-dogs"))
-    for name, pens in ("train", 200), ("ranking", 20), ("validation", 10):
+    for name, pens in ("train", 600), ("ranking", 20), ("validation", 30):
         parser.add_argument(f"--{name}", type=int, default=pens, metavar="PENS", help=f"default: {pens}")
     args = parser.parse_args()
 

@@ -6,7 +6,7 @@ model = dict(type="KennelHourglass")
 
 clouds = "data/kennel-clouds"
 train_dataloader = dict(
-    batch_size=64,
+    batch_size=96,
     drop_last=True,
     sampler=dict(type="DefaultSampler", shuffle=True),
     collate_fn=dict(type="default_collate"),
@@ -15,16 +15,16 @@ train_dataloader = dict(
 val_dataloader = dict(
     batch_size=64,
     sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
-    dataset=dict(type="KennelCloudsDataset", data_root=f"{clouds}/validation", test_mode=True, frames=400),
+    dataset=dict(type="KennelCloudsDataset", data_root=f"{clouds}/validation", test_mode=True, frames=800),
 )
 test_dataloader = dict(val_dataloader, dataset=dict(val_dataloader["dataset"], frames=None))
 val_evaluator = dict(type="PCPMetric")
 test_evaluator = dict(type="PCPMetric")
 
-train_cfg = dict(by_epoch=True, max_epochs=14, val_interval=2)
-optim_wrapper = dict(optimizer=dict(type="ConvMuon", lr=5e-3, weight_decay=0.05))
+train_cfg = dict(by_epoch=True, max_epochs=20, val_interval=2)
+optim_wrapper = dict(optimizer=dict(type="ConvMuon", lr=4e-3, weight_decay=0.05))
 param_scheduler = [
-    dict(type="LinearLR", start_factor=0.05, end=30, by_epoch=False),
+    dict(type="LinearLR", start_factor=0.05, end=100, by_epoch=False),
     dict(type="PolyLR", power=1.0, eta_min=2e-5, convert_to_iter_based=True),
 ]
 val_cfg = dict()

@@ -28,10 +28,10 @@ Models:
     - Hourglass
     - Structural SVM
     Training Data: simulated depth
-    File Size: 1182780
+    File Size: 1185853
   Results:
   - Task: Animal Body Segments from Depth
     Dataset: simulated-test-nights
     Metrics:
       PCP: 93.5
-  Weights: mmrgbtdog://best-2f2bb38e.onnx
+  Weights: mmrgbtdog://best-aae73631.onnx

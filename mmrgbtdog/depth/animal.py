@@ -13,8 +13,8 @@ _SLIGHT_M = 0.048
 
 def has_animal_size(blob: Blob) -> bool:
     """Between a toy breed's size and a giant's, thicker than a bar, and not far off the floor."""
-    points = blob.points_m[:: len(blob.points_m) // 300 + 1]
-    low, high = points.min(axis=0), points.max(axis=0)
+    axes_m = blob.points_m[:: len(blob.points_m) // 300 + 1].T.copy()  # numpy is quick along rows only
+    low, high = axes_m.min(axis=1), axes_m.max(axis=1)
     extent_m, radius_m = np.linalg.norm(high - low), blob.distance_m.max()
     sized = 0.18 < extent_m < 2.4 and 0.028 < radius_m < 0.45 and low[2] < 0.6 and 0.08 < high[2] < 1.7
     # A toy breed is no stouter than a stereo sensor's ripples, but it is rounder.

@@ -38,10 +38,15 @@ class Blob:
         return cv2.findNonZero(self.depth_m)[:, 0] + self.corner
 
     @cached_property
+    def pixel_depths_m(self) -> np.ndarray:
+        """(N,) at each of `pixels`."""
+        return self.depth_m[self.depth_m > 0]
+
+    @cached_property
     def points_m(self) -> np.ndarray:
         """(M, 3) the blob in the floor frame: every pixel of a small one, some thousands of a large one."""
         step = len(self.pixels) // _POINTS + 1
-        return self.camera.unproject(self.pixels[::step], self.depth_m[self.depth_m > 0][::step])
+        return self.camera.unproject(self.pixels[::step], self.pixel_depths_m[::step])
 
     @cached_property
     def barycentre_px(self) -> np.ndarray:
@@ -125,7 +130,8 @@ def close_holes(mask: np.ndarray, scene_m: np.ndarray, focal_px: float) -> np.nd
     Gaps through which something farther shows, as between the legs, stay open.
     """
     body_m = _spread(scene_m, mask)
-    px_per_m = focal_px / float(np.median(scene_m[mask > 0][::9]))
+    depths_m = np.sort(scene_m[mask > 0][::9])
+    px_per_m = focal_px / float(depths_m[len(depths_m) // 2])
 
     def box(width_m: float, height_m: float) -> np.ndarray:
         return np.ones((int(height_m * px_per_m) | 1, int(width_m * px_per_m) | 1), np.uint8)

@@ -8,9 +8,10 @@ _GRID_CELL = 0.4  # in cloud sizes
 _POINTS_PER_SIZE = 8
 
 
+@njit(cache=True, nogil=True)
 def cloud_size_m(points: np.ndarray) -> float:
     """The root mean square distance of (N, 3) points from their mean: the unit that hides a dog's size."""
-    return float(np.sqrt(points.var(axis=0).sum())) + 1e-3
+    return np.sqrt(points[:, 0].var() + points[:, 1].var() + points[:, 2].var()) + 1e-3
 
 
 def even_cloud(points: np.ndarray, points_per_size: int = _POINTS_PER_SIZE) -> np.ndarray:

@@ -12,16 +12,13 @@ _BRIDGE_M = 0.22  # across a bar, its shadow or a hole in a black coat
 
 def remove_pen(depth_m: np.ndarray, pen: Pen) -> np.ndarray:
     """(H, W) bool: the readings that belong to no floor, wall or furniture."""
-    camera = pen.camera
-    to_floor = camera.rotation.T @ np.linalg.inv(camera.matrix)
-    return _remove_pen(depth_m, to_floor, camera.position_m[2], pen.noise_per_m, pen.walls, pen.furniture_m)
+    return _remove_pen(depth_m, pen.camera.unprojection, pen.noise_per_m, pen.walls, pen.furniture_m)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _remove_pen(
     depth_m: np.ndarray,
     to_floor: np.ndarray,
-    camera_height_m: float,
     noise_per_m: float,
     walls: np.ndarray,
     furniture_m: np.ndarray,
@@ -40,7 +37,7 @@ def _remove_pen(
             depth = depth_m[v, u]
             noise_m = noise_per_m * depth * depth
             furniture_reach_m = TOLERANCE_M + 1.5 * noise_m
-            z = camera_height_m + depth * (to_floor[2, 0] * u + to_floor[2, 1] * v + to_floor[2, 2])
+            z = to_floor[2, 3] + depth * (to_floor[2, 0] * u + to_floor[2, 1] * v + to_floor[2, 2])
             if not TOLERANCE_M + noise_m < z < MAX_HEIGHT_M:
                 continue
             x = depth * (to_floor[0, 0] * u + to_floor[0, 1] * v + to_floor[0, 2])

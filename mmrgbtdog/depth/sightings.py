@@ -106,7 +106,7 @@ def find_dog(depth_m: np.ndarray, pen: Pen) -> Blob | None:
 def stands_clear(blob: Blob, pen: Pen) -> bool:
     """False for a ripple of noise on a wall, and for a patch of furniture that something else uncovered."""
     x, y = blob.pixels[::7].T
-    depth_m, behind_m = blob.depth_m[blob.depth_m > 0][::7], pen.furniture_m[y, x]
+    depth_m, behind_m = blob.pixel_depths_m[::7], pen.furniture_m[y, x]
     return bool(np.mean((behind_m == 0) | (behind_m - depth_m > 0.03 + 2 * pen.tolerance_m(depth_m))) > 0.3)
 
 

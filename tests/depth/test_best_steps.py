@@ -13,6 +13,7 @@ from mmrgbtdog.depth.best.augment import make_lesson
 from mmrgbtdog.depth.best.clouds import Cloud, Example, read_examples, write_examples
 from mmrgbtdog.depth.best.company import Thing, sort_out, steady_flags
 from mmrgbtdog.depth.best.fringe import find_fringe
+from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
 from mmrgbtdog.depth.best.hourglass import read_clouds
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings
 from mmrgbtdog.depth.best.things import find_things
@@ -31,7 +32,7 @@ def stick_dog(skeleton):
     for (first, last), (start, end) in zip(SEGMENT_JOINTS, skeleton, strict=True):
         joints[first : last + 1] = np.linspace(start, end, last - first + 1)
     points = np.vstack([np.linspace(*ends, 30) for ends in skeleton]).astype(np.float32)
-    cloud = Cloud(points, CAMERA.position_m, CAMERA.projection)
+    cloud = Cloud(points, view_of(CAMERA), CAMERA.projection)
     return Example(cloud, np.zeros((6, 3)), grid.DOG, joints.astype(np.float32), np.arange(7) != 3, 0, "side")
 
 
@@ -47,14 +48,30 @@ def test_points_go_into_a_placement_and_back(x, y, heading, size):
 @given(PLACES, PLACES, ANGLES)
 def test_a_dog_fills_the_same_grid_wherever_it_stands(x, y, heading):
     def filled(x, y, heading):
-        cloud, eye = (
-            place(stick_dog(STANDING).cloud.points_m, x, y, heading),
-            place(np.ones(3), x, y, heading),
-        )
-        return grid.fill_grid(cloud.astype(np.float32), eye, np.array([x, y, heading, 0.9]), False)
+        cloud, view = (place(some, x, y, heading) for some in stick_dog(STANDING).cloud[:2])
+        return grid.fill_grid(cloud.astype(np.float32), view, np.array([x, y, heading, 0.9]), False)
 
     assert filled(x, y, heading) == pytest.approx(filled(0.0, 0.0, 0.0), abs=1e-3)
     assert grid.skeleton_heading(place(STANDING, x, y, heading)) == pytest.approx(heading, abs=1e-6)
+
+
+@QUICK
+@given(PLACES, PLACES, ANGLES, st.sampled_from([0.9, -0.9]))
+def test_the_grid_marks_what_is_out_of_the_picture(x, y, heading, size):
+    placement = np.array([x, y, heading, size])
+    row = grid.fill_grid(np.zeros((0, 3), np.float32), view_of(CAMERA), placement, False)
+    unseen = row[: -grid.CONTEXT].reshape(grid.ALONG, grid.ACROSS, -1)[..., grid.SLICES :].mean(axis=-1)
+    along, across = ((np.arange(side) - (side - 1) / 2) * grid.CELL for side in unseen.shape)
+    columns = np.stack(np.meshgrid(along, across, np.linspace(0.01, 0.79, 40), indexing="ij"), axis=-1)
+    shown = CAMERA.contains(CAMERA.project(grid.to_floor(columns[None], placement[None])[0]))
+    assert 4 * unseen == pytest.approx(1 - shown.mean(axis=-1), abs=0.03)
+
+
+@pytest.mark.parametrize(("edge", "kept"), [(0, (0, 1)), (1, (-1, 0)), (2, (0, -1)), (3, (1, 0))])
+def test_a_narrowed_view_ends_at_the_point(edge, kept):
+    pixel = np.array([0.6 * CAMERA.width, 0.3 * CAMERA.height])
+    view = narrowed(view_of(CAMERA), edge, CAMERA.unproject(pixel, 2.0))
+    assert in_view(CAMERA.unproject([pixel + kept, pixel - kept], 3.0), view).tolist() == [True, False]
 
 
 def test_a_lessons_left_legs_are_on_the_left_even_in_a_mirror():

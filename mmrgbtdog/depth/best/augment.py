@@ -5,6 +5,7 @@ from numba import njit
 from scipy.spatial.distance import cdist
 
 from mmrgbtdog.depth.best.clouds import Example
+from mmrgbtdog.depth.best.frustum import in_view, narrowed
 from mmrgbtdog.depth.best.grid import (
     DOG,
     MIRRORED_PARTS,
@@ -22,6 +23,8 @@ _BENT_AT = np.array([0, 2, 8, 14, 19, 20, 29, 34, 39, 42])
 _SIZE_PER_BONES = 0.58
 _BLIND_SHARE, _ASTRAY_SHARE = 0.2, 0.08
 _BARREL_SHARE = 0.22  # of standing dogs
+_DOCKED_SHARE = 0.12
+_CUT_SHARE = 0.15  # by the picture's edge; a barrel, being large, is cut more often
 
 
 def dog_size_m(joints_m: np.ndarray) -> float:
@@ -87,46 +90,65 @@ def _make_barrel(points: np.ndarray, joints: np.ndarray, rng: np.random.Generato
     return whole[43:]
 
 
+def _dock_tail(points: np.ndarray, joints: np.ndarray, kept_share: float) -> np.ndarray:
+    """The points without the end of the tail. `joints` are changed in place."""
+    steps = np.arange(8)
+    stump, lost = (
+        np.column_stack([np.interp(np.linspace(first, last, 8), steps, axis) for axis in joints[35:].T])
+        for first, last in ((0, 7 * kept_share), (7 * kept_share + 0.7, 7))
+    )
+    joints[35:] = stump
+    # A thigh that the tail hung against is farther from its own bones than fur is from the tail's.
+    to_lost, to_stump, to_body = (cdist(points, some).min(axis=1) for some in (lost, stump, joints[:35]))
+    return points[(to_lost > to_stump) | (to_lost > 0.65 * to_body)]
+
+
 def _rebuild(
     example: Example, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Points, eye, joints and which parts are seen, in a frame that runs along the dog or the cloud."""
-    cloud, is_dog = example.cloud, example.kind == DOG
-    placement = true_placement(example.joints_m) if is_dog else blind_placement(cloud.points_m, cloud.eye_m)
-    size_m = placement[3] * np.exp(rng.normal(0, 0.07))
-    whole = to_grid(np.vstack([cloud.eye_m, example.joints_m, cloud.points_m]), placement)
-    eye, joints, points = whole[0], whole[1:44], whole[44:]
-    seen = example.seen
+    """Points, view, joints and which parts are seen, in a frame that runs along the dog or the cloud."""
+    cloud, is_dog, seen = example.cloud, example.kind == DOG, example.seen
+    placement = (
+        true_placement(example.joints_m) if is_dog else blind_placement(cloud.points_m, cloud.view_m[0])
+    )
+    size_m, cut_share = placement[3] * np.exp(rng.normal(0, 0.07)), _CUT_SHARE
+    view, joints, points = (
+        to_grid(some, placement) for some in (cloud.view_m, example.joints_m, cloud.points_m)
+    )
     if is_dog:
-        centres = joints[_BENT_AT[rng.integers(len(_BENT_AT), size=4)]]
-        _bend(whole[1:], centres, rng.normal(0, 0.03, (4, 3)), 0.4)
+        centres, pushes = joints[_BENT_AT[rng.integers(len(_BENT_AT), size=4)]], rng.normal(0, 0.03, (4, 3))
+        for some in joints, points:
+            _bend(some, centres, pushes, 0.4)
         if rng.random() < _BARREL_SHARE and example.posture == 0:
             points = _make_barrel(points, joints, rng)
-            whole = np.vstack([eye, joints, points])
-            eye, joints, points = whole[0], whole[1:44], whole[44:]
-            seen, size_m = seen & (np.arange(7) != 2), size_m * rng.uniform(0.9, 1.3)
-        elif rng.random() < 0.2:
+            seen, size_m, cut_share = (
+                seen & (np.arange(7) != 2),
+                size_m * rng.uniform(0.9, 1.5),
+                3 * cut_share,
+            )
+        elif (draw := rng.random()) < 0.2:
             _fatten(points, joints[[0, 2 if rng.random() < 0.5 else 17]], rng.uniform(-0.2, 0.6), 0.2)
-    whole *= (np.exp(rng.normal(0, (0.04, 0.07, 0.07))) * size_m).astype(np.float32)
-    if rng.random() < 0.08:  # on a raised bed
-        whole[:, 2] += rng.uniform(0, 0.25) * size_m
+        elif draw > 1 - _DOCKED_SHARE and seen[2]:
+            points = _dock_tail(points, joints, rng.uniform(0.15, 0.7))
+    stretch = (np.exp(rng.normal(0, (0.04, 0.07, 0.07))) * size_m).astype(np.float32)
+    bed_m = rng.uniform(0, 0.25) * size_m * (rng.random() < 0.08)
+    view, joints, points = (some * stretch + np.float32([0, 0, bed_m]) for some in (view, joints, points))
     kept = rng.random(len(points)) < rng.uniform(0.75, 1.5)
     if rng.random() < 0.15:  # a black patch, or something in the way
         gaps_m = np.linalg.norm(points - points[rng.integers(len(points))], axis=1)
         kept &= gaps_m > rng.uniform(0.05, 0.16) * size_m
-    if rng.random() < 0.08:  # the picture's edge
-        normal = np.cross(eye - points[rng.integers(len(points))], rng.normal(size=3))
-        normal *= np.sign(np.median((points - eye) @ normal))
-        kept &= (points - eye) @ normal > 0
-        seen = seen & ((joints[SEGMENT_JOINTS] - eye) @ normal > 0).all(axis=1)
-    return (points[kept] if kept.sum() > 10 else points), eye, joints, seen
+    if rng.random() < cut_share:
+        cut = narrowed(view, int(rng.integers(4)), points[rng.integers(len(points))])
+        if (inside := in_view(points, cut)).mean() > 0.4:
+            view, kept, seen = cut, kept & inside, seen & in_view(joints[SEGMENT_JOINTS], cut).all(axis=1)
+    return (points[kept] if kept.sum() > 10 else points), view, joints, seen
 
 
 def _set_beside(points: np.ndarray, eye: np.ndarray, guest: Example, rng: np.random.Generator) -> np.ndarray:
     """The guest's points, seen from the same side, and moved up until they touch `points`."""
     cloud = guest.cloud
     middle_m = cloud.points_m.mean(axis=0)
-    turn = np.arctan2(*(cloud.eye_m - middle_m)[1::-1]) - np.arctan2(eye[1], eye[0])
+    turn = np.arctan2(*(cloud.view_m[0] - middle_m)[1::-1]) - np.arctan2(eye[1], eye[0])
     moved = to_grid(cloud.points_m, np.array([*middle_m[:2], turn, 1.0]))
     angle = rng.uniform(0, 2 * np.pi)
     way = np.array([np.cos(angle), np.sin(angle), 0], np.float32)
@@ -135,8 +157,8 @@ def _set_beside(points: np.ndarray, eye: np.ndarray, guest: Example, rng: np.ran
 
 def make_lesson(example: Example, guest: Example | None, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """The network's inputs and targets. A `guest`, a dog or a person, joins a dog in one blob."""
-    points, eye, joints, seen = _rebuild(example, rng)
-    kind, eye = int(example.kind), eye.astype(float)
+    points, view, joints, seen = _rebuild(example, rng)
+    kind, eye = int(example.kind), view[0].astype(float)
     if guest and kind == DOG and guest.kind in (DOG, PERSON):
         points = np.vstack([points, _set_beside(points, eye, guest, rng)])[::2]
         kind = TWO_DOGS if guest.kind == DOG else PERSON
@@ -155,7 +177,7 @@ def make_lesson(example: Example, guest: Example | None, rng: np.random.Generato
         placement[2] += np.pi  # keeps the camera to the left
     placement[3] *= side
     return {
-        "grid": fill_grid(points, eye, placement, blind),
+        "grid": fill_grid(points, view, placement, blind),
         "kind": np.array(kind),
         "ends": to_grid(joints, placement)[SEGMENT_JOINTS[order]] * np.float32(kind == DOG),
         "seen": seen[order].astype(np.float32),

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from mmrgbtdog.depth.best.fringe import find_fringe
+from mmrgbtdog.depth.best.frustum import view_of
 from mmrgbtdog.depth.blob import Blob
 from mmrgbtdog.depth.cloud import even_cloud
 from mmrgbtdog.depth.heuristic import search_segments
@@ -22,10 +24,10 @@ _LABELS = ("tips_m", "kind", "joints_m", "seen", "posture", "view")
 
 
 class Cloud(NamedTuple):
-    """(N, 3) points and the camera's (3,) place in the floor frame, and its (3, 4) projection."""
+    """(N, 3) points in the floor frame, the camera's `view_of`, and its (3, 4) projection."""
 
     points_m: np.ndarray
-    eye_m: np.ndarray
+    view_m: np.ndarray
     projection: np.ndarray
 
     @classmethod
@@ -33,7 +35,7 @@ class Cloud(NamedTuple):
         """The blob and its fringe, in the frame `depth_m`."""
         points_m = np.vstack([blob.points_m, find_fringe(blob, depth_m, pen)])
         points_m = even_cloud(points_m, _POINTS_PER_SIZE).astype(np.float32)
-        return cls(points_m, blob.camera.position_m, blob.camera.projection)
+        return cls(points_m, view_of(blob.camera), blob.camera.projection)
 
     def project(self, points_m: np.ndarray) -> np.ndarray:
         scaled = points_m @ self.projection[:, :3].T + self.projection[:, 3]
@@ -44,8 +46,8 @@ def heuristic_tips(blob: Blob) -> np.ndarray:
     """(6, 3) the ends of the head, tail and paws that the paper's heuristic finds, on the blob's surface."""
     tips = search_segments(blob, 1)[0, 1:, 1]
     step = len(blob.pixels) // 500 + 1
-    pixels, depth_m = blob.pixels[::step], blob.depth_m[blob.depth_m > 0][::step]
-    nearest = np.abs(pixels - tips[:, None]).sum(axis=-1).argmin(axis=1)
+    pixels, depth_m = blob.pixels[::step], blob.pixel_depths_m[::step]
+    nearest = cdist(tips, pixels, "cityblock").argmin(axis=1)
     return blob.camera.unproject(tips, depth_m[nearest])
 
 
@@ -66,13 +68,13 @@ class Example:
 
 
 def write_examples(path: Path, examples: Sequence[Example]) -> None:
-    points, eyes, projections = zip(*(example.cloud for example in examples), strict=True)
+    points, views, projections = zip(*(example.cloud for example in examples), strict=True)
     write_arrays(
         path,
         **{_VERSION_KEY: FORMAT_VERSION},
         points_mm=np.rint(1000 * np.vstack(points)).astype(np.int16),
         counts=list(map(len, points)),
-        eyes_m=eyes,
+        views_m=views,
         projections=projections,
         **{name: [getattr(example, name) for example in examples] for name in _LABELS},
     )
@@ -89,6 +91,6 @@ def read_examples(folder: Path) -> list[Example]:
         if _VERSION_KEY not in arrays or arrays[_VERSION_KEY] != FORMAT_VERSION:
             raise InputError(f"{path}: not kennel clouds of format {FORMAT_VERSION}. Make them again.")
         points = np.split(arrays["points_mm"] / np.float32(1000), np.cumsum(arrays["counts"])[:-1])
-        clouds = map(Cloud, points, arrays["eyes_m"], arrays["projections"])
+        clouds = map(Cloud, points, arrays["views_m"], arrays["projections"])
         examples += map(Example, clouds, *(arrays[name] for name in _LABELS))
     return examples

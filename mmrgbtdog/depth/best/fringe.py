@@ -16,6 +16,7 @@ _DEVIATIONS = 1.8
 _LEAST_M = 0.008
 _EDGE_M = 0.12
 _LOW_M = 0.1
+_LEAST_PATCH_PX = 5
 
 
 def _reach_m(blob: Blob) -> float:
@@ -23,7 +24,7 @@ def _reach_m(blob: Blob) -> float:
 
 
 def reach_px(blob: Blob) -> int:
-    return int(_reach_m(blob) * blob.camera.fx / blob.depth_m[blob.depth_m > 0][::9].mean())
+    return int(_reach_m(blob) * blob.camera.fx / blob.pixel_depths_m[::9].mean())
 
 
 def _surroundings(blob: Blob) -> tuple[slice, slice]:
@@ -38,29 +39,24 @@ def find_fringe(blob: Blob, depth_m: np.ndarray, pen: Pen) -> np.ndarray:
     window, camera = _surroundings(blob), pen.camera
     corner = np.array([window[1].start, window[0].start])
     depth_m = depth_m[window].copy()
-    depth_m[tuple((blob.pixels - corner).T[::-1])] = 0
-    rise = (camera.rotation.T @ np.linalg.inv(camera.matrix))[2]
-    gains, known = _gains(depth_m, pen.furniture_m[window].copy(), corner, rise, camera.position_m[2])
-    gains, found = cv2.blur(gains, (2, 2)), np.zeros(gains.shape, bool)
-    for some in known == 1, known == 2:
-        # Nothing is farther than the pen, so that side of the gains is noise alone.
-        if (noise := gains[some]).size > 20:
-            deviation = np.sqrt(2 * np.mean(np.square(noise.clip(-0.01, 0))))
-            found |= some & (gains > _DEVIATIONS * deviation + _LEAST_M / (depth_m**2 + 0.1))
-    _, labels, sizes, _ = cv2.connectedComponentsWithStats(found.view(np.uint8))
-    rows, columns = np.nonzero(found)
-    kept = sizes[labels[rows, columns], cv2.CC_STAT_AREA] >= 5
-    pixels = np.column_stack([columns, rows])[kept]
-    points_m = camera.unproject(pixels + corner, depth_m[rows, columns][kept])
+    depth_m.put((blob.pixels[:, 1] - corner[1]) * depth_m.shape[1] + blob.pixels[:, 0] - corner[0], 0)
+    gains, known = _gains(depth_m, pen.furniture_m[window].copy(), corner, camera.unprojection[2])
+    found = _above_noise(cv2.blur(gains, (2, 2)), known, depth_m)
+    pixels, depths_m = _in_patches(*cv2.connectedComponents(found), depth_m)
+    points_m = camera.unproject(pixels + corner, depths_m)
     near = _within(points_m, blob.points_m[:: len(blob.points_m) // 150 + 1].copy(), _reach_m(blob))
     return points_m[near]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _gains(
-    depth_m: np.ndarray, furniture_m: np.ndarray, corner: np.ndarray, rise: np.ndarray, camera_height_m: float
+    depth_m: np.ndarray, furniture_m: np.ndarray, corner: np.ndarray, rise: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's gain in inverse depth, and over what: 1 the furniture, 2 the floor, 0 neither."""
+    """Each pixel's gain in inverse depth, and over what: 1 the furniture, 2 the floor, 0 neither.
+
+    `rise` is the row of the camera's `unprojection` that gives heights.
+    """
+    camera_height_m = rise[3]
     gains, known = np.zeros(depth_m.shape, np.float32), np.zeros(depth_m.shape, np.uint8)
     for v in range(1, depth_m.shape[0] - 1):
         for u in range(1, depth_m.shape[1] - 1):
@@ -84,6 +80,32 @@ def _gains(
             if depth < behind + _EDGE_M:
                 gains[v, u], known[v, u] = 1 / depth - 1 / behind, 1
     return gains, known
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _above_noise(gains: np.ndarray, known: np.ndarray, depth_m: np.ndarray) -> np.ndarray:
+    counts, squares = np.zeros(3), np.zeros(3)
+    for v in range(gains.shape[0]):
+        for u in range(gains.shape[1]):
+            # Nothing is farther than the pen, so that side of the gains is noise alone.
+            counts[known[v, u]] += 1
+            squares[known[v, u]] += min(max(gains[v, u], -0.01), 0) ** 2
+    levels = np.where(counts > 20, _DEVIATIONS * np.sqrt(2 * squares / np.maximum(counts, 1)), 1e9)
+    found = np.zeros(gains.shape, np.uint8)
+    for v in range(gains.shape[0]):
+        for u in range(gains.shape[1]):
+            spare = gains[v, u] - levels[known[v, u]]
+            found[v, u] = known[v, u] > 0 and spare * (depth_m[v, u] ** 2 + 0.1) > _LEAST_M
+    return found
+
+
+@njit(cache=True, nogil=True)
+def _in_patches(count: int, labels: np.ndarray, depth_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (N, 2) pixels, and their depths, of the labels that are more than specks."""
+    labelled = np.flatnonzero(labels)
+    owners = labels.ravel()[labelled]
+    kept = labelled[np.bincount(owners, minlength=count)[owners] >= _LEAST_PATCH_PX]
+    return np.column_stack((kept % labels.shape[1], kept // labels.shape[1])), depth_m.ravel()[kept]
 
 
 @njit(cache=True, nogil=True, fastmath=True)

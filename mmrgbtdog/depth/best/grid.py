@@ -8,18 +8,21 @@ length from nose to tail base, so every view and every breed meets the network i
 import numpy as np
 from numba import njit
 
+from mmrgbtdog.depth.best.frustum import heights_in_view, inward_normals
 from mmrgbtdog.depth.cloud import cloud_size_m
 
 ALONG, ACROSS, SLICES = 32, 24, 20
+CHANNELS = SLICES + 2
 CELL = 0.055
 CONTEXT = 6
-INPUT_LENGTH = ALONG * ACROSS * SLICES + CONTEXT
+INPUT_LENGTH = ALONG * ACROSS * CHANNELS + CONTEXT
 HEADING_BINS = 16
 KINDS = ("dog", "person", "two dogs", "other")
 DOG, PERSON, TWO_DOGS, OTHER = range(len(KINDS))
 MIRRORED_PARTS = [0, 1, 2, 4, 3, 6, 5]
 _KNEE, _TOP = 0.6, 1.7  # slices thicken with height: a lying dog is thin, and a rearing one tall
 _SIZE_PER_SPREAD = 3.5
+_STOREY = 0.4
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -44,9 +47,11 @@ def to_floor(points: np.ndarray, placements: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def fill_grid(cloud_m: np.ndarray, eye_m: np.ndarray, placement: np.ndarray, blind: bool) -> np.ndarray:
-    """The network's input: ALONG x ACROSS x SLICES fullnesses from 0 to 1, then CONTEXT facts.
+def fill_grid(cloud_m: np.ndarray, view_m: np.ndarray, placement: np.ndarray, blind: bool) -> np.ndarray:
+    """The network's input: ALONG x ACROSS x CHANNELS values from 0 to 1, then CONTEXT facts.
 
+    The channels are each slice's fullness, then how much of the height of a dog's legs, and of its trunk,
+    is out of the picture. Without those, a rump that the edge cuts looks like a tapering head.
     The facts are the way to the camera, its distance, the size, and whether the placement is `blind`:
     taken from the cloud alone, and not from a guess at the dog.
     """
@@ -61,22 +66,33 @@ def fill_grid(cloud_m: np.ndarray, eye_m: np.ndarray, placement: np.ndarray, bli
                     share = abs(1 - a - x + i) * abs(1 - b - y + j)
                     grid[i + a, j + b, k] += share * (1 - z + k)
                     grid[i + a, j + b, k + 1] += share * (z - k)
-    inner = grid[1:-1, 1:-1, :-1].flatten()
-    view = to_grid(eye_m.reshape(1, 3), placement)[0]
-    distance = np.sqrt(np.sum(view**2))
-    size = np.log(abs(placement[3]))
-    context = [view[0] / distance, view[1] / distance, view[2] / distance, np.log(distance) - 1, size, blind]
-    return np.concatenate((inner / (inner + np.float32(1)), np.array(context, np.float32)))
+    row = np.empty(INPUT_LENGTH, np.float32)
+    cells, view = row[:-CONTEXT].reshape(ALONG, ACROSS, CHANNELS), to_grid(view_m, placement)
+    eye, normals = view[0], inward_normals(view)
+    for i in range(ALONG):
+        for j in range(ACROSS):
+            for k in range(SLICES):
+                cells[i, j, k] = grid[i + 1, j + 1, k] / (grid[i + 1, j + 1, k] + np.float32(1))
+            x, y = (i - (ALONG - 1) / 2) * CELL, (j - (ACROSS - 1) / 2) * CELL
+            low, high = heights_in_view(x, y, eye, normals)
+            for storey in range(2):
+                shown = max(min(high / _STOREY, storey + 1) - max(low / _STOREY, storey), 0)
+                cells[i, j, SLICES + storey] = 0.25 * (1 - shown)
+    distance = np.sqrt(np.sum(eye**2))
+    row[-CONTEXT:-3] = eye / distance
+    row[-3], row[-2], row[-1] = np.log(distance) - 1, np.log(abs(placement[3])), blind
+    return row
 
 
+@njit(cache=True, nogil=True, fastmath=True)
 def blind_placement(cloud_m: np.ndarray, eye_m: np.ndarray) -> np.ndarray:
     """Along the cloud's long axis, with the camera to the left."""
-    middle_m = cloud_m.mean(axis=0)
-    x, y, _ = (cloud_m - middle_m).T
-    heading = np.arctan2(2 * x @ y, x @ x - y @ y) / 2
-    to_x, to_y, _ = eye_m - middle_m
+    middle_x, middle_y = cloud_m[:, 0].mean(), cloud_m[:, 1].mean()
+    x, y = cloud_m[:, 0] - middle_x, cloud_m[:, 1] - middle_y
+    heading = np.arctan2(2 * np.sum(x * y), np.sum(x * x - y * y)) / 2
+    to_x, to_y = eye_m[0] - middle_x, eye_m[1] - middle_y
     heading += np.pi * (np.cos(heading) * to_y < np.sin(heading) * to_x)
-    return np.array([middle_m[0], middle_m[1], heading, _SIZE_PER_SPREAD * cloud_size_m(cloud_m)], float)
+    return np.array([middle_x, middle_y, heading, _SIZE_PER_SPREAD * cloud_size_m(cloud_m)], np.float64)
 
 
 def skeleton_heading(skeletons_m: np.ndarray) -> np.ndarray:

@@ -98,11 +98,11 @@ def read_clouds(network: Network, clouds: Sequence[Cloud], placements: np.ndarra
     """With no `placements`, each cloud is placed blindly."""
     blind = placements is None
     if placements is None:
-        placements = np.array([blind_placement(cloud.points_m, cloud.eye_m) for cloud in clouds])
+        placements = np.array([blind_placement(cloud.points_m, cloud.view_m[0]) for cloud in clouds])
 
     def read_batch(start: int) -> tuple[np.ndarray, ...]:
         some = zip(clouds[start : start + _BATCH], placements[start:], strict=False)
-        grids = np.array([fill_grid(cloud.points_m, cloud.eye_m, place, blind) for cloud, place in some])
+        grids = np.array([fill_grid(cloud.points_m, cloud.view_m, place, blind) for cloud, place in some])
         heatmaps, votes, parts, *facts = network(grids)
         modes, masses = _find_modes(np.concatenate(heatmaps), np.concatenate(votes))
         modes = modes.reshape(-1, 7, 2, 2, 3)

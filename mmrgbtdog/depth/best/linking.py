@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
+from mmrgbtdog.viterbi import cheapest_states
 
 _TURN_COST = 4.0  # of a half turn, in the SSVM's units, in which a wholly wrong body costs 2
 _TURN_TIME_S = 1.5
 _LYING_EVIDENCE = 0.03
 _STILL_CHANGE = 0.03  # in dog sizes
 _AVERAGING_S = 1.0
-_DIRECTIONS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.7, 0.7, 0], [0.7, 0, 0.7], [0, 0.7, 0.7]]).T
+_DIRECTIONS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.7, 0.7, 0], [0.7, 0, 0.7], [0, 0.7, 0.7]])
 
 
 def outlines_m(clouds: Sequence[Cloud]) -> np.ndarray:
     """(N, 9) each cloud's middle and its spread in six directions, which change when the dog moves."""
-    return np.array(
-        [[*one.points_m.mean(axis=0), *(one.points_m @ _DIRECTIONS).std(axis=0)] for one in clouds]
-    )
+    along = (_DIRECTIONS @ one.points_m.T for one in clouds)
+    return np.array([[*rows[:3].mean(axis=1), *rows.std(axis=1)] for rows in along])
 
 
 def likeness(times_s: np.ndarray, outlines: np.ndarray) -> np.ndarray:
@@ -36,19 +36,11 @@ def link_headings(
     and its frames repeat one another's mistakes: the way it faced as it lay down is better evidence.
     """
     evidence = scores * _LYING_EVIDENCE ** lying[:, None]
-    totals, origins = evidence[0], []
-    for frame in range(1, len(scores)):
-        hold = max(
-            np.exp(-(times_s[frame] - times_s[frame - 1]) / _TURN_TIME_S), lying[frame - 1 : frame + 1].min()
-        )
-        turns = (1 - np.cos(headings[frame, :, None] - headings[frame - 1])) / 2
-        paths = totals - _TURN_COST * hold * turns**2
-        origins.append(paths.argmax(axis=1))
-        totals = paths.max(axis=1) + evidence[frame]
-    picks = [totals.argmax()]
-    for origin in reversed(origins):
-        picks.append(origin[picks[-1]])
-    return np.array(picks[::-1])
+    holds = np.maximum(
+        np.exp(-np.diff(times_s, prepend=0).clip(0, 50) / _TURN_TIME_S), np.minimum(lying, np.roll(lying, 1))
+    )
+    turns = (1 - np.cos(np.roll(headings, 1, axis=0)[:, :, None] - headings[:, None])) / 2
+    return cheapest_states(-evidence, _TURN_COST * holds[:, None, None] * turns**2)
 
 
 def average(values: np.ndarray, alike: np.ndarray) -> np.ndarray:

@@ -54,12 +54,6 @@ class SkeletonFinder:
     network: Network
     rankers: Mapping[str, Ranker]
 
-    def find_each(self, clouds: Sequence[Cloud], blind: Readings, tips_m: np.ndarray) -> Skeletons:
-        """For frames that have nothing to do with one another."""
-        bodies = propose_bodies(self.network, clouds, blind, blind.sizes_m)
-        picks = self.rankers[WHOLE_BODY].scores(bodies.features).argmax(axis=1)
-        return self._finish(clouds, bodies.chosen(picks), tips_m, np.eye(len(clouds)))
-
     def follow(
         self,
         clouds: Sequence[Cloud],

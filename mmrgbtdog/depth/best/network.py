@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mmrgbtdog.depth.best.grid import ACROSS, ALONG, CELL, CONTEXT, HEADING_BINS, KINDS, SLICES
+from mmrgbtdog.depth.best.grid import ACROSS, ALONG, CELL, CHANNELS, CONTEXT, HEADING_BINS, KINDS
 from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.nets.losses import weighted_mean
 
@@ -54,11 +54,11 @@ class DepthHourglass(nn.Module):
 
     cells: Tensor
 
-    def __init__(self, fine: int = 48, middle: int = 80, coarse: int = 48, waist: int = 160) -> None:
+    def __init__(self, fine: int = 64, middle: int = 96, coarse: int = 48, waist: int = 192) -> None:
         super().__init__()
         flat = coarse * _MAP[0] * _MAP[1] // 16
         self.register_buffer("cells", _cells(), persistent=False)
-        self.stem = nn.Conv2d(SLICES, fine, 4, 2, 1, bias=False)
+        self.stem = nn.Conv2d(CHANNELS, fine, 4, 2, 1, bias=False)
         self.place = nn.Parameter(torch.zeros(1, fine, *_MAP))
         self.context = nn.Sequential(nn.Linear(CONTEXT, 48), nn.ReLU(), nn.Linear(48, fine + waist))
         self.fine = nn.Sequential(nn.BatchNorm2d(fine), nn.ReLU(inplace=True), _layer(fine, fine))
@@ -77,7 +77,7 @@ class DepthHourglass(nn.Module):
 
     def forward(self, grids: Tensor) -> Reading:
         """Takes rows from `fill_grid`."""
-        slices = grids[:, :-CONTEXT].reshape(-1, ALONG, ACROSS, SLICES).permute(0, 3, 1, 2)
+        slices = grids[:, :-CONTEXT].reshape(-1, ALONG, ACROSS, CHANNELS).permute(0, 3, 1, 2)
         stem, told = self.stem(slices), self.context(grids[:, -CONTEXT:])
         width = self.stem.out_channels
         fine = self.fine(stem + 0.2 * (self.place + told[:, :width, None, None]))
