@@ -19,7 +19,7 @@ import numpy as np
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth import night
 from mmrgbtdog.depth.observation import Observation
-from mmrgbtdog.depth.sightings import WorkingFrame
+from mmrgbtdog.depth.scene.sightings import WorkingFrame
 from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS

@@ -6,7 +6,7 @@ from pathlib import Path
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.depth.annotated import read_annotated
 from mmrgbtdog.depth.checkpoint import load_detector
-from mmrgbtdog.depth.tables import TRAINING_SIZES, Trial, model_table, paper_tables
+from mmrgbtdog.depth.scores.tables import TRAINING_SIZES, Trial, model_table, paper_tables
 from mmrgbtdog.depth.training import TrainingSettings
 from mmrgbtdog.errors import InputError
 

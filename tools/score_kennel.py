@@ -22,8 +22,8 @@ def main() -> None:
 
     from mmrgbtdog.depth.annotated import labelled_folders, recording_in
     from mmrgbtdog.depth.checkpoint import load_detector
-    from mmrgbtdog.depth.comparison import compare
     from mmrgbtdog.depth.night import analyse_night
+    from mmrgbtdog.depth.scores.comparison import compare
 
     rivals = {name: load_detector(name) for name in args.against}
     results = {one: args.out / one.relative_to(args.recordings) for one in labelled_folders(args.recordings)}

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from mmrgbtdog.depth.sightings import DogFinder, Sighting, read_stretches
-from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.depth.scene.sightings import DogFinder, Sighting, read_stretches
+from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.segments import read_segments

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from mmrgbtdog.depth.detector import Detector, Ranker
-from mmrgbtdog.depth.larank import Discriminant
-from mmrgbtdog.depth.paper_candidates import PaperCandidates
-from mmrgbtdog.depth.skeleton_candidates import SkeletonCandidates
+from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
+from mmrgbtdog.depth.ssvm.larank import Discriminant
+from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
+from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
 from mmrgbtdog.zoo import model_file

@@ -18,9 +18,9 @@ from mmrgbtdog.depth.checkpoint import model_path
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.pieces import Pieces
-from mmrgbtdog.depth.ssvm_watcher import SsvmModel
+from mmrgbtdog.depth.scene.view import WorkingView
+from mmrgbtdog.depth.ssvm.watcher import SsvmModel
 from mmrgbtdog.depth.timeline import Position, open_night, read_night
-from mmrgbtdog.depth.view import WorkingView
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.open3d_files import import_open3d

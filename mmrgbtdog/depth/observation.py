@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.blob import Blob
-from mmrgbtdog.depth.pen import Pen
-from mmrgbtdog.depth.sightings import WorkingFrame
+from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.scene.pen import Pen
+from mmrgbtdog.depth.scene.sightings import WorkingFrame
 
 POSTURES = ("stand", "sit", "lie", "rear")  # a walking dog stands: speed tells the two apart
 

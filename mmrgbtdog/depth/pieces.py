@@ -10,7 +10,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.floor_track import body_length_m, camera_moved, track_arrays, with_cuts
 from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.overlay import draw_overlay
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.scene.pen import Pen
 from mmrgbtdog.depth.timeline import Position, Stretch
 from mmrgbtdog.io.arrays import write_arrays
 from mmrgbtdog.io.depth_recording import DepthRecording

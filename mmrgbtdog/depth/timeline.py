@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from mmrgbtdog.depth.sightings import WorkingFrame, read_stretches
-from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.depth.scene.sightings import WorkingFrame, read_stretches
+from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthRecording

@@ -17,7 +17,7 @@ from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
 from mmrgbtdog.depth.best.hourglass import read_clouds
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings
 from mmrgbtdog.depth.best.things import find_things
-from mmrgbtdog.depth.sightings import learn_pen
+from mmrgbtdog.depth.scene.sightings import learn_pen
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS

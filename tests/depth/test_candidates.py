@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from toy_pen import CAMERA, LENS, STANDING, place, render
 
-from mmrgbtdog.depth.cascade import BodyFrames
-from mmrgbtdog.depth.cascade_training import lift, vary
-from mmrgbtdog.depth.cloud import extremities, segment_distances
-from mmrgbtdog.depth.heuristic import permute_labels, search_segments
-from mmrgbtdog.depth.paper_candidates import PaperCandidates, paper_features
-from mmrgbtdog.depth.pcp import part_hits
-from mmrgbtdog.depth.sightings import DogFinder, Sighting, WorkingFrame
+from mmrgbtdog.depth.scene.cloud import extremities, segment_distances
+from mmrgbtdog.depth.scene.sightings import DogFinder, Sighting, WorkingFrame
+from mmrgbtdog.depth.scores.pcp import part_hits
+from mmrgbtdog.depth.ssvm.cascade import BodyFrames
+from mmrgbtdog.depth.ssvm.cascade_training import lift, vary
+from mmrgbtdog.depth.ssvm.heuristic import permute_labels, search_segments
+from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates, paper_features
 
 
 def sight(heading):

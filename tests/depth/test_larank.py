@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from mmrgbtdog.depth.larank import LaRank, Pattern, rbf_kernel, search_c, train_larank
+from mmrgbtdog.depth.ssvm.larank import LaRank, Pattern, rbf_kernel, search_c, train_larank
 
 
 def random_patterns(seed, count=12, outputs=4):

@@ -12,12 +12,13 @@ import pytest
 from toy_pen import write_walk
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.depth import night, sightings
+from mmrgbtdog.depth import night
 from mmrgbtdog.depth.best.watcher import BestWatcher
 from mmrgbtdog.depth.night import analyse_night
-from mmrgbtdog.depth.pcp import part_hits, pcp
-from mmrgbtdog.depth.ssvm_watcher import SsvmWatcher
-from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.depth.scene import sightings
+from mmrgbtdog.depth.scene.view import WorkingView
+from mmrgbtdog.depth.scores.pcp import part_hits, pcp
+from mmrgbtdog.depth.ssvm.watcher import SsvmWatcher
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmrgbtdog.depth.pcp import grades, part_hits, pcp, pcp_loss
-from mmrgbtdog.depth.scoring import Scores
+from mmrgbtdog.depth.scores.pcp import grades, part_hits, pcp, pcp_loss
+from mmrgbtdog.depth.scores.scoring import Scores
 
 TRUTH = np.array([[[30.0 * part, 0], [30.0 * part, 10]] for part in range(7)])
 

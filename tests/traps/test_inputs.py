@@ -9,8 +9,8 @@ from toy_night import toy_measures
 from toy_pen import LENS, STANDING, place, render
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.depth.sightings import DogFinder, WorkingFrame
-from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.depth.scene.sightings import DogFinder, WorkingFrame
+from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_camera
 from mmrgbtdog.io.images import read_photo, write_photo

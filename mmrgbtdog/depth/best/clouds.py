@@ -10,10 +10,10 @@ from scipy.spatial.distance import cdist
 
 from mmrgbtdog.depth.best.fringe import find_fringe
 from mmrgbtdog.depth.best.frustum import view_of
-from mmrgbtdog.depth.blob import Blob
-from mmrgbtdog.depth.cloud import even_cloud
-from mmrgbtdog.depth.heuristic import search_segments
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.scene.cloud import even_cloud
+from mmrgbtdog.depth.scene.pen import Pen
+from mmrgbtdog.depth.ssvm.heuristic import search_segments
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logit
 
-from mmrgbtdog.depth.animal import boxiness, has_animal_shape, lift_off_bed
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import DOG, PERSON, TWO_DOGS
 from mmrgbtdog.depth.best.hourglass import Network, Readings, read_clouds
 from mmrgbtdog.depth.best.things import find_things
-from mmrgbtdog.depth.blob import Blob
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.scene.animal import boxiness, has_animal_shape, lift_off_bed
+from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.scene.pen import Pen
 
 _MAX_THINGS = 3
 # Log odds added to the hourglass's: for a thing that is where the dog just was, and for one that came after

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numba import njit
 
-from mmrgbtdog.depth.blob import Blob
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.scene.pen import Pen
 
 _REACH = 3.0  # in the blob's greatest half thickness
 _MAX_REACH_M = 0.4

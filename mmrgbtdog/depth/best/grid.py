@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from mmrgbtdog.depth.best.frustum import heights_in_view, inward_normals
-from mmrgbtdog.depth.cloud import cloud_size_m
+from mmrgbtdog.depth.scene.cloud import cloud_size_m
 
 ALONG, ACROSS, SLICES = 32, 24, 20
 CHANNELS = SLICES + 2

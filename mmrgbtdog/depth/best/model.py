@@ -13,10 +13,10 @@ from mmrgbtdog.depth.best.grid import skeleton_heading
 from mmrgbtdog.depth.best.hourglass import Network, Readings
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, outlines_m
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
-from mmrgbtdog.depth.candidates import TIP, WHOLE_BODY
 from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
-from mmrgbtdog.depth.detector import Ranker
 from mmrgbtdog.depth.observation import POSTURES
+from mmrgbtdog.depth.ssvm.candidates import TIP, WHOLE_BODY
+from mmrgbtdog.depth.ssvm.detector import Ranker
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.runtime import OnnxNetwork
 

@@ -8,7 +8,7 @@ import numpy as np
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import MIRRORED_PARTS, skeleton_heading
 from mmrgbtdog.depth.best.hourglass import HEADINGS, Network, Readings, read_clouds
-from mmrgbtdog.depth.cloud import segment_distances
+from mmrgbtdog.depth.scene.cloud import segment_distances
 
 TIP_SOURCES = ("both looks", "first look", "second look", "second mode", "heuristic")
 _NEAR = np.cos(HEADINGS[:, None] - HEADINGS) > 0.7

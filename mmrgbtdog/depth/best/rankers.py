@@ -8,9 +8,9 @@ from mmrgbtdog.depth.best.clouds import Example
 from mmrgbtdog.depth.best.grid import DOG
 from mmrgbtdog.depth.best.hourglass import Network, read_clouds
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
-from mmrgbtdog.depth.candidates import TIP, WHOLE_BODY, Choice
-from mmrgbtdog.depth.detector import Ranker
-from mmrgbtdog.depth.larank import Discriminant
+from mmrgbtdog.depth.ssvm.candidates import TIP, WHOLE_BODY, Choice
+from mmrgbtdog.depth.ssvm.detector import Ranker
+from mmrgbtdog.depth.ssvm.larank import Discriminant
 from mmrgbtdog.depth.training import MIN_FRAMES, TrainingSettings, choice_pattern, train_ranker
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS

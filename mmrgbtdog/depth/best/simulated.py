@@ -17,9 +17,9 @@ from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.depth.best.clouds import Cloud, Example, heuristic_tips, write_examples
 from mmrgbtdog.depth.best.grid import DOG, OTHER, PERSON, TWO_DOGS
 from mmrgbtdog.depth.best.things import find_things
-from mmrgbtdog.depth.pen import KINECT_NOISE_PER_M, Pen
-from mmrgbtdog.depth.sightings import furnish
-from mmrgbtdog.depth.walls import find_walls
+from mmrgbtdog.depth.scene.pen import KINECT_NOISE_PER_M, Pen
+from mmrgbtdog.depth.scene.sightings import furnish
+from mmrgbtdog.depth.scene.walls import find_walls
 from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.nights.foreign import foreign_figure
 from mmrgbtdog.synth.kennel.nights.night import Night

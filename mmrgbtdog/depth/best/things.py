@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from mmrgbtdog.depth.animal import has_animal_size
-from mmrgbtdog.depth.blob import Blob, distance_transform, find_blobs
-from mmrgbtdog.depth.pen import Pen
-from mmrgbtdog.depth.sightings import stands_clear
+from mmrgbtdog.depth.scene.animal import has_animal_size
+from mmrgbtdog.depth.scene.blob import Blob, distance_transform, find_blobs
+from mmrgbtdog.depth.scene.pen import Pen
+from mmrgbtdog.depth.scene.sightings import stands_clear
 
 _MAX_AREA_M2 = 3.0  # a person beside a large dog
 _STOUT_M = 0.06

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.animal import lift_off_bed
 from mmrgbtdog.depth.best.clouds import heuristic_tips
 from mmrgbtdog.depth.best.company import Company, Thing, look_at, sort_out, steady_flags
 from mmrgbtdog.depth.best.fringe import reach_px
@@ -14,8 +13,9 @@ from mmrgbtdog.depth.best.grid import DOG
 from mmrgbtdog.depth.best.hourglass import Readings
 from mmrgbtdog.depth.best.model import MIN_SEEN, SkeletonFinder, Trail
 from mmrgbtdog.depth.observation import Observation
-from mmrgbtdog.depth.pen import Pen, find_pen
-from mmrgbtdog.depth.sightings import (
+from mmrgbtdog.depth.scene.animal import lift_off_bed
+from mmrgbtdog.depth.scene.pen import Pen, find_pen
+from mmrgbtdog.depth.scene.sightings import (
     WorkingFrame,
     cover,
     farthest,

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial import KDTree
 
-from mmrgbtdog.depth.blob import Blob
-from mmrgbtdog.depth.cascade import BodyFrames, Cascade, Round, describe
-from mmrgbtdog.depth.cloud import cloud_size_m, even_cloud
+from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.scene.cloud import cloud_size_m, even_cloud
+from mmrgbtdog.depth.ssvm.cascade import BodyFrames, Cascade, Round, describe
 
 _MIRRORED_PARTS = [0, 1, 2, 4, 3, 6, 5]
 _FORWARDNESS = np.array([[-1, 1], [1, 1], [-1, -1], [1, 1], [1, 1], [-1, -1], [-1, -1]]).ravel()

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from mmrgbtdog.depth.blob import Blob
+from mmrgbtdog.depth.scene.blob import Blob
 
 _ANGLE_STEP = np.radians(7.5)
 _SECTOR = np.radians(150)

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.scene.pen import Pen
 
 _MIN_READ_SHARE = 0.05  # with less to go on, the patch may as well be glare
 _MIN_BLACK_SHARE = 0.04  # below this, the holes are the projector's shadow at the dog's edge

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmrgbtdog.depth.candidates import Candidates, CandidateSource, Choice
-from mmrgbtdog.depth.larank import Discriminant
-from mmrgbtdog.depth.sightings import Sighting
+from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.ssvm.candidates import Candidates, CandidateSource, Choice
+from mmrgbtdog.depth.ssvm.larank import Discriminant
 
 
 @dataclass(frozen=True, eq=False)

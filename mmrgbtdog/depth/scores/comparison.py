@@ -8,10 +8,10 @@ import numpy as np
 
 from mmrgbtdog.bootstrap import interval
 from mmrgbtdog.depth.annotated import LABELS_NAME, read_annotated
-from mmrgbtdog.depth.detector import Detector
-from mmrgbtdog.depth.pcp import part_hits
-from mmrgbtdog.depth.scoring import BLOCK_S, Scores
-from mmrgbtdog.depth.tables import cell, table
+from mmrgbtdog.depth.scores.pcp import part_hits
+from mmrgbtdog.depth.scores.scoring import BLOCK_S, Scores
+from mmrgbtdog.depth.scores.tables import cell, table
+from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SEGMENT_PARTS, read_segments
 

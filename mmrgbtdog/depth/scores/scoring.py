@@ -7,9 +7,9 @@ import numpy as np
 
 from mmrgbtdog.bootstrap import mean_interval
 from mmrgbtdog.depth.annotated import AnnotatedFrame
-from mmrgbtdog.depth.candidates import Candidates
-from mmrgbtdog.depth.detector import Detector, assemble
-from mmrgbtdog.depth.pcp import part_hits, pcp
+from mmrgbtdog.depth.scores.pcp import part_hits, pcp
+from mmrgbtdog.depth.ssvm.candidates import Candidates
+from mmrgbtdog.depth.ssvm.detector import Detector, assemble
 from mmrgbtdog.depth.training import best_option
 
 BLOCK_S = 5.0  # frames this close in time are too alike to be resampled apart

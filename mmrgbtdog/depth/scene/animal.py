@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from mmrgbtdog.depth.blob import Blob, distance_transform
-from mmrgbtdog.depth.planes import surface_normals
+from mmrgbtdog.depth.scene.blob import Blob, distance_transform
+from mmrgbtdog.depth.scene.planes import surface_normals
 
 _SLIGHT_M = 0.048
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.cascade_training import lift_segments
-from mmrgbtdog.depth.detector import Detector
 from mmrgbtdog.depth.observation import POSTURES, Observation
-from mmrgbtdog.depth.pen import Pen
-from mmrgbtdog.depth.sightings import DogFinder, Sighting, WorkingFrame
+from mmrgbtdog.depth.scene.pen import Pen
+from mmrgbtdog.depth.scene.sightings import DogFinder, Sighting, WorkingFrame
+from mmrgbtdog.depth.ssvm.cascade_training import lift_segments
+from mmrgbtdog.depth.ssvm.detector import Detector
 
 
 def torso_posture(torso_m: np.ndarray) -> str:

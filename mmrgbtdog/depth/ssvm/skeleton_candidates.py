@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from mmrgbtdog.depth.candidates import WHOLE_BODY, Choice
-from mmrgbtdog.depth.cascade import BodyFrames, Cascade, Round
-from mmrgbtdog.depth.cloud import cloud_size_m, even_cloud, extremities, segment_distances, surroundings
-from mmrgbtdog.depth.sightings import Sighting
+from mmrgbtdog.depth.scene.cloud import cloud_size_m, even_cloud, extremities, segment_distances, surroundings
+from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
+from mmrgbtdog.depth.ssvm.cascade import BodyFrames, Cascade, Round
 
 HEADINGS = np.radians([0, 180, 90, 270])  # from the cloud's long axis
 _EXTREMITIES = 28

@@ -9,9 +9,9 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.black_coat import restore_black_coat
-from mmrgbtdog.depth.foreground import label_pieces, remove_pen
-from mmrgbtdog.depth.pen import Pen
+from mmrgbtdog.depth.scene.black_coat import restore_black_coat
+from mmrgbtdog.depth.scene.foreground import label_pieces, remove_pen
+from mmrgbtdog.depth.scene.pen import Pen
 
 _MIN_AREA_M2 = 0.008
 _LOOSE_PART_M = 0.13  # a far leg or a head behind the back is cut off by a jump in depth

@@ -7,9 +7,9 @@ from time import process_time
 import numpy as np
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames
-from mmrgbtdog.depth.detector import Detector
-from mmrgbtdog.depth.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
-from mmrgbtdog.depth.scoring import Scores, baseline_hits
+from mmrgbtdog.depth.scores.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
+from mmrgbtdog.depth.scores.scoring import Scores, baseline_hits
+from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.markdown import markdown_table
 

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from mmrgbtdog.depth.cloud import occupancy, surroundings
-from mmrgbtdog.depth.larank import rbf_kernel
+from mmrgbtdog.depth.scene.cloud import occupancy, surroundings
+from mmrgbtdog.depth.ssvm.larank import rbf_kernel
 
 
 @dataclass(frozen=True, eq=False)

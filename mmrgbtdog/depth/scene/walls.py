@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.planes import Plane, refine_plane, surface_normals
+from mmrgbtdog.depth.scene.planes import Plane, refine_plane, surface_normals
 
 _GAP_M = 0.3
 _BAR_HALF_WIDTH_M = 0.03

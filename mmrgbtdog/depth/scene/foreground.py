@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from mmrgbtdog.depth.pen import TOLERANCE_M, Pen
+from mmrgbtdog.depth.scene.pen import TOLERANCE_M, Pen
 
 MAX_HEIGHT_M = 1.9
 _STEP_M = 0.05  # between neighbouring pixels of one surface, before noise

@@ -13,10 +13,10 @@ import cv2
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.animal import has_animal_shape, has_animal_size, lift_off_bed
-from mmrgbtdog.depth.blob import Blob, find_blobs
-from mmrgbtdog.depth.pen import Pen, find_pen
-from mmrgbtdog.depth.view import WorkingView
+from mmrgbtdog.depth.scene.animal import has_animal_shape, has_animal_size, lift_off_bed
+from mmrgbtdog.depth.scene.blob import Blob, find_blobs
+from mmrgbtdog.depth.scene.pen import Pen, find_pen
+from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.io.depth_recording import DepthRecording
 
 STRETCH_FRAMES = 150

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmrgbtdog.depth.candidates import WHOLE_BODY, Choice
-from mmrgbtdog.depth.heuristic import permute_labels, search_segments
-from mmrgbtdog.depth.sightings import Sighting
+from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
+from mmrgbtdog.depth.ssvm.heuristic import permute_labels, search_segments
 
 _SAMPLES_ALONG = np.linspace(0, 1, 16)[:, None]
 

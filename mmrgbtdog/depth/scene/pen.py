@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.planes import Plane, refine_plane, sample_planes
-from mmrgbtdog.depth.walls import find_walls
+from mmrgbtdog.depth.scene.planes import Plane, refine_plane, sample_planes
+from mmrgbtdog.depth.scene.walls import find_walls
 
 TOLERANCE_M = 0.015  # at no distance; `Pen.noise_per_m` adds the part that grows with depth squared
 KINECT_NOISE_PER_M = 0.002

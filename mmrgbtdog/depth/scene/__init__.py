@@ -1,0 +1,1 @@
+"""From a depth frame to the pen, and the blobs that stand in it."""
