@@ -22,11 +22,13 @@ _SPELLINGS = {
     "start": rf"(?:start|begin|onset|from){_SECONDS}",
     "stop": rf"(?:stop|end|finish|to){_SECONDS}",
     "time": rf"time{_SECONDS}",
+    "offset": rf"time_offset{_SECONDS}",
     "edge": r"status|behaviou?r_type",
     "subject": r"subject|dog",
     "scorer": r"scorer|observer|coder",
     "media": r"source|media_file|media_file_path",
 }
+_TWO_FIELDS, _PADDED = re.compile(r"\d+:\d\d"), re.compile(r"((\d{2,4}):\d\d):00(?:\.0+)?")
 _READERS: dict[str, Callable[[str], Moment]] = {
     "elapsed": elapsed_s,
     "clock": clock_time,
@@ -69,6 +71,7 @@ def read_scoring(path: Path) -> Scoring:
     if len(lines) > MAX_SCORING_ROWS:
         raise InputError(f"{path} has over {MAX_SCORING_ROWS:,} rows. Export one night's events.")
     _only_value(path, lines, "observation_id", "observations")
+    _restore_times(lines)
     columns = lines[0].cells.keys()
     if columns >= {"start", "stop"}:
         rows = [_row(line, line.cells["start"], line.cells["stop"]) for line in lines]
@@ -89,6 +92,7 @@ def _plain(cell: str) -> str:
 
 
 def _our_name(column: str) -> str:
+    column = _plain(column)
     return next((name for name, pattern in _SPELLINGS.items() if re.fullmatch(pattern, column)), column)
 
 
@@ -98,6 +102,19 @@ def _only_value(path: Path, lines: Sequence[TableRow], column: str, plural: str)
         first, second, *_ = values.values()
         raise InputError(f"{path} holds {len(values)} {plural}, such as {first!r} and {second!r}. Keep one.")
     return next(iter(values.values()), "")
+
+
+def _restore_times(lines: Sequence[TableRow]) -> None:
+    """Rewrite the cells in which `a:b` does not mean minutes and seconds, or `a:b:00` does."""
+    cells = [(line, name) for line in lines for name in ("start", "stop", "time") if name in line.cells]
+    for line, name in cells:
+        if re.search("h:mm(?!:)", line.headings[name], re.I) and _TWO_FIELDS.fullmatch(line.cells[name]):
+            line.cells[name] += ":00"
+    # A spreadsheet takes m:ss for h:mm. It shows 23:50 as it was typed, but 24:10 as 24:10:00.
+    if any(_TWO_FIELDS.fullmatch(line.cells[name]) for line, name in cells):
+        for line, name in cells:
+            if (match := _PADDED.fullmatch(line.cells[name])) and int(match[2]) >= 24:
+                line.cells[name] = match[1]
 
 
 def _row(line: TableRow, start: str, stop: str) -> ScoredRow:
@@ -162,6 +179,6 @@ def _media(line: TableRow) -> frozenset[str]:
 def _offset_s(line: TableRow) -> float:
     """BORIS 8 and later give it a column, and earlier versions a line above the header."""
     above = (cells[1] for cells in line.title if len(cells) > 1 and cells[0].lower() == "time offset (s)")
-    text = line.cells.get("time_offset_(s)") or next(above, "")
+    text = line.cells.get("offset") or next(above, "")
     offset_s = TableRow(line.place, {"the time offset": text.strip()}).number("the time offset")
     return 0.0 if math.isnan(offset_s) else offset_s

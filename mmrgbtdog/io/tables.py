@@ -2,9 +2,9 @@
 
 import csv
 import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -23,12 +23,13 @@ _PlacedCells = Iterator[tuple[str, list[str]]]
 class TableRow:
     """Cells by lower-case column name. `place` names the file and the line, for messages.
 
-    `title` holds the cells of the lines above the header.
+    `title` holds the cells of the lines above the header, and `headings` the columns' names as written.
     """
 
     place: str
     cells: dict[str, str]
     title: Sequence[Sequence[str]] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
 
     def number(self, column: str) -> float:
         """The cell's value, with a decimal point or comma; NaN for an empty one."""
@@ -56,7 +57,7 @@ def read_table(path: Path, columns: Sequence[str], rename: Callable[[str], str] 
                 for _, cells in islice(rows, _LINES_ABOVE_HEADER):
                     header = [rename("_".join(cell.lower().split())) for cell in cells]
                     if all(header.count(column) == 1 for column in columns):
-                        yield from _rows_below(header, rows, title)
+                        yield from _rows_below(header, rows, title, dict(zip(header, cells, strict=True)))
                         return
                     title.append(cells)
     except FileNotFoundError as error:
@@ -93,7 +94,9 @@ def _split_lines(path: Path, lines: Iterable[str], delimiter: str) -> _PlacedCel
         yield f"{path}, line {reader.line_num}", cells
 
 
-def _rows_below(header: list[str], rows: _PlacedCells, title: list[list[str]]) -> Iterator[TableRow]:
+def _rows_below(
+    header: list[str], rows: _PlacedCells, title: list[list[str]], headings: dict[str, str]
+) -> Iterator[TableRow]:
     for place, row in rows:
         cells = [cell.strip() for cell in row]
         if not any(cells):
@@ -101,7 +104,7 @@ def _rows_below(header: list[str], rows: _PlacedCells, title: list[list[str]]) -
         if any(cells[len(header) :]):
             raise InputError(f"{place}: more cells than the header has. Check the separators.")
         cells += [""] * (len(header) - len(cells))
-        yield TableRow(place, dict(zip(header, cells, strict=False)), title)
+        yield TableRow(place, dict(zip(header, cells, strict=False)), title, headings)
 
 
 def as_text(name: str) -> str:

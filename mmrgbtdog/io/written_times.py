@@ -29,6 +29,8 @@ def clock_time(text: str, day_first: bool = False) -> time | datetime:
     """`22:15`, `10:15:30 pm`, either after a date, or Unix seconds. ValueError for anything else."""
     if re.fullmatch(r"\d{9,10}([.,]\d*)?", text):
         return datetime.fromtimestamp(float(text.replace(",", ".")), timezone.utc)
+    if text in ("24:00", "24:00:00"):
+        return time()
     if not re.search(r"\d:\d\d|\d\s?[ap]\.?m", text, re.I):
         raise ValueError(text)
     year_first = re.match(r"\d{4}", text)

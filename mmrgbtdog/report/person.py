@@ -164,7 +164,13 @@ class PersonScoring:
 
     def _choose(self, fitting: Mapping[str, list[Span]], start_s: float) -> str:
         distinct = {tuple(spans): name for name, spans in reversed(list(fitting.items()))}
-        prompt = [name for spans, name in distinct.items() if abs(min(spans)[0] - start_s) < _AT_THE_START_S]
+        # Read as m:ss, the whole hour after midnight would begin within a minute.
+        in_minutes = all(row.start.count(":") == 1 for row in self.scoring.rows)
+        prompt = [
+            name
+            for spans, name in distinct.items()
+            if abs(min(spans)[0] - start_s) < (1 if in_minutes and name == "elapsed" else _AT_THE_START_S)
+        ]
         for names in list(distinct.values()), prompt:
             if len(names) == 1:
                 return names[0]

@@ -90,6 +90,41 @@ def test_a_workbook_with_its_table_on_the_second_sheet(tmp_path, cell):
     assert placed(tmp_path / "scoring.XLSX") == EXPECTED
 
 
+@pytest.mark.parametrize("heading", ["Time offset", "TIME OFFSET (sec)", "Time offset \uff08s\uff09"])
+def test_the_offset_is_taken_off_however_its_column_is_spelt(tmp_path, heading):
+    assert placed(tmp_path, FILES["new tabular"].replace("Time offset (s)", heading)) == EXPECTED
+
+
+@pytest.mark.parametrize("midnight", ["24:00", "24:00:00"])
+def test_midnight_as_24_does_not_turn_the_hours_into_minutes(tmp_path, midnight):
+    assert placed(tmp_path, f"start,stop,behaviour\n22:00,{midnight},lying\n") == [(0, 7200, "lying")]
+
+
+def test_a_heading_can_say_hours_and_minutes(tmp_path):
+    text = "Start (h:mm),Stop (HH:MM),Behaviour\n0:00,1:30,lying\n"
+    assert placed(tmp_path, text) == [(0, 5400, "lying")]
+
+
+def test_minutes_and_seconds_that_a_spreadsheet_took_for_hours_and_minutes(tmp_path):
+    expected = [(0, 90, "lying"), (90, 1450, "moving")]
+    assert placed(tmp_path, "start,stop,behaviour\n0:00,1:30,lying\n1:30,24:10:00,walk\n") == expected
+    book = openpyxl.Workbook()
+    book.active.append(["start", "stop", "behaviour"])
+    book.active.append([time(0), time(1, 30), "lying"])
+    book.active.append([time(1, 30), timedelta(hours=24, minutes=10), "walk"])
+    for name in "A2", "B2", "A3":
+        book.active[name].number_format = "h:mm"
+    book.save(tmp_path / "typed.xlsx")
+    assert placed(tmp_path / "typed.xlsx") == expected
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_text_that_is_not_utf_8_is_refused_and_never_guessed(tmp_path, encoding):
+    (path := tmp_path / "s.csv").write_text("start,stop,behaviour,dog\n0,5,lying,Zoë\n", encoding)
+    with pytest.raises(InputError, match="Save it as CSV UTF-8"):
+        read_scoring(path)
+
+
 def test_a_damaged_or_huge_workbook_is_refused(tmp_path, monkeypatch):
     (path := tmp_path / "a.xlsx").write_text("start,stop,behaviour")
     with pytest.raises(InputError, match="not a readable"):
@@ -115,6 +150,7 @@ def test_a_damaged_or_huge_workbook_is_refused(tmp_path, monkeypatch):
         ("start,stop,behaviour\n90000,90005,lying\n", "outside the recording"),
         ("start,stop,behaviour\n2026-03-09 22:00,2026-03-09 23:00,lying\n", "outside the recording"),
         ("start,stop,behaviour\n01:00:00,02:00:00,lying\n", "--scoring-times"),
+        ("start,stop,behaviour\n00:15,00:45,lying\n", "--scoring-times"),
         ("start,stop,behaviour,observer\n0,5,lying,Al\n0,5,lying,Bo\n", "2 scorers"),
         ("Observation id,start,stop,behavior\na,0,5,lying\nb,0,5,lying\n", "2 observations"),
         ("subject,start,stop,behavior\nRex,0,5,lying\nBo,0,5,lying\n", "--scoring-subject"),
