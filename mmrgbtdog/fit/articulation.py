@@ -17,7 +17,7 @@ from mmrgbtdog.schema import JOINTS, KEYPOINTS, PARENTS
 
 # Scale is image units a metre; nearness is the inverse of the camera's distance; the floor is a height.
 AZIMUTH, ELEVATION, ROLL, LOG_SCALE, LOG_NEARNESS, SHIFT_X, SHIFT_Y, FLOOR = range(8)
-VIEW, CODE = slice(0, 8), slice(8, 8 + LATENT_SIZE)
+CODE = slice(8, 8 + LATENT_SIZE)
 TURNED_JOINTS = [*MOVING_JOINTS, 0]  # in the order of the prior's outputs
 SHAPE, DEPARTURES = slice(CODE.stop, -3 * len(TURNED_JOINTS)), slice(-3 * len(TURNED_JOINTS), None)
 # The root stays here, so that the camera, which looks at the origin, looks at the dog's middle.
