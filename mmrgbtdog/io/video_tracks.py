@@ -40,6 +40,11 @@ def tracks_files(csv_path: Path) -> TrackFiles:
     return TrackFiles(csv_path, *(csv_path.with_name(csv_path.stem + ending) for ending in endings))
 
 
+def is_times(path: Path) -> bool:
+    """Whether a CSV holds the times of another's frames."""
+    return path.name.endswith(_TIMES) and not tracks_files(path).info.exists()
+
+
 def is_overlay(path: Path) -> bool:
     """Whether a video is one that we drew."""
     return path.name.endswith(_OVERLAY) and path.with_name(path.name.removesuffix(_OVERLAY) + _TIMES).exists()
@@ -153,7 +158,12 @@ def _read_header(
         header[title.lower()] = row
     dogs = header.get("individuals", [individual_name(0)] * len(header["coords"]))
     keys = zip(dogs, header.get("bodyparts", []), map(str.lower, header["coords"]), strict=False)
-    place = {key: column for column, key in enumerate(keys, 1) if key[2] in _COORDS}
+    place: dict[tuple[str, str, str], int] = {}
+    for column, key in enumerate(keys, 1):
+        if key[2] in _COORDS and place.setdefault(key, column) != column:
+            raise InputError(
+                f"{path}: {key[1]} has two {key[2]} columns. Keep one, or add an 'individuals' row."
+            )
     individuals, names = (tuple(dict.fromkeys(key[level] for key in place)) for level in (0, 1))
     wanted = [(dog, name, coord) for dog in individuals for name in names for coord in _COORDS]
     if not place or len(place) != len(wanted):

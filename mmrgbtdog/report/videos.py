@@ -15,9 +15,10 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import natural_order, time_in_name
 from mmrgbtdog.io.folders import find_files
+from mmrgbtdog.io.images import PHOTO_SUFFIXES
 from mmrgbtdog.io.tables import read_table
 from mmrgbtdog.io.video import Video
-from mmrgbtdog.io.video_tracks import is_overlay, read_info, tracks_files
+from mmrgbtdog.io.video_tracks import is_overlay, is_times, read_info, tracks_files
 from mmrgbtdog.predict.inputs import VIDEO_SUFFIXES
 from mmrgbtdog.report.footage import Reel, overlay_footage
 
@@ -45,13 +46,19 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
                 f"{path} holds segments but no track. Run `mmrgbtdog kennel` on its recording again."
             )
         if not path.is_dir():
-            (tracked if path.suffix.lower() == ".csv" else videos).append(path)
+            if path.suffix.lower() in PHOTO_SUFFIXES:
+                raise InputError(f"{path} is a photo, and a report needs video. Leave it out.")
+            # A pattern such as *.mp4 also names our overlays, which would count the night twice.
+            if not (_is_drawn(path) or is_times(path)):
+                (tracked if path.suffix.lower() == ".csv" else videos).append(path)
         elif found := [file for file in find_files(path, VIDEO_SUFFIXES) if not _is_drawn(file)]:
             videos += found
         elif found := [file for file in find_files(path, [".csv"]) if tracks_files(file).info.exists()]:
             tracked += found
         else:
             raise InputError(f"{path} holds no videos and no results. Name the folder that does.")
+    if not (videos or tracked):
+        raise InputError("An overlay or a table of times makes no report. Give the folder that holds it.")
     if videos and tracked:
         raise InputError(f"{videos[0]} is not tracked, and {tracked[0]} is. Give videos or tracks, not both.")
     return _once(videos), _once(tracked)

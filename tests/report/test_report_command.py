@@ -140,3 +140,16 @@ def test_videos_on_two_drives_are_refused_in_one_line(videos, tmp_path, monkeypa
     monkeypatch.setattr("os.path.commonpath", lambda _: ntpath.commonpath(["C:/a", "D:/b"]))
     assert run("report", videos, "--out", tmp_path / "out") == 1
     assert "several drives" in capsys.readouterr().err
+
+
+def test_patterns_that_also_name_our_own_files_count_the_night_once(videos, tmp_path, capsys):
+    assert run("report", videos, "--out", tmp_path / "plain") == 0
+    for file in (tmp_path / "plain/tracks").iterdir():
+        shutil.copy(file, videos)
+    overlays = [shutil.copy(video, video.with_suffix(".overlay.mp4")) for video in list(videos.glob("*.mp4"))]
+    for suffix in "mp4", "csv":
+        assert run("report", *videos.glob(f"*.{suffix}"), "--out", tmp_path / suffix) == 0
+        assert summary(tmp_path / suffix)["duration_s"] == summary(tmp_path / "plain")["duration_s"]
+    for mistake, cause in (overlays[0], "An overlay"), (tmp_path / "plain/frame.png", "is a photo"):
+        assert run("report", mistake, "--out", tmp_path / "none") == 1
+        assert cause in capsys.readouterr().err

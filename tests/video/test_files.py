@@ -74,6 +74,13 @@ def test_spoilt_tracks_are_refused(tmp_path, which, change, cause):
         read_tracks(files.keypoints)
 
 
+def test_two_dogs_without_their_names_are_not_taken_for_one(tmp_path):
+    files, _ = write_tracks(tmp_path, 2)
+    files.keypoints.write_text(files.keypoints.read_text().replace("individuals", "dogs"))
+    with pytest.raises(InputError, match="nose has two x columns"):
+        read_tracks(files.keypoints)
+
+
 def test_masks_are_lossless_and_kept_apart_by_dog(tmp_path):
     labels, path = np.random.default_rng(0).integers(0, 24, (2, 10, 12), np.uint8), tmp_path / "a #1?.sqlite"
     write_part_masks(
