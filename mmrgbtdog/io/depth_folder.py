@@ -27,7 +27,8 @@ _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
 _UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
 _SHORTEST_FRAME_S = 0.003  # no depth camera is faster
 _DATE_AND_TIME = re.compile(
-    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)[T_ -]?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?(Z?)"
+    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)(?:[T_ -]| at )?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?(Z?)"
+    r"(?i:[-_\s]?([ap])m(?![a-z]))?"
 )
 
 
@@ -93,6 +94,8 @@ def time_in_name(name: str) -> float:
     if match := _DATE_AND_TIME.search(name):
         year, month, day, hour, minute, second = map(int, match.groups()[:6])
         zone = timezone.utc if match[8] else None
+        if match[9] and 1 <= hour <= 12:
+            hour = hour % 12 + 12 * (match[9].lower() == "p")
         try:
             whole_s = datetime(year, month, day, hour, minute, second, tzinfo=zone).timestamp()
         except (ValueError, OverflowError, OSError):

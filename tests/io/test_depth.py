@@ -1,5 +1,6 @@
 import json
 import time
+from datetime import datetime
 from io import BytesIO
 from pathlib import Path
 
@@ -90,6 +91,20 @@ def two_hours_east(monkeypatch):
 )
 def test_times_in_names(name, two_hours_east):
     assert time_in_name(name) == pytest.approx(1372611545.5, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("clock", "hour"),
+    [
+        (" 10-00-00 PM", 22),
+        ("_120000am", 0),
+        (" at 12.00.00\u202fPM", 12),
+        ("_120000_amy", 12),
+        ("T220000_am", 22),
+    ],
+)
+def test_a_name_can_tell_the_time_by_a_twelve_hour_clock(clock, hour):
+    assert time_in_name(f"pen 2026-03-14{clock}.mp4") == datetime(2026, 3, 14, hour).timestamp()
 
 
 def test_a_counter_after_the_start_time_is_no_fraction_of_a_second(tmp_path):
