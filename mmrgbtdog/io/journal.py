@@ -54,7 +54,7 @@ class Journal:
         self._path, self._waiting, self._shards, self._merging = (
             out_dir / (prefix + name) for name in (JOURNAL_NAME, ".unfinished", ".shards", ".merging")
         )
-        self._earlier = [out_dir / name for name in results if (out_dir / name).exists()]
+        self._earlier = [out_dir / name for name in results if _holds_something(out_dir / name)]
         shard_header = _line(settings | {"list of inputs": hashlib.sha256(_line(inputs)).hexdigest()})
         if shard:
             self.folder = self._open_shard(shard, shard_header)
@@ -140,6 +140,11 @@ class Journal:
             _move_files(self._waiting, self._out_dir)
             _remove(self._waiting, self._merging)
             self._path.unlink()
+
+
+def _holds_something(result: Path) -> bool:
+    """A job that read nothing can leave an empty folder, which must not block the corrected command."""
+    return any(result.iterdir()) if result.is_dir() else result.exists()
 
 
 def _line(value: Any) -> bytes:

@@ -153,3 +153,9 @@ def test_patterns_that_also_name_our_own_files_count_the_night_once(videos, tmp_
     for mistake, cause in (overlays[0], "An overlay"), (tmp_path / "plain/frame.png", "is a photo"):
         assert run("report", mistake, "--out", tmp_path / "none") == 1
         assert cause in capsys.readouterr().err
+
+
+def test_a_file_that_is_no_video_does_not_block_the_corrected_command(videos, tmp_path):
+    (tmp_path / "broken.mp4").write_bytes(b"no video")
+    assert run("report", tmp_path / "broken.mp4", "--out", tmp_path / "out") == 1
+    assert run("report", videos, "--out", tmp_path / "out") == 0
