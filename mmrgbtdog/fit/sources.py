@@ -23,7 +23,10 @@ def labels_by_photo(
     """The labelled dogs by their photo's name in `photos`, and a line for each photo that a folder lacks."""
     names = {path.resolve(): name for name, path in photos.items()}
     found, elsewhere = defaultdict(list), {}
-    for dog in read_labels(labels, images if images.is_dir() else images.parent):
+    dogs = read_labels(labels, images if images.is_dir() else images.parent)
+    if not any(dog.photo.exists() for dog in dogs):  # as when names start with the folder `images`
+        dogs = read_labels(labels)
+    for dog in dogs:
         if dog.photo.resolve() in names:
             found[names[dog.photo.resolve()]].append(dog)
         else:

@@ -6,7 +6,7 @@ import math
 import os
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from datetime import datetime, timezone
+from datetime import datetime
 from itertools import islice
 from pathlib import Path
 
@@ -27,7 +27,8 @@ _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
 _UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
 _SHORTEST_FRAME_S = 0.003  # no depth camera is faster
 _DATE_AND_TIME = re.compile(
-    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)(?:[T_ -]| at )?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?(Z?)"
+    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)(?:[T_ -]| at )?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?"
+    r"(Z|\+(?:0\d|1[0-4]):?[0-5]\d(?!\d))?"
     r"(?i:[-_\s]?([ap])m(?![a-z]))?"
 )
 
@@ -90,10 +91,10 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
 
 
 def time_in_name(name: str) -> float:
-    """The Unix time that a file's name holds, or NaN. A date is local time, unless Z follows it."""
+    """The Unix time that a file's name holds, or NaN. A date is local, unless Z or, say, +0100 follows it."""
     if match := _DATE_AND_TIME.search(name):
         year, month, day, hour, minute, second = map(int, match.groups()[:6])
-        zone = timezone.utc if match[8] else None
+        zone = datetime.strptime(match[8], "%z").tzinfo if match[8] else None
         if match[9] and 1 <= hour <= 12:
             hour = hour % 12 + 12 * (match[9].lower() == "p")
         try:

@@ -183,6 +183,12 @@ def test_labelling_needs_photos(tmp_path, monkeypatch):
         label.label_silhouettes(tmp_path / "typo", tmp_path)
 
 
+def test_names_may_start_from_the_label_files_folder(labelled):
+    beside = shutil.copy(labelled[1], labelled[0] / "beside.json")
+    found, missing = job.labels_by_photo(beside, labelled[0] / "sub", {"b.png": labelled[0] / "sub/b.png"})
+    assert (list(found), missing) == (["b.png"], [])
+
+
 def test_labels_of_other_photos_are_refused(labelled, tmp_path):
     with pytest.raises(InputError, match="labels none of the photos"):
         job.fit_photos(labelled[0] / "sub", tmp_path, labelled[1])
