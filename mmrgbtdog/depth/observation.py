@@ -42,12 +42,6 @@ class Observation:
         """(2,) the floor beneath the middle of the torso."""
         return self.segments_m[0, :, :2].mean(axis=0)
 
-    @property
-    def heading_rad(self) -> float:
-        """The way that the torso points, anticlockwise from the floor's X."""
-        x, y, _ = self.segments_m[0, 1] - self.segments_m[0, 0]
-        return float(np.arctan2(y, x))
-
 
 class Watcher(Protocol):
     """Follows one recording, a stretch of frames at a time."""

@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 
 from mmrgbtdog.depth.best.frustum import heights_in_view, inward_normals
-from mmrgbtdog.depth.scene.cloud import cloud_size_m
+from mmrgbtdog.depth.scene.cloud import cloud_size_m, long_axis
 
 ALONG, ACROSS, SLICES = 32, 24, 20
 CHANNELS = SLICES + 2
@@ -88,8 +88,7 @@ def fill_grid(cloud_m: np.ndarray, view_m: np.ndarray, placement: np.ndarray, bl
 def blind_placement(cloud_m: np.ndarray, eye_m: np.ndarray) -> np.ndarray:
     """Along the cloud's long axis, with the camera to the left."""
     middle_x, middle_y = cloud_m[:, 0].mean(), cloud_m[:, 1].mean()
-    x, y = cloud_m[:, 0] - middle_x, cloud_m[:, 1] - middle_y
-    heading = np.arctan2(2 * np.sum(x * y), np.sum(x * x - y * y)) / 2
+    heading = long_axis(cloud_m)
     to_x, to_y = eye_m[0] - middle_x, eye_m[1] - middle_y
     heading += np.pi * (np.cos(heading) * to_y < np.sin(heading) * to_x)
     return np.array([middle_x, middle_y, heading, _SIZE_PER_SPREAD * cloud_size_m(cloud_m)], np.float64)

@@ -14,6 +14,13 @@ def cloud_size_m(points: np.ndarray) -> float:
     return np.sqrt(points[:, 0].var() + points[:, 1].var() + points[:, 2].var()) + 1e-3
 
 
+@njit(cache=True, nogil=True)
+def long_axis(points: np.ndarray) -> float:
+    """The angle, seen from above, along which (N, 3) points spread most."""
+    x, y = points[:, 0] - points[:, 0].mean(), points[:, 1] - points[:, 1].mean()
+    return np.arctan2(2 * np.sum(x * y), np.sum(x * x - y * y)) / 2
+
+
 def even_cloud(points: np.ndarray, points_per_size: int = _POINTS_PER_SIZE) -> np.ndarray:
     """(N, 3) one point for each small cube that `points` enter: near parts do not outweigh far ones."""
     return _cube_means(points, cloud_size_m(points[:: len(points) // 300 + 1]) / points_per_size)

@@ -6,7 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from mmrgbtdog.depth.scene.cloud import cloud_size_m, even_cloud, extremities, segment_distances, surroundings
+from mmrgbtdog.depth.scene.cloud import (
+    cloud_size_m,
+    even_cloud,
+    extremities,
+    long_axis,
+    segment_distances,
+    surroundings,
+)
 from mmrgbtdog.depth.scene.sightings import Sighting
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
 from mmrgbtdog.depth.ssvm.cascade import BodyFrames, Cascade, Round
@@ -26,12 +33,10 @@ class Skeletons:
 
     def __init__(self, cascade: Cascade, sighting: Sighting) -> None:
         self._sighting, self._camera = sighting, sighting.blob.camera
-        self._cloud_m = cloud_m = even_cloud(sighting.blob.points_m)
+        cloud_m = even_cloud(sighting.blob.points_m)
         middle_m = cloud_m.mean(axis=0)
-        x, y, _ = (cloud_m - middle_m).T
-        long_axis = np.arctan2(2 * x @ y, x @ x - y @ y) / 2
         sizes_m = np.full(len(HEADINGS), cloud_size_m(cloud_m))
-        guesses = BodyFrames(np.tile(middle_m, (len(HEADINGS), 1)), long_axis + HEADINGS, sizes_m)
+        guesses = BodyFrames(np.tile(middle_m, (len(HEADINGS), 1)), long_axis(cloud_m) + HEADINGS, sizes_m)
         self._fit = cascade.fit(cloud_m, self._camera.position_m, guesses)
         self._frames = frames = BodyFrames.of(self._fit.skeletons_m, sizes_m)
         self._clouds = frames.to_body(cloud_m)
