@@ -10,6 +10,7 @@ import numpy as np
 from mmrgbtdog import schema
 from mmrgbtdog.crop import Crop
 from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.finder import DogFinder
 from mmrgbtdog.predict.predictor import Predictor
 
 RED, GREEN, BLUE = (220, 20, 20), (20, 220, 20), (20, 20, 220)
@@ -82,6 +83,21 @@ class ToyNetwork:
             labels, score = crop.cut_labels(parts) % 255, 0.8
         parts, masks = np.eye(24, dtype=np.float32)[labels].transpose(2, 0, 1), self.recipe.trained_silhouette
         return Dog(box, score, keypoints, np.full(48, score), crop, parts, rgb.shape[:2], masks, masks)
+
+
+class DoubtingFinder(DogFinder):
+    """It proposes any blob but a green one. It is sure of red ones, and thinks little of blue ones."""
+
+    def __init__(self):
+        self._threshold = 0.4
+
+    def propose(self, rgb):
+        boxes = np.array([box for channel, _, box in _blobs(rgb) if channel != 1]).reshape(-1, 4)
+        return boxes, np.full(len(boxes), 0.6)
+
+    def judge(self, rgb, box):
+        x, y = box.reshape(2, 2).mean(axis=0).astype(int)
+        return 0.9 if rgb[y, x, 0] > 160 else 0.01
 
 
 class ToyPredictor(Predictor):

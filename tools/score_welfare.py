@@ -2,7 +2,7 @@
 
 import argparse
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,16 +15,20 @@ from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.tables import read_table
+from mmrgbtdog.io.video_writer import write_video
 from mmrgbtdog.markdown import markdown_table
 from mmrgbtdog.predict.predictor import Predictor
+from mmrgbtdog.report.make import make_report
 from mmrgbtdog.schema import JOINTS
-from mmrgbtdog.synth.kennel.nights.night import sample_night
+from mmrgbtdog.synth.kennel.nights.filming import FILMED_ACTS, film_night
+from mmrgbtdog.synth.kennel.nights.mounts import MOUNTS
+from mmrgbtdog.synth.kennel.nights.night import Night, sample_looks, sample_night
 from mmrgbtdog.synth.kennel.trials import read_split
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.keypoint_net import read_joints, sure_keypoints
-from mmrgbtdog.welfare.measures import POSTURES, STATES, Bout
+from mmrgbtdog.welfare.measures import POSTURES, STATES, Bout, Measures
 from mmrgbtdog.welfare.scoring import figures, tally
-from mmrgbtdog.welfare.scripted import depth_track, floor_in_view, write_video_tracks
+from mmrgbtdog.welfare.scripted import depth_track, floor_in_view, joints_in_view
 from mmrgbtdog.welfare.track import SHAPES, TRACK_NAME, read_track
 from mmrgbtdog.welfare.video import store_video_track
 
@@ -42,12 +46,7 @@ def recorded(args: argparse.Namespace) -> Iterator[Counter[str]]:
             )
         ]
         track = read_track(args.results / truth_path.parent.name / TRACK_NAME)
-        sums = tally(measure(track), truth, events)
-        print(
-            truth_path.parent.name,
-            *(f"{f.name} {f.value:.3g};" for f in figures([sums]) if "," not in f.name or "true" in f.name),
-        )
-        yield sums
+        yield announced(truth_path.parent.name, tally(measure(track), truth, events))
 
 
 def scripted(args: argparse.Namespace) -> Iterator[Counter[str]]:
@@ -58,25 +57,43 @@ def scripted(args: argparse.Namespace) -> Iterator[Counter[str]]:
             np.random.default_rng(seed),
         )
         truth = night.truth | {"visible_share": 1.0 - night.truth["away"]}
+        yield tally_script(measure(depth_track(night, rng)), night, truth)
+
+
+def filmed(args: argparse.Namespace) -> Iterator[Counter[str]]:
+    clips = read_split(args.mocap, args.split)
+    for seed in range(100, 100 + args.count):
+        mount, infrared = MOUNTS[seed % len(MOUNTS)], bool(seed % 2)
+        night = sample_night(seed, split=args.split, fps=5, acts=FILMED_ACTS, clips=clips, mount=mount)
+        name = f"{args.split}-{seed}-{mount}-{'infrared' if infrared else 'colour'}"
+        if not (video := args.films / f"{name}.mp4").exists():
+            args.films.mkdir(parents=True, exist_ok=True)
+            write_video(video, film_night(night, sample_looks(seed, args.split), seed, infrared))
+        if not (args.results / name / TRACK_NAME).exists():
+            make_report([video], args.results / name)
+        floor = floor_in_view(night.pen.camera, night.pen.width_m, night.pen.depth_m)
         with TemporaryDirectory() as folder:
-            if args.camera == "depth":
-                track = depth_track(night, rng)
-            else:
-                # Only the resident's joints are written, so there is no visitor to flag.
-                truth["visitor"] = np.full(len(night), "")
-                truth["visible_share"] = write_video_tracks(Path(folder, "dog.csv"), night, rng)
-                floor = floor_in_view(night.pen.camera, night.pen.width_m, night.pen.depth_m)
-                track = store_video_track(
-                    Path(folder, TRACK_NAME),
-                    [(Path(folder, "dog.csv"), 0)],
-                    floor if args.camera == "corners" else None,
-                )
-            measures = measure(track)
-        if measures.unit != "m":
-            measures = replace(measures, travel=measures.travel * (1, night.figure.length_m))
-        yield tally(
-            measures, truth, [Bout(e.start_s, e.stop_s, e.kind, e.repeats) for e in night.script.events]
-        )
+            tracks = [(args.results / name / "tracks" / f"{name}.csv", 0.0)]
+            measures = measure(
+                store_video_track(Path(folder, TRACK_NAME), tracks, floor if args.corners else None)
+            )
+        truth = night.truth | {"visible_share": joints_in_view(night).mean(axis=1)}
+        yield announced(name, tally_script(measures, night, truth))
+
+
+def tally_script(measures: Measures, night: Night, truth: Mapping[str, np.ndarray]) -> Counter[str]:
+    if measures.unit != "m":
+        measures = replace(measures, travel=measures.travel * (1, night.figure.length_m))
+    return tally(measures, truth, [Bout(e.start_s, e.stop_s, e.kind, e.repeats) for e in night.script.events])
+
+
+def announced(name: str, sums: Counter[str]) -> Counter[str]:
+    print(
+        name,
+        *(f"{f.name} {f.value:.3g};" for f in figures([sums]) if "," not in f.name or "true" in f.name),
+        flush=True,
+    )
+    return sums
 
 
 def print_scores(nights: list[Counter[str]]) -> None:
@@ -119,18 +136,22 @@ def main() -> None:
     scripts = sources.add_parser(
         "scripted", help="unrendered nights, with made-up errors in place of a detector"
     )
-    scripts.add_argument("--camera", choices=("depth", "video", "corners"), default="depth")
-    scripts.add_argument("--split", choices=("validation", "test"), default="validation")
-    scripts.add_argument("--count", type=int, default=16)
     scripts.add_argument("--fps", type=float, default=10)
-    scripts.add_argument("--mocap", type=Path, default=Path("data/mocap-mann-dog"), metavar="DIR")
+    films = sources.add_parser("filmed", help="nights rendered as colour or infrared video, through `report`")
+    films.add_argument("films", type=Path, help="for the videos; those that are there are reused")
+    films.add_argument("results", type=Path, help="for their reports, likewise")
+    films.add_argument("--corners", action="store_true", help="give the floor's corners")
+    for source, count in (scripts, 16), (films, 6):
+        source.add_argument("--split", choices=("validation", "test"), default="validation")
+        source.add_argument("--count", type=int, default=count)
+        source.add_argument("--mocap", type=Path, default=Path("data/mocap-mann-dog"), metavar="DIR")
     pictures = sources.add_parser("photos", help="the posture network on `fast`'s keypoints of real dogs")
     pictures.add_argument("--photos", type=Path, default=Path("data/unlabelled-dogs"), metavar="DIR")
     args = parser.parse_args()
     if args.source == "photos":
         score_photos(args.photos)
     else:
-        print_scores(list(recorded(args) if args.source == "recorded" else scripted(args)))
+        print_scores(list({"recorded": recorded, "scripted": scripted, "filmed": filmed}[args.source](args)))
 
 
 if __name__ == "__main__":

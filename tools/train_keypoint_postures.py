@@ -6,6 +6,7 @@ from pathlib import Path
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.cli.tool import run_tool
+from mmrgbtdog.welfare.filmed_poses import film_poses
 from mmrgbtdog.welfare.keypoint_training import sample_poses, train_net
 
 
@@ -15,12 +16,13 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
     parser.add_argument("--overwrite", action="store_true")
     parser.add_argument("--dogs", type=int, default=100)
-    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--pens", type=int, default=300, help="to film; each takes 2.5 CPU seconds")
+    parser.add_argument("--steps", type=int, default=10000)
     args = parser.parse_args()
     if args.out.exists() and not args.overwrite:
         parser.error(f"{args.out} exists. Choose another --out, or add --overwrite.")
     clips = {path.name: read_performance(path) for path in find_clips(args.mocap, "train")}
-    train_net(args.out, *sample_poses(args.dogs, clips), args.steps)
+    train_net(args.out, *sample_poses(args.dogs, clips), film_poses(args.pens, clips), args.steps)
 
 
 if __name__ == "__main__":

@@ -28,7 +28,12 @@ class DogFinder:
 
     def __call__(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Boxes (N, 4) as x0, y0, x1, y1 and their scores (N,), surest first."""
-        boxes, scores = self.propose(rgb)
+        return self.confirm(rgb, *self.propose(rgb))
+
+    def confirm(
+        self, rgb: np.ndarray, boxes: np.ndarray, scores: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Those of `propose`'s boxes that hold a dog each, and their scores."""
         scores = np.minimum(scores / _SURE_PROPOSAL, 1)
         for count in range(1, len(boxes) + 1):
             # Judging only lowers a score, so a box that would go anyway is spared the work.

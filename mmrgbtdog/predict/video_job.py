@@ -45,10 +45,11 @@ class VideoJob:
         max_dogs: int | None,
         overwrite: bool,
         shard: Shard | None,
+        pen: bool = False,
     ) -> None:
         check_max_dogs(max_dogs)
         self._videos, self._out, self._csv_names = videos, out, csv_names(list(videos))
-        self._options = (predictor, keypoints, overlays, max_dogs)
+        self._options = (predictor, keypoints, overlays, max_dogs, pen)
         settings = {
             "weights": predictor.network.fingerprint,
             "keypoints": keypoints,

@@ -26,10 +26,12 @@ def track_video(
     overlay: bool = True,
     max_dogs: int | None = None,
     overwrite: bool = False,
+    pen: bool = False,
 ) -> str | None:
     """Write one video's tracks to `csv_path` and its other files beside it, continuing an interrupted run.
 
-    `overwrite` starts again. Returns None or, for a video that is partly damaged, a line that says so.
+    `overwrite` starts again. `pen` says that the camera is fixed on a dog's pen, as `report` assumes.
+    Returns None or, for a video that is partly damaged, a line that says so.
     """
     work = work_folder(Path(csv_path))
     if overwrite:
@@ -37,7 +39,7 @@ def track_video(
     else:
         protect_tracks(Path(csv_path))
     damage = write_tracks(
-        Video(video), Path(csv_path), predictor or Predictor(), keypoints, overlay, max_dogs
+        Video(video), Path(csv_path), predictor or Predictor(), keypoints, overlay, max_dogs, pen
     )
     shutil.rmtree(work)
     return damage
@@ -65,6 +67,7 @@ def write_tracks(
     keypoints: str | None,
     overlay: bool,
     max_dogs: int | None,
+    pen: bool,
 ) -> str | None:
     """`track_video` with no guard on earlier results. The caller removes `work_folder(csv_path)`."""
     check_max_dogs(max_dogs)
@@ -75,11 +78,12 @@ def write_tracks(
         "weights": network.fingerprint,
         "keypoints": keypoints,
         "dogs": max_dogs,
+        "pen": pen,
     }
     # A video that has changed since the interruption starts again.
     pieces = Pieces(work_folder(csv_path) / f"{stamp.st_size}-{stamp.st_mtime_ns}", settings)
 
-    passes.read_pass(video, predictor, pieces)
+    passes.read_pass(video, predictor, pieces, pen)
     times_s = pieces.times_s()
     individuals = identify(pieces.stretches(), times_s, max_dogs or MAX_DOGS)
     frames, dogs = len(times_s), max(len(individuals), 1)

@@ -21,6 +21,7 @@ from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
 from mmrgbtdog.welfare.video import store_video_track
 
 _TRACKS, _FRAME = "tracks", "frame.png"
+_UNREAD = "Some of the video could not be read, and is left out."
 
 
 class ReportResult(NamedTuple):
@@ -44,7 +45,7 @@ def make_report(
 
     Earlier results keep their name, start and `settings.csv`, unless others are given.
     """
-    request = request or ReportRequest()
+    request, unread = request or ReportRequest(), False
     if results := [path for path in inputs if (path / TRACK_NAME).is_file()]:
         if len(inputs) > 1:
             raise InputError(f"{results[0]} holds a whole night's results. Give it on its own.")
@@ -52,18 +53,18 @@ def make_report(
         request = replace(request, name=request.name or earlier.name, start=request.start or earlier.start)
         if settings is None and (folder / "settings.csv").exists():
             settings = read_settings(folder / "settings.csv")
+        track = read_track(folder / TRACK_NAME)
         if floor is None:
-            track = read_track(folder / TRACK_NAME)
             measures = measure(track, settings)
             journal = Journal(out_dir, {"results": folder.resolve()}, [*REPORT_FILES, TRACK_NAME], overwrite)
             write_report(journal.folder, measures, request, earlier.footage, home=out_dir)
             write_track(journal.folder / TRACK_NAME, track)
             journal.finish()
             return ReportResult(measures, [])
-        inputs = [reel.tracks for reel in earlier.footage if reel.tracks]
+        inputs, unread = [reel.tracks for reel in earlier.footage if reel.tracks], _UNREAD in track.cautions
         if not inputs:
             raise InputError(f"{folder} is from a depth recording, and is in metres. Leave out --floor.")
-    return _from_video(inputs, out_dir, settings, request, floor, (model, device), overwrite)
+    return _from_video(inputs, out_dir, settings, request, floor, (model, device), overwrite, unread)
 
 
 def _from_video(
@@ -74,6 +75,7 @@ def _from_video(
     floor: Floor | None,
     network: tuple[str | Path, str | None],
     overwrite: bool,
+    unread: bool,
 ) -> ReportResult:
     videos, csv_paths = find_sources(inputs)
     results = [*REPORT_FILES, TRACK_NAME, _FRAME, *[_TRACKS] * bool(videos)]
@@ -84,10 +86,7 @@ def _from_video(
     csv_paths += [journal.folder / _TRACKS / name for name in names]
 
     night = join_night(csv_paths)
-    cautions = [
-        *night.cautions,
-        *(["Some of the video could not be read, and is left out."] if skipped else []),
-    ]
+    cautions = [*night.cautions, *[_UNREAD] * (unread or bool(skipped))]
     track = store_video_track(journal.folder / TRACK_NAME, night.starts, floor, night.clock_s, cautions)
     measures = measure(track, settings)
     save_frame(journal.folder / _FRAME, night.starts[0][0])
@@ -109,7 +108,7 @@ def _track(
     except ValueError as error:
         raise InputError("The videos are on several drives. Copy a night's videos to one.") from error
     named = {video.relative_to(root).as_posix(): video for video in videos}
-    job = VideoJob(videos, named, folder, Predictor(model, device), None, False, None, False, None)
+    job = VideoJob(videos, named, folder, Predictor(model, device), None, False, None, False, None, pen=True)
     skipped = job.run()
     job.finish()
     names = [

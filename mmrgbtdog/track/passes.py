@@ -25,11 +25,11 @@ from mmrgbtdog.track.stretch import Stretch
 from mmrgbtdog.track.tracker import Tracker
 
 
-def read_pass(video: Video, predictor: Predictor, pieces: Pieces) -> None:
+def read_pass(video: Video, predictor: Predictor, pieces: Pieces, pen: bool) -> None:
     """One thread decodes, this one runs the networks, and a third makes the masks."""
     if pieces.complete:
         return
-    start, tracker = pieces.count * PIECE_FRAMES, Tracker(predictor, pieces.tracker_state())
+    start, tracker = pieces.count * PIECE_FRAMES, Tracker(predictor, pieces.tracker_state(), pen)
     decoded = ((frame.index, frame.time_s, frame.rgb) for frame in video.frames(start))
     bar = _progress(video.path.name, video.expected_frames, start)
     with frame_by_frame(), bar, read_ahead(decoded) as frames, ThreadPoolExecutor(1) as cutter:

@@ -11,6 +11,7 @@ from mmrgbtdog.predict.boxes import box_overlaps
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.track import scenery
+from mmrgbtdog.track.resident import Resident
 from mmrgbtdog.track.stretch import Stretch, coat_colours
 from mmrgbtdog.track.trail import MIN_SCORE, Trail
 
@@ -52,12 +53,12 @@ class Tracker:
     """Call `step` for each frame in order, then `finish`. `state` continues an earlier tracker's work.
 
     A reading counts only if it lies within one of the stretches that come out of `take_finished`:
-    whether something was a dog is known only later.
+    whether something was a dog is known only later. `pen` says that the camera is fixed on a dog's pen.
     """
 
-    def __init__(self, predictor: Predictor, state: dict[str, Any] | None = None) -> None:
-        self._predictor = predictor
-        state = state or {}
+    def __init__(self, predictor: Predictor, state: dict[str, Any] | None = None, pen: bool = False) -> None:
+        self._predictor, state = predictor, state or {}
+        self._resident = Resident(predictor, state.get("empty")) if pen else None
         self._trails = [
             Trail(**trail | {"stretches": [Stretch(**stretch) for stretch in trail["stretches"]]})
             for trail in state.get("trails", [])
@@ -65,12 +66,15 @@ class Tracker:
         self._thumbnails = [np.array(small, np.uint8) for small in state.get("thumbnails", [])]
         self._now = _Counters(**state.get("counters", {}))
         self._finished: list[Stretch] = []
+        self._at_rest: tuple[np.ndarray, list[_Attempt]] | None = None
 
     def state(self) -> dict[str, Any]:
+        self._at_rest = None  # It cannot be stored, and a resumed run must not differ.
         return {
             "trails": [asdict(trail) for trail in self._trails],
             "thumbnails": [small.tolist() for small in self._thumbnails],
             "counters": asdict(self._now),
+            "empty": self._resident and self._resident.empty.tolist(),
         }
 
     def take_finished(self) -> list[Stretch]:
@@ -95,17 +99,14 @@ class Tracker:
         if blank:
             return []
 
-        dogs = [self._read(rgb, trail.box_at(time_s)) for trail in self._trails]
-        attempts = [
-            _Attempt(trail, dog, trail.is_good(dog)) for trail, dog in zip(self._trails, dogs, strict=True)
-        ]
-        searching = self._needs_finder(attempts, scenery.has_changed(small, last_searched))
-        if searching:
-            self._now.searched_s, self._thumbnails = time_s, [small, small]
-            self._search(rgb, attempts)
-        self._drop_doubles(attempts)
-        for attempt in attempts if searching else ():
-            attempt.trail.hear_finder(attempt.finder_box is not None, attempt.dog)
+        # Reading a sleeping dog again would only add jitter, and a night is mostly that.
+        if cut or not self._at_rest or scenery.moved(small, self._at_rest[0]).any():
+            attempts = self._look(rgb, small, last_searched)
+            found = attempts and all(each.finder_box is not None and each.trail.proven for each in attempts)
+            resting = self._resident and found and not scenery.moved(small, last_searched).any()
+            self._at_rest = (small, attempts) if resting else None
+        else:
+            attempts = self._at_rest[1]
         seen = [attempt for attempt in attempts if attempt.good]
         for attempt in seen:
             others = (other.box for other in seen if other is not attempt)
@@ -114,6 +115,21 @@ class Tracker:
             stretch.crowd = max(stretch.crowd, sum(other.finder_box is not None for other in seen))
         self._end([trail for trail in self._trails if trail.is_over(time_s)])
         return [(attempt.trail.stretches[-1].number, attempt.dog) for attempt in seen]
+
+    def _look(self, rgb: np.ndarray, small: np.ndarray, last_searched: np.ndarray) -> list[_Attempt]:
+        time_s = self._now.time_s
+        dogs = [self._read(rgb, trail.box_at(time_s)) for trail in self._trails]
+        attempts = [
+            _Attempt(trail, dog, trail.is_good(dog)) for trail, dog in zip(self._trails, dogs, strict=True)
+        ]
+        searching = self._needs_finder(attempts, scenery.has_changed(small, last_searched))
+        if searching:
+            self._now.searched_s, self._thumbnails = time_s, [small, small]
+            self._search(rgb, attempts, self._find(rgb, attempts, small, last_searched))
+        self._drop_doubles(attempts)
+        for attempt in attempts if searching else ():
+            attempt.trail.hear_finder(attempt.finder_box is not None, attempt.dog)
+        return attempts
 
     def _read(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> Dog:
         # Smoothing over frames does the work of the mirrored pass.
@@ -131,9 +147,17 @@ class Tracker:
         awaited = self._now.time_s - self._now.lost_s < _AWAITED_S
         return waited_s >= (_SEARCH_S if sure and not awaited else _DOUBTFUL_SEARCH_S)
 
-    def _search(self, rgb: np.ndarray, attempts: list[_Attempt]) -> None:
+    def _find(
+        self, rgb: np.ndarray, attempts: Sequence[_Attempt], small: np.ndarray, earlier: np.ndarray
+    ) -> np.ndarray:
+        if not self._resident:
+            return self._predictor.finder(rgb)[0]
+        followed = [each.dog.box_xyxy for each in attempts if each.trail.proven and not each.trail.denied]
+        return self._resident.find(rgb, small, earlier, followed)
+
+    def _search(self, rgb: np.ndarray, attempts: list[_Attempt], found: np.ndarray) -> None:
         """Confirm the trails that the finder sees, move those that have slipped, and start the others."""
-        boxes = dict(enumerate(self._predictor.finder(rgb)[0][:MAX_DOGS]))
+        boxes = dict(enumerate(found[:MAX_DOGS]))
         overlaps = [
             (max(_iou(attempt.box, box), _iou(attempt.dog.box_xyxy, box)), i, j)
             for i, attempt in enumerate(attempts)

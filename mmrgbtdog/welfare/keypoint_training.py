@@ -1,4 +1,4 @@
-"""Trains `keypoint_net` on simulated dogs' joints, seen from random cameras and with a tracker's faults."""
+"""Trains `keypoint_net` on simulated dogs: joints with made-up faults, and those that `fast` read."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,9 +13,10 @@ from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.io.arrays import write_arrays
-from mmrgbtdog.schema import JOINTS, KEYPOINT_SETS
+from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_SETS
 from mmrgbtdog.synth.kennel.nights.night import sample_night
-from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FORMAT_VERSION, features
+from mmrgbtdog.welfare.filmed_poses import FilmedPoses
+from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FORMAT_VERSION, features, sure_keypoints
 from mmrgbtdog.welfare.scripted import spoil
 from mmrgbtdog.welfare.track import SHAPES
 
@@ -25,6 +26,7 @@ _PRIOR_SHAPES = {"sit": "sitting", "lie": "lying", "side": "lying"}
 _SETS = np.array([np.isin(range(len(JOINTS)), s.indices) for s in KEYPOINT_SETS.values()])
 _SET_SHARES = (0.64, 0.16, 0.1, 0.1)
 _BATCH = 512
+_REARING_EXCESS = 5  # it is so much commoner in the lessons than in a night
 
 
 def sample_poses(
@@ -94,8 +96,21 @@ def _hide(joints_px: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.where(kept[..., None], joints_px, np.nan)
 
 
-def train_net(path: Path, joints: np.ndarray, shapes: np.ndarray, steps: int, seed: int = 0) -> None:
-    """Learn from `sample_poses`, and write the network to `path`."""
+def _refilm(filmed: FilmedPoses, rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """As `photograph` gives, from those readings in a mirror or not, and with the camera rolled."""
+    readings, truth = filmed.readings[rows], filmed.truth[rows]
+    pixels, mirrored = sure_keypoints(readings[..., :2], readings[..., 2]), rng.random(len(rows)) < 0.5
+    pixels[mirrored] = pixels[mirrored][:, JOINT_MIRROR]
+    turn = about(2, rng.normal(0, 0.08, len(rows)))[:, :2, :2]
+    turn[mirrored, 0] *= -1
+    truth[:, :4] = (truth[:, :4].reshape(-1, 2, 2) @ turn).reshape(-1, 4)
+    return (pixels @ turn).astype(np.float32), truth
+
+
+def train_net(
+    path: Path, joints: np.ndarray, shapes: np.ndarray, filmed: FilmedPoses, steps: int, seed: int = 0
+) -> None:
+    """Learn from `sample_poses` and `film_poses`, half and half, and write the network to `path`."""
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     layers = [nn.Linear(*sizes) for sizes in ((3 * len(JOINTS), 256), (256, 192), (192, 128), (128, 10))]
@@ -103,9 +118,12 @@ def train_net(path: Path, joints: np.ndarray, shapes: np.ndarray, steps: int, se
     optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.1)
     for _ in trange(steps, disable=None):
-        rows = rng.integers(len(joints), size=_BATCH)
-        pixels, truth = photograph(joints[rows], rng)
-        errors = truth[:, 4] * np.exp(rng.uniform(np.log(0.008), np.log(0.07), _BATCH))
+        rows, frames = (rng.integers(len(some), size=_BATCH // 2) for some in (shapes, filmed.shapes))
+        halves = photograph(joints[rows], rng), _refilm(filmed, frames, rng)
+        pixels, truth = map(np.concatenate, zip(*halves, strict=True))
+        errors = truth[:, 4] * np.exp(
+            rng.uniform(np.log(0.008), np.log(np.repeat([0.07, 0.025], _BATCH // 2)))
+        )
         inputs, middle, spread = features(_hide(spoil(pixels, errors, rng), rng))
         targets = np.hstack(
             [
@@ -116,11 +134,14 @@ def train_net(path: Path, joints: np.ndarray, shapes: np.ndarray, steps: int, se
             ]
         )
         outputs = net(torch.from_numpy(inputs))
-        loss = nn.functional.cross_entropy(outputs[:, :4], torch.from_numpy(shapes[rows]))
+        loss = nn.functional.cross_entropy(
+            outputs[:, :4], torch.from_numpy(np.r_[shapes[rows], filmed.shapes[frames]])
+        )
         loss += 4 * nn.functional.smooth_l1_loss(outputs[:, 4:], torch.from_numpy(targets).float(), beta=0.1)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
+    layers[-1].bias.data[SHAPES.index("rearing")] -= np.log(_REARING_EXCESS)
     matrices = [torch.vstack([layer.weight.T, layer.bias]).detach().half().numpy() for layer in layers]
     write_arrays(path, format_version=FORMAT_VERSION, **{f"layer_{i}": m for i, m in enumerate(matrices)})

@@ -1,11 +1,8 @@
 """Tracks straight from a simulated night's script, with made-up errors in place of a detector's."""
 
-from pathlib import Path
-
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_GROUPS
 from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.welfare.floor import Floor
@@ -15,7 +12,6 @@ from mmrgbtdog.welfare.track import SHAPES, Track, empty_frames
 _POSITION_ERROR_M = 0.015
 _HEADING_ERROR_RAD = 0.08
 _SWAPPED_SHARE = 0.02
-_JOINT_ERROR_LENGTHS = 0.03
 _LEGS = np.isin(JOINTS, KEYPOINT_GROUPS["legs"])
 _BRANCHES = np.searchsorted([3, 9, 15, 25, 30, 35], range(len(JOINTS)), "right")
 
@@ -46,21 +42,10 @@ def spoil(joints_px: np.ndarray, errors_px: np.ndarray, rng: np.random.Generator
     return (joints_px + 0.7 * errors_px[:, None, None] * (own + shared)).astype(np.float32)
 
 
-def write_video_tracks(csv_path: Path, night: Night, rng: np.random.Generator) -> np.ndarray:
-    """As `predict` would, from the pen's camera. Gives the share of the joints in each frame's picture."""
+def joints_in_view(night: Night) -> np.ndarray:
+    """(N, 43) whether each is in the pen, and in the picture."""
     camera, joints_m = night.pen.camera, night.joints_m(np.arange(len(night)))
-    lengths_px = night.figure.length_m * camera.fx / camera.to_camera(joints_m[:, 1])[:, 2]
-    joints_px = camera.project(joints_m)
-    shown = camera.contains(joints_px) & ~night.truth["away"][:, None]
-    rows = np.dstack([spoil(joints_px, _JOINT_ERROR_LENGTHS * lengths_px, rng), np.ones(shown.shape)])
-    rows[~shown] = np.nan
-    files = tracks_files(csv_path)
-    write_keypoints(csv_path, JOINTS, 1, [rows[:, None]])
-    write_times(files.times, night.times_s)
-    write_info(
-        files.info, {"video": "", "width": camera.width, "height": camera.height, "frames": len(night)}
-    )
-    return shown.mean(axis=1)
+    return camera.contains(camera.project(joints_m)) & ~night.truth["away"][:, None]
 
 
 def floor_in_view(camera: Camera, width_m: float, depth_m: float) -> Floor:

@@ -3,12 +3,14 @@
 import numba
 import numpy as np
 from scipy.linalg import solveh_banded
+from scipy.ndimage import median_filter
 
 from mmrgbtdog import viterbi
 
 TICK_S = 0.1
 _CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
 _OUTLIER_LENGTHS = 0.08
+_NOISE_FRAMES, _NOISE_LENGTHS = 15, 0.015
 
 cheapest_states = numba.njit(cache=True)(viterbi.cheapest_states)  # a night has up to a million steps
 
@@ -41,7 +43,10 @@ def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray
         targets = [gather(weights * low_share * axis, weights * high_share * axis) for axis in positions.T]
         path = solveh_banded(bands, np.transpose(targets), lower=True)
         fitted = low_share[:, None] * path[low] + high_share[:, None] * path[low + 1]
-        weights = spans / (1 + (np.linalg.norm(fitted - positions, axis=1) / tolerance) ** 2)
+        misses = np.linalg.norm(fitted - positions, axis=1)
+        # Where the frames round about are noisy too, as a video's are, the path is stiffer.
+        noise = median_filter(misses, _NOISE_FRAMES, mode="nearest") / (_NOISE_LENGTHS * spans.clip(2))
+        weights = spans / (1 + (misses / tolerance) ** 2) / np.maximum(noise, 1) ** 4
     return path[:count]
 
 

@@ -13,6 +13,7 @@ STANDING, MOVING, SITTING, LYING, REARING = range(len(POSTURES))
 NOT_VISIBLE, NOT_RECORDED = STATES.index("not_visible"), STATES.index("not_recorded")
 _HALF_TORSO_LENGTHS = 0.25
 _EDGE_SHARE, _EDGE_TICKS = 0.4, 7
+_LEG_TICKS, _LEG_LENGTHS = 6, 0.12
 _ROUNDING_S = 0.002  # of stored times
 _LONE_FRAME_S = 0.1
 JITTER = 1.1  # a camera set to one frame a second is often a little late
@@ -98,10 +99,22 @@ def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, setti
     heading = gaussian_filter1d(resample(at, heading[:, None], count)[:, 0], 0.15 / TICK_S, mode="nearest")
     step = np.linalg.norm(np.diff(position, axis=0), axis=1)
     shapes = resample(at, frames["shapes"], count)
-    state = _postures(shapes, step, heading, settings)
+    state = _postures(_afoot_while_travelling(shapes, position), step, heading, settings)
     travels = np.isin(state, (MOVING, REARING))
     rearing = shapes[:, 3] * (state != LYING)
     return Ticks(state, position[:-1], heading, rearing, step * travels, np.arange(count) == count - 1)
+
+
+def _afoot_while_travelling(shapes: np.ndarray, position: np.ndarray) -> np.ndarray:
+    """A dog that is crossing the pen is not sitting or lying, however it looks from above."""
+    now = np.arange(len(shapes))
+    # Both before and after, or a detector's one slip from place to place would count.
+    legs = [
+        np.linalg.norm(position[(now + way * _LEG_TICKS).clip(0, len(now))] - position[now], axis=1)
+        for way in (-1, 1)
+    ]
+    share = (np.minimum(*legs) / _LEG_LENGTHS - 1).clip(0, 1)[:, None]
+    return shapes + share * shapes[:, 1:3] @ [[1, -1, 0, 0], [1, 0, -1, 0]]
 
 
 def _postures(shapes: np.ndarray, step: np.ndarray, heading: np.ndarray, settings: Settings) -> np.ndarray:

@@ -17,7 +17,9 @@ from mmrgbtdog.welfare.measures import FLAGS
 from mmrgbtdog.welfare.track import FRAME, Track, empty_frames, read_track, write_track
 
 _SAMPLES_A_BLOCK = 100
-_SHALLOW = 0.26  # the sine of 15 degrees
+_SHALLOW, _STEEP = 0.26, 0.82  # the sines of 15 and 55 degrees
+# A dog that does not stir for so long is likelier to be lying. The odds are for each of SHAPES.
+_FROZEN_S, _FROZEN_ODDS = 8, (0.03, 0.1, 1, 0.003)
 _SPOOLED = np.dtype([("frame", FRAME), ("reading", READING)])
 
 
@@ -114,13 +116,30 @@ def _on_floor(rows: np.ndarray, homography: np.ndarray, body_length: float) -> n
     frames["position"], frames["shapes"] = to_floor(homography, readings["ground_px"]), readings["shapes"]
     ahead = to_floor(homography, readings["ground_px"] + readings["ahead_px"]) - frames["position"]
     frames["facing"] = ahead / (AHEAD_LENGTHS * body_length)
+    frames["shapes"][_frozen(frames["time_s"], readings)] *= _FROZEN_ODDS
+    frames["shapes"] /= frames["shapes"].sum(axis=1, keepdims=True)
     return frames
 
 
+def _frozen(times_s: np.ndarray, readings: np.ndarray) -> np.ndarray:
+    """Whether the reading has hardly changed for a while round each frame, as when the picture has not."""
+    steps_px = np.linalg.norm(np.diff(readings["ground_px"], axis=0, prepend=np.nan), axis=1)
+    same = np.r_[0, np.cumsum(steps_px < 1e-4 * readings["length_px"])]
+    first, stop = np.searchsorted(times_s, [times_s - _FROZEN_S / 2, times_s + _FROZEN_S / 2])
+    return same[stop] - same[first] > 0.7 * (stop - first)
+
+
 def _cautions(sample: np.ndarray, floor: Floor | None) -> tuple[str, ...]:
-    cautions = ["In ordinary video a person in the pen is not noticed, and the camera must not have moved."]
+    cautions = [
+        "In ordinary video a person in the pen is not noticed, and the camera must not have moved.",
+        "Video is read less surely than depth: some bouts are missed or mistaken, so watch each clip.",
+    ]
     if floor is None:
         cautions.append("The floor's corners were not given, so distance and the map are estimates.")
     if len(sample) and np.median(sample["steepness"]) < _SHALLOW:
         cautions.append("The camera looks nearly level, so distance and the shapes of routes are unreliable.")
+    if len(sample) and np.median(sample["steepness"]) > _STEEP:
+        cautions.append(
+            "The camera looks nearly straight down, so postures and wall bouncing are unreliable."
+        )
     return tuple(cautions)

@@ -105,6 +105,7 @@ def test_videos_make_one_night_and_corners_come_later(videos, tmp_path, capsys):
     assert run("report", videos / "out", "--out", tmp_path / "metres", *FLOOR) == 0
     assert summary(tmp_path / "metres")["distance_m"] is not None
     assert summary(tmp_path / "metres")["name"] == "Rex"
+    assert any("could not be read" in caution for caution in summary(tmp_path / "metres")["cautions"])
     # Tracks that an earlier report left behind are not part of a later night.
     assert run("report", max(videos.glob("*.mp4")), "--out", videos / "out", "--overwrite") == 0
     assert run("report", videos / "out", "--out", videos / "out", "--overwrite", *FLOOR) == 0

@@ -2,16 +2,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from toy_videos import BLUE, GREEN, RED, ToyPredictor, scene
+from toy_videos import BLUE, GREEN, RED, DoubtingFinder, ToyPredictor, scene
 
 from mmrgbtdog.track.identities import identify
 from mmrgbtdog.track.stretch import Stretch
 from mmrgbtdog.track.tracker import Tracker
 
 
-def follow(pictures, predictor=None, max_dogs=10, rate=30):
+def follow(pictures, predictor=None, max_dogs=10, rate=30, pen=False):
     """(dogs, frames) the x of each individual's middle."""
-    tracker, places = Tracker(predictor or ToyPredictor()), {}
+    tracker, places = Tracker(predictor or ToyPredictor(), pen=pen), {}
     for frame, rgb in enumerate(pictures):
         for stretch, dog in tracker.step(frame, frame / rate, rgb):
             places[stretch, frame] = dog.keypoints[:, 0].mean()
@@ -30,6 +30,34 @@ def test_a_dog_is_followed_with_few_searches(masks):
     predictor, path = ToyPredictor(masks), 30 + 3 * np.arange(60)
     np.testing.assert_allclose(follow([scene((x, 60, RED)) for x in path], predictor), [path], atol=2)
     assert (predictor.searches, predictor.network.calls) == (6, 60)
+
+
+def follow_in_doubt(pictures, pen=True):
+    predictor = ToyPredictor()
+    predictor.finder = DoubtingFinder()
+    return follow(pictures, predictor, rate=5, pen=pen)
+
+
+def test_in_a_pen_the_doubtful_thing_that_moves_is_the_dog_and_the_bed_is_not():
+    path = np.r_[30 + 8 * np.arange(12), [118] * 30]
+    pictures = [scene((200, 30, BLUE), (x, 80, BLUE)) for x in path]
+    np.testing.assert_allclose(follow_in_doubt(pictures)[:, 1:], [path[1:]], atol=2)
+    assert not len(follow_in_doubt(pictures, pen=False))
+    assert not len(follow_in_doubt([scene((200, 30, BLUE))] * 20))
+
+
+def test_in_a_pen_a_dog_is_held_unread_for_as_long_as_the_picture_is_still():
+    # The green is as bright as the red, so the finder goes blind with no change in the grey picture.
+    seen, unseen = (
+        [scene((x, 60, (255, 125, 0))) for x in [*range(30, 151, 12), 150, 150, 150]],
+        scene((150, 60, (0, 255, 0))),
+    )
+    predictor = ToyPredictor()
+    predictor.finder = DoubtingFinder()
+    [xs] = follow([*seen, *[unseen] * 100, *[scene()] * 10], predictor, rate=5, pen=True)
+    np.testing.assert_allclose(xs[len(seen) : -10], 150, atol=2)
+    assert np.isnan(xs[-10:]).all()
+    assert predictor.network.calls < 35
 
 
 def test_blank_and_still_empty_frames_cost_little_and_hold_no_dog():

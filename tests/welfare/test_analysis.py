@@ -181,3 +181,15 @@ def test_a_sleeping_dog_that_is_misread_for_single_frames_does_not_bounce():
     frames["shapes"][5::10] = (0, 0, 0, 1)
     night = measure(toy_track(frames))
     assert (night.bouts, night.distance, night.postures_s["lying"]) == ([], 0, 60)
+
+
+def test_a_dog_that_crosses_the_pen_is_on_its_feet_but_one_that_slips_once_is_not():
+    frames = toy_frames([walk(10), still("lying", 10, 5 + 0j), still("lying", 10, 5.6 + 0j)])
+    frames["shapes"] = (0, 0, 1, 0)
+    night = measure(toy_track(frames))
+    assert (night.postures_s["moving"], night.postures_s["lying"]) == pytest.approx((10, 20), abs=1)
+    assert night.distance == pytest.approx(5, rel=0.1)
+
+
+def test_a_noisy_tracker_adds_little_distance():
+    assert measured([walk(60)], fps=5, noise=0.08).distance == pytest.approx(30, rel=0.06)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.video_tracks import read_tracks, write_keypoints
+from mmrgbtdog.io.video_tracks import read_tracks, tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.schema import JOINTS, KEYPOINT_SETS, KEYPOINTS
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.welfare.analysis import measure
@@ -14,10 +14,25 @@ from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
 from mmrgbtdog.welfare.keypoint_net import READING, read_joints
 from mmrgbtdog.welfare.measures import Bout
 from mmrgbtdog.welfare.scoring import figures, tally
-from mmrgbtdog.welfare.scripted import floor_in_view, write_video_tracks
+from mmrgbtdog.welfare.scripted import floor_in_view, joints_in_view, spoil
 from mmrgbtdog.welfare.video import store_video_track
 
 SQUARE = [(100, 400), (500, 400), (400, 200), (200, 200)]
+
+
+def write_video_tracks(csv_path, night, rng):
+    """As `predict` would, from the pen's camera."""
+    camera, joints_m = night.pen.camera, night.joints_m(np.arange(len(night)))
+    lengths_px = night.figure.length_m * camera.fx / camera.to_camera(joints_m[:, 1])[:, 2]
+    joints_px = camera.project(joints_m)
+    rows = np.dstack([spoil(joints_px, 0.03 * lengths_px, rng), np.ones(joints_px.shape[:2])])
+    rows[~joints_in_view(night)] = np.nan
+    files = tracks_files(csv_path)
+    write_keypoints(csv_path, JOINTS, 1, [rows[:, None]])
+    write_times(files.times, night.times_s)
+    write_info(
+        files.info, {"video": "", "width": camera.width, "height": camera.height, "frames": len(night)}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -141,3 +156,11 @@ def test_corners_map_to_metres():
 def test_a_wrong_floor_is_refused(corners, width_m, message):
     with pytest.raises(InputError, match=message):
         Floor(corners, width_m, 3)
+
+
+@pytest.mark.parametrize("mount", ["door", "overhead"])
+def test_only_a_steep_camera_is_cautioned_against(tmp_path, mount):
+    night = sample_night(1, split="validation", fps=3, acts=("circling",), mount=mount)
+    write_video_tracks(tmp_path / "dog.csv", night, np.random.default_rng(0))
+    track = store_video_track(tmp_path / "track.npz", [(tmp_path / "dog.csv", 0)])
+    assert any("straight down" in caution for caution in track.cautions) == (mount == "overhead")

@@ -1,0 +1,31 @@
+"""The report from rendered video of a pen, and what its posture network learns from."""
+
+import numpy as np
+import pytest
+
+from mmrgbtdog.io.video_writer import write_video
+from mmrgbtdog.report.make import make_report
+from mmrgbtdog.synth.kennel.nights.filming import film_night
+from mmrgbtdog.synth.kennel.nights.night import sample_looks, sample_night
+from mmrgbtdog.welfare.filmed_poses import film_poses
+from mmrgbtdog.welfare.keypoint_net import read_joints
+from mmrgbtdog.welfare.keypoint_training import train_net
+
+
+def test_a_dog_is_followed_from_above_in_infrared_until_it_sleeps(tmp_path):
+    night = sample_night(7, split="validation", fps=5, acts=("curl",), mount="overhead", sleep_s=12)
+    write_video(tmp_path / "pen.mp4", film_night(night, sample_looks(7, "validation"), 7, infrared=True))
+    measures = make_report([tmp_path / "pen.mp4"], tmp_path / "out").measures
+    assert measures.visible_s > 0.9 * night.duration_s
+    lying_s = np.mean(night.truth["posture"] == "lying") * night.duration_s
+    assert measures.postures_s["lying"] == pytest.approx(lying_s, rel=0.3)
+
+
+def test_training_on_filmed_poses_learns_where_the_floor_is(tmp_path):
+    filmed = film_poses(1, {})
+    joints = np.random.default_rng(0).normal(0, 0.2, (20, 43, 3)).astype(np.float32)
+    train_net(tmp_path / "net.npz", joints, np.zeros(20, int), filmed, steps=150)
+    readings = read_joints(filmed.readings[..., :2], tmp_path / "net.npz")
+    misses = np.linalg.norm(readings["ground_px"] - filmed.truth[:, :2], axis=1) / filmed.truth[:, 4]
+    assert np.median(misses) < 0.1
+    assert np.mean(readings["shapes"].argmax(axis=1) == filmed.shapes) > 0.7
