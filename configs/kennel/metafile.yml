@@ -28,10 +28,10 @@ Models:
     - Hourglass
     - Structural SVM
     Training Data: simulated depth
-    File Size: 1185853
+    File Size: 1548002
   Results:
   - Task: Animal Body Segments from Depth
     Dataset: simulated-test-nights
     Metrics:
-      PCP: 93.5
-  Weights: mmrgbtdog://best-aae73631.onnx
+      PCP: 94.6
+  Weights: mmrgbtdog://best-50009969.onnx

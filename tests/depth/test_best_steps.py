@@ -15,7 +15,7 @@ from mmrgbtdog.depth.best.company import Thing, sort_out, steady_flags
 from mmrgbtdog.depth.best.fringe import find_fringe
 from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
 from mmrgbtdog.depth.best.hourglass import read_clouds
-from mmrgbtdog.depth.best.linking import average, likeness, link_headings
+from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound
 from mmrgbtdog.depth.best.things import find_things
 from mmrgbtdog.depth.scene.sightings import learn_pen
 from mmrgbtdog.errors import InputError
@@ -104,6 +104,12 @@ def test_time_mends_a_flipped_frame_but_lets_the_dog_turn_in_a_gap_unless_it_lie
     times_s = np.array([0, 0.1, 0.2, 0.3, 0.4, 9, 9.1, 9.2])
     assert link_headings(scores, headings, times_s, np.zeros(8)).tolist() == [0] * 5 + [1] * 3
     assert not link_headings(scores, headings, times_s, 1.0 * (np.arange(8) > 3)).any()
+
+
+def test_an_overruled_frame_takes_the_pose_of_a_sound_one_only_if_that_is_near():
+    sound, times_s = np.array([0, 0, 1, 1, 0, 0], bool), np.array([0, 0.5, 0.9, 1.3, 1.5, 5])
+    assert nearest_sound(sound, times_s).tolist() == [2, 2, 2, 3, 3, 5]
+    assert nearest_sound(np.zeros(6, bool), times_s).tolist() == list(range(6))
 
 
 def test_only_frames_in_which_the_dog_has_not_moved_are_averaged():

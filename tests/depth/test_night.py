@@ -160,7 +160,7 @@ def test_point_cloud_is_in_the_floor_frame(walk, tmp_path):
     assert result.skipped == ["--cloud 7: there is no such frame, or it has no readings."]
 
 
-@pytest.mark.parametrize(("model", "whole", "headed"), [("best", 13, 12), ("ssvm", 14, 13)])
+@pytest.mark.parametrize(("model", "whole", "headed"), [("best", 14, 14), ("ssvm", 14, 13)])
 def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path, model, whole, headed):
     pigs = shared_data / "depth-pigs-in-pen"
     analyse_night([pigs / "sequence", *sorted(pigs.glob("single/*.png"))], tmp_path, model, overlay=False)

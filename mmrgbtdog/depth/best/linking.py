@@ -43,6 +43,15 @@ def link_headings(
     return cheapest_states(-evidence, _TURN_COST * holds[:, None, None] * turns**2)
 
 
+def nearest_sound(sound: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+    """(N,) the frame whose pose each takes: its own, unless it is not `sound` and a near one is.
+
+    The hourglass draws a poor skeleton along a heading that it does not believe, and that time chose for it.
+    """
+    gaps_s = np.where(sound, np.abs(times_s[:, None] - times_s), np.inf)
+    return np.where(sound | (gaps_s.min(axis=1) > _TURN_TIME_S), np.arange(len(sound)), gaps_s.argmin(axis=1))
+
+
 def average(values: np.ndarray, alike: np.ndarray) -> np.ndarray:
     """Each frame's (N, ...) values as their mean over the frames that are `alike`."""
     return np.tensordot(alike / alike.sum(axis=1, keepdims=True), values, 1)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
-from mmrgbtdog.depth.best.grid import skeleton_heading
-from mmrgbtdog.depth.best.hourglass import Network, Readings
-from mmrgbtdog.depth.best.linking import average, likeness, link_headings, outlines_m
+from mmrgbtdog.depth.best.grid import skeleton_heading, to_floor, to_grid
+from mmrgbtdog.depth.best.hourglass import HEADINGS, Network, Readings
+from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound, outlines_m
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
 from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
 from mmrgbtdog.depth.observation import POSTURES
@@ -69,14 +69,22 @@ class SkeletonFinder:
         bodies = propose_bodies(self.network, clouds, blind, sizes_m)
         lying = blind.postures[:, POSTURES.index("lie")]
         trail = trail or Trail(-np.inf, 0.0, 0.0, np.zeros(2))
+        # Not the skeletons' own headings: both looks can agree on the wrong one, and leave time no choice.
+        headings = bodies.readings.placements[:, 2].reshape(-1, 2)
         picks = link_headings(
             np.vstack([np.zeros(2), self.rankers[WHOLE_BODY].scores(bodies.features)]),
-            np.vstack([np.full(2, trail.heading), skeleton_heading(bodies.skeletons_m)]),
+            np.vstack([np.full(2, trail.heading), headings]),
             np.append(trail.time_s, times_s),
             np.append(trail.lying, lying),
         )[1:]
         alike = likeness(times_s, outlines_m(clouds) / np.median(sizes_m))
-        found = self._finish(clouds, bodies.chosen(picks), tips_m, alike)
+        first = bodies.chosen(picks)
+        found = self._finish(clouds, first, tips_m, alike)
+        lenders = nearest_sound(first.headings[:, np.cos(HEADINGS) > 0.7].sum(axis=1) > 0.5, times_s)
+        for frame in np.flatnonzero(lenders != np.arange(len(lenders))):
+            pose = to_grid(found.ends_m[lenders[frame]].reshape(-1, 3), first.placements[lenders[frame]])
+            found.ends_m[frame] = to_floor(pose.reshape(1, 7, 2, 3), first.placements[[frame]])[0]
+            found.seen[frame] = found.seen[lenders[frame]]
         return found, Trail(
             times_s[-1], float(skeleton_heading(found.ends_m[-1])), lying[-1], blind.middles_m[-1]
         )
