@@ -6,6 +6,7 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _REMEDIES = {
     **dict.fromkeys(DISK_FULL, "Free some space and repeat the command; earlier results are kept."),
     **dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), "Change its permissions, or choose another."),
+    errno.EPIPE: "What was reading the messages stopped early.",
 }
 
 
