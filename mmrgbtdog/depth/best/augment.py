@@ -132,7 +132,7 @@ def _rebuild(
             points = _dock_tail(points, joints, rng.uniform(0.15, 0.7))
     stretch = (np.exp(rng.normal(0, (0.04, 0.07, 0.07))) * size_m).astype(np.float32)
     bed_m = rng.uniform(0, 0.25) * size_m * (rng.random() < 0.08)
-    view, joints, points = (some * stretch + np.float32([0, 0, bed_m]) for some in (view, joints, points))
+    view, joints, points = (some * stretch + np.array([0, 0, bed_m], "f4") for some in (view, joints, points))
     kept = rng.random(len(points)) < rng.uniform(0.75, 1.5)
     if rng.random() < 0.15:  # a black patch, or something in the way
         gaps_m = np.linalg.norm(points - points[rng.integers(len(points))], axis=1)
