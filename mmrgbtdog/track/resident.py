@@ -70,8 +70,8 @@ class Resident:
         added: np.ndarray,
     ) -> np.ndarray:
         def filled(box: np.ndarray) -> bool:
-            """Whether the place is not known to look as it does without the dog."""
-            return bool((added | np.isnan(self.empty))[scenery.cells(box, rgb.shape)].mean() > _NEW_SHARE)
+            """Never for a place that was not seen empty, or its bed would pass for the dog that left it."""
+            return bool(added[scenery.cells(box, rgb.shape)].mean() > _NEW_SHARE)
 
         def clues(box: np.ndarray) -> float:
             new = (moved | added)[scenery.cells(box, rgb.shape)].mean() > _NEW_SHARE

@@ -24,6 +24,7 @@ _AWAITED_S = 2.0  # a dog that went behind another keeps all in doubt for this l
 _PAUSE_S = 0.7  # frames further apart than this are unrelated
 _MATCH_IOU, _ADRIFT_IOU, _TOUCH_IOU = 0.25, 0.6, 0.1
 _SAME_DOG_SIZES = 0.12
+_CLOCK_CELLS = 6  # of a thumbnail: the most that a recorder's time stamp changes
 
 
 @dataclass
@@ -100,10 +101,10 @@ class Tracker:
             return []
 
         # Reading a sleeping dog again would only add jitter, and a night is mostly that.
-        if cut or not self._at_rest or scenery.moved(small, self._at_rest[0]).any():
+        if cut or not self._at_rest or _stirred(small, *self._at_rest, rgb.shape):
             attempts = self._look(rgb, small, last_searched)
             found = attempts and all(each.finder_box is not None and each.trail.proven for each in attempts)
-            resting = self._resident and found and not scenery.moved(small, last_searched).any()
+            resting = self._resident and found and not _stirred(small, last_searched, attempts, rgb.shape)
             self._at_rest = (small, attempts) if resting else None
         else:
             attempts = self._at_rest[1]
@@ -228,6 +229,13 @@ class Tracker:
     def _end(self, trails: Sequence[Trail]) -> None:
         self._finished += [stretch for trail in trails for stretch in trail.believed_stretches()]
         self._trails = [trail for trail in self._trails if not any(trail is ended for ended in trails)]
+
+
+def _stirred(
+    small: np.ndarray, earlier: np.ndarray, dogs: Sequence[_Attempt], shape: tuple[int, ...]
+) -> bool:
+    moved = scenery.moved(small, earlier)
+    return moved.sum() > _CLOCK_CELLS or any(moved[scenery.cells(dog.box, shape, 1)].any() for dog in dogs)
 
 
 def _iou(one: np.ndarray, other: np.ndarray) -> float:

@@ -18,7 +18,8 @@ cheapest_states = numba.njit(cache=True)(viterbi.cheapest_states)  # a night has
 def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
     """(count, 2) at ticks 0, 1, 2... from (N, 2) `positions` in body lengths at fractional ticks `at`.
 
-    A Whittaker smoother whose cutoff is the same at any frame rate, reweighted to ignore wild frames.
+    A Whittaker smoother whose cutoff is the same at any frame rate, but lower where the frames are noisy, as
+    a video's are. It is reweighted to ignore wild frames.
     """
     size = max(count, int(at[-1]) + 2, 4)
     low = at.astype(int)
@@ -34,8 +35,9 @@ def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray
         return np.bincount(low, at_low, size) + np.bincount(low + 1, at_high, size)
 
     weights = spans = np.gradient(at).clip(0.05) if len(at) > 1 else np.ones(1)
+    noise = _excess_noise(positions, spans)
     # Few frames cannot tell a wild one from a sharp turn.
-    tolerance = _OUTLIER_LENGTHS * spans.clip(1)
+    tolerance = _OUTLIER_LENGTHS * spans.clip(1) * noise
     for _ in range(4):
         bands = stiffness.copy()
         bands[0] += gather(weights * low_share**2, weights * high_share**2)
@@ -44,10 +46,16 @@ def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray
         path = solveh_banded(bands, np.transpose(targets), lower=True)
         fitted = low_share[:, None] * path[low] + high_share[:, None] * path[low + 1]
         misses = np.linalg.norm(fitted - positions, axis=1)
-        # Where the frames round about are noisy too, as a video's are, the path is stiffer.
-        noise = median_filter(misses, _NOISE_FRAMES, mode="nearest") / (_NOISE_LENGTHS * spans.clip(2))
-        weights = spans / (1 + (misses / tolerance) ** 2) / np.maximum(noise, 1) ** 4
+        weights = spans / (1 + (misses / tolerance) ** 2) / noise.clip(max=2) ** 4
     return path[:count]
+
+
+def _excess_noise(positions: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """(N,) from 1: how many times a depth camera's the jitter is round each frame."""
+    # Fourth differences, since the misses of a fit would take a quick circle for noise.
+    jerks = np.diff(np.pad(positions, ((2, 2), (0, 0)), "edge"), 4, axis=0) / np.sqrt(70)
+    jitter = median_filter(np.linalg.norm(jerks, axis=1), _NOISE_FRAMES, mode="nearest")
+    return (jitter / (_NOISE_LENGTHS * spans.clip(2))).clip(1)
 
 
 def resample(at: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:

@@ -54,10 +54,20 @@ def test_in_a_pen_a_dog_is_held_unread_for_as_long_as_the_picture_is_still():
     )
     predictor = ToyPredictor()
     predictor.finder = DoubtingFinder()
-    [xs] = follow([*seen, *[unseen] * 100, *[scene()] * 10], predictor, rate=5, pen=True)
+    asleep = [unseen.copy() for _ in range(100)]
+    for picture in asleep[::2]:
+        picture[:4, :16] = 0  # a time stamp that ticks
+    [xs] = follow([*seen, *asleep, *[scene()] * 10], predictor, rate=5, pen=True)
     np.testing.assert_allclose(xs[len(seen) : -10], 150, atol=2)
     assert np.isnan(xs[-10:]).all()
     assert predictor.network.calls < 35
+
+
+def test_in_a_pen_the_bed_does_not_become_the_dog_that_left_it():
+    on_bed, left = scene((100, 60, BLUE), (100, 60, RED)), scene((100, 60, BLUE))
+    [xs] = follow_in_doubt([on_bed] * 20 + [left] * 60)
+    assert np.isfinite(xs[:20]).all()
+    assert np.isnan(xs[30:]).all()
 
 
 def test_blank_and_still_empty_frames_cost_little_and_hold_no_dog():

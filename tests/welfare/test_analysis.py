@@ -193,3 +193,17 @@ def test_a_dog_that_crosses_the_pen_is_on_its_feet_but_one_that_slips_once_is_no
 
 def test_a_noisy_tracker_adds_little_distance():
     assert measured([walk(60)], fps=5, noise=0.08).distance == pytest.approx(30, rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("fps", "radius", "lap_s", "noise"), [(10, 0.5, 1.5, 0.02), (10, 0.7, 2, 0.05), (5, 1, 2, 0.1)]
+)
+def test_quick_circling_is_not_smoothed_away_as_noise(fps, radius, lap_s, noise):
+    night = measured([oval(15, lap_s, radius, radius)], fps=fps, noise=noise)
+    assert night.distance == pytest.approx(15 * 2 * np.pi * radius, rel=0.15)
+    assert {bout.kind for bout in night.bouts} == {"circling"}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_wildly_scattered_places_are_still_measured(seed):
+    assert measured([still("lying", 2)], noise=10, seed=seed).visible_s == pytest.approx(2, abs=0.2)
