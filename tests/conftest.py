@@ -1,3 +1,5 @@
+import gc
+import os
 import shutil
 
 import pytest
@@ -6,6 +8,10 @@ from toy_dogs import REPO, toy_config, write_stanford_extra
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+# A forked child that collects an earlier test's ONNX Runtime session waits for ever on its threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=gc.collect)
 
 
 @pytest.fixture(scope="session")
