@@ -25,9 +25,9 @@ class FilmedPoses(NamedTuple):
     shapes: np.ndarray  # (N,) indices of SHAPES
 
 
-def film_poses(pens: int, clips: Mapping[str, Performance], model: str = "fast") -> FilmedPoses:
+def film_poses(pens: int, clips: Mapping[str, Performance]) -> FilmedPoses:
     """Some frames of each of so many dogs and pens of the training split."""
-    network = DogNetwork(model)
+    network = DogNetwork("fast")
     each = [_one_pen(seed, clips, network) for seed in trange(pens, disable=None)]
     return FilmedPoses(*map(np.concatenate, zip(*each, strict=True)))
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import skeleton_heading, to_floor, to_grid
-from mmrgbtdog.depth.best.hourglass import HEADINGS, Network, Readings
+from mmrgbtdog.depth.best.hourglass import Network, Readings
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound, outlines_m
-from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
+from mmrgbtdog.depth.best.proposals import NEAR_HEADINGS, propose_bodies, propose_parts
 from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
 from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.depth.ssvm.candidates import TIP, WHOLE_BODY
@@ -80,7 +80,7 @@ class SkeletonFinder:
         alike = likeness(times_s, outlines_m(clouds) / np.median(sizes_m))
         first = bodies.chosen(picks)
         found = self._finish(clouds, first, tips_m, alike)
-        lenders = nearest_sound(first.headings[:, np.cos(HEADINGS) > 0.7].sum(axis=1) > 0.5, times_s)
+        lenders = nearest_sound(first.headings @ NEAR_HEADINGS[0] > 0.5, times_s)
         for frame in np.flatnonzero(lenders != np.arange(len(lenders))):
             pose = to_grid(found.ends_m[lenders[frame]].reshape(-1, 3), first.placements[lenders[frame]])
             found.ends_m[frame] = to_floor(pose.reshape(1, 7, 2, 3), first.placements[[frame]])[0]

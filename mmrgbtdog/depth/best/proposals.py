@@ -11,7 +11,7 @@ from mmrgbtdog.depth.best.hourglass import HEADINGS, Network, Readings, read_clo
 from mmrgbtdog.depth.scene.cloud import segment_distances
 
 TIP_SOURCES = ("both looks", "first look", "second look", "second mode", "heuristic")
-_NEAR = np.cos(HEADINGS[:, None] - HEADINGS) > 0.7
+NEAR_HEADINGS = np.cos(HEADINGS[:, None] - HEADINGS) > 0.7
 _PART_KINDS = np.eye(4)[[0, 1, 2, 2, 3, 3]]
 
 
@@ -31,10 +31,10 @@ class Bodies(NamedTuple):
 
 def propose_bodies(network: Network, clouds: Sequence[Cloud], blind: Readings, sizes_m: np.ndarray) -> Bodies:
     """Look at each cloud from its likeliest heading, and from the likeliest that points the other way."""
-    support = blind.headings @ _NEAR
+    support = blind.headings @ NEAR_HEADINGS
     first = support.argmax(axis=1)
     second = np.where(np.cos(HEADINGS - HEADINGS[first, None]) < -0.1, support, -1).argmax(axis=1)
-    weights = blind.headings[:, None] * _NEAR[np.column_stack([first, second])] + 1e-30
+    weights = blind.headings[:, None] * NEAR_HEADINGS[np.column_stack([first, second])] + 1e-30
     turns = np.angle(weights @ np.exp(1j * HEADINGS))
     placements = np.column_stack([blind.middles_m, blind.placements[:, 2], sizes_m]).repeat(2, axis=0)
     placements[:, 2] += turns.ravel()
@@ -48,8 +48,8 @@ def propose_bodies(network: Network, clouds: Sequence[Cloud], blind: Readings, s
     own = np.column_stack(
         [
             np.log(weights.sum(axis=-1).ravel() + 1e-3),
-            np.log(readings.headings @ _NEAR[0] + 1e-3),
-            np.log(readings.headings @ _NEAR[len(HEADINGS) // 2] + 1e-3),
+            np.log(readings.headings @ NEAR_HEADINGS[0] + 1e-3),
+            np.log(readings.headings @ NEAR_HEADINGS[len(HEADINGS) // 2] + 1e-3),
             readings.masses[:, :3, :, 0].mean(axis=(1, 2)),
             readings.masses[:, 3:, :, 0].mean(axis=(1, 2)),
             readings.cover[..., 0].mean(axis=1),

@@ -21,7 +21,7 @@ _FRONT_SHARES = (0.5, 0.35, 0.15)
 MAX_SIDE_M = 3.0
 BOWL_RADIUS_M = 0.1
 _BED_EDGE_M = 0.08
-_CONCRETE, _STEEL, _CLOTH = 0.6, 0.25, 0.45  # reflectance
+_CONCRETE, _STEEL, CLOTH = 0.6, 0.25, 0.45  # reflectance
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Pen:
         if self.front != "open":
             steel += self._bars((-half, -0.02), (half, -0.02), self.gate_height_m)
         parts = [*walls, *steel, self._bed()]
-        reflectances = [_CONCRETE] * len(walls) + [_STEEL] * len(steel) + [_CLOTH]
+        reflectances = [_CONCRETE] * len(walls) + [_STEEL] * len(steel) + [CLOTH]
         whole = cast(trimesh.Trimesh, trimesh.util.concatenate(parts))
         by_face = np.repeat(reflectances, [len(part.faces) for part in parts])
         return np.array(whole.vertices), np.array(whole.faces), by_face

@@ -11,7 +11,7 @@ from mmrgbtdog.render.renderer import render
 from mmrgbtdog.render.scene import Light, Scene
 from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.synth.kennel.nights.script import ACTS
-from mmrgbtdog.synth.kennel.pen import Pen
+from mmrgbtdog.synth.kennel.pen import CLOTH, Pen
 from mmrgbtdog.synth.photos import textures
 from mmrgbtdog.synth.photos.dogs import DogSampler
 from mmrgbtdog.synth.photos.draws import direction, dyed_colour
@@ -23,7 +23,6 @@ _TEXELS_PER_M = 130
 _GRAIN_LEVELS, _INFRARED_GRAIN_LEVELS = 2.5, 5
 _POSED_TOGETHER = 50
 _BED_M = 0.1
-_CLOTH = 0.45  # its reflectance
 
 
 def _paint_pen(pen: Pen, light: Light, rng: np.random.Generator) -> np.ndarray:
@@ -38,7 +37,7 @@ def _paint_pen(pen: Pen, light: Light, rng: np.random.Generator) -> np.ndarray:
     materials = reflectance[face] + (z < 0.002)
     rgb = np.empty((*face.shape, 3))
     for material in np.unique(materials):
-        kind = rng.choice(("paving", "tiles", "carpet", "snow")) if material != _CLOTH else "blanket"
+        kind = rng.choice(("paving", "tiles", "carpet", "snow")) if material != CLOTH else "blanket"
         texture = textures.texture(kind, int(rng.integers(textures.VARIANTS)))[..., :3]
         rgb[materials == material] = texture[tuple(texels[:, materials == material])]
         rgb[materials == material] *= 0.7 + 0.3 * dyed_colour(rng)

@@ -26,6 +26,7 @@ from mmrgbtdog.synth.kennel.nights.script import ACTS, Script, write_script
 from mmrgbtdog.synth.kennel.nights.stage import Body, Stage, View
 from mmrgbtdog.synth.kennel.nights.stances import POSE_POSTURES
 from mmrgbtdog.synth.kennel.nights.things import Blanket, prop_mesh
+from mmrgbtdog.synth.kennel.pen import CLOTH
 from mmrgbtdog.synth.kennel.recording import seeded
 from mmrgbtdog.synth.kennel.sensor import Sensor
 from mmrgbtdog.synth.kennel.truth import true_segments, view_name
@@ -33,7 +34,6 @@ from mmrgbtdog.synth.kennel.truth import true_segments, view_name
 MAX_NIGHT_SECONDS = 12 * 3600
 _HELD_OUT_BREEDS = {"validation": ("boxer", "spaniel", "spitz"), "test": ("pointer", "beagle", "pit_bull")}
 _SENSORS = 4  # in each split: making one's noise costs as much as ten frames
-_CLOTH = 0.45  # reflectance
 _DRAG_TICKS = 1.5 * FPS  # to pull the blanket over, or to shake it off
 _POSED_TOGETHER = 50
 _BACKDROPS = 40
@@ -146,7 +146,7 @@ class Night:
             readings[backdrop] = self._read_still(still, backdrop)
         bodies = self._animals(tick, dog)
         if cover:
-            bodies.append(Body("blanket", *self._blanket.mesh(centre, cover, dog.vertices), _CLOTH))
+            bodies.append(Body("blanket", *self._blanket.mesh(centre, cover, dog.vertices), CLOTH))
         view, depth = self.stage.view(bodies, still), readings[backdrop].copy()
         for window in view.windows:
             depth[window] = sensor.read(view.depth_m, view.reflectance, self._noise + tick, window)
@@ -191,9 +191,9 @@ class Night:
         if self._still and self._still[0] == (blanket_centre, props_left):
             return self._still[1:]
         # Whoever leaves a thing takes the last one away.
-        bodies = [Body("prop", *mesh, _CLOTH) for mesh in self._props[:props_left][-1:]]
+        bodies = [Body("prop", *mesh, CLOTH) for mesh in self._props[:props_left][-1:]]
         if self.script.notes.covers and blanket_centre is not None:
-            bodies.append(Body("blanket", *self._blanket.mesh(blanket_centre, 0, None), _CLOTH))
+            bodies.append(Body("blanket", *self._blanket.mesh(blanket_centre, 0, None), CLOTH))
         self._still = (blanket_centre, props_left), self.stage.view(bodies), {}
         return self._still[1:]
 
