@@ -59,6 +59,7 @@ def label_silhouettes(
         def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
             return [
                 _entry(dog.box_xyxy, dog.keypoints, silhouette_of(dog, rgb), dog.keypoint_scores)
+                | ({"posture": dog.posture} if dog.posture else {})
                 for dog in dogs[path]
             ]
 

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 import torch
 
+from mmrgbtdog.nets.device import mixed_precision
 from mmrgbtdog.nets.pretrained import fetch, load_pretrained, normalise
 
 SEGMENTER = "facebook/sam2.1-hiera-tiny"
-# A quarter of SAM's native pixels is enough because it sees a crop round the dog.
-_SIDE = 512
+# A seventh of SAM's native pixels is enough because it sees a crop round the dog.
+_SIDE = 384
 _MARGIN = 0.12
 _SPECK = 0.004  # of the dog's area
 
@@ -39,15 +40,16 @@ class Segmenter:
             scaled = (xy + margin - (x0, y0)) * _SIDE / (x1 - x0, y1 - y0)
             return torch.tensor(scaled, dtype=torch.float32, device=self._device)
 
-        output = self._sam(
-            pixel_values=normalise(torch.from_numpy(crop[None]).to(self._device)),
-            input_boxes=in_crop(corners).reshape(1, 1, 4),
-            input_points=in_crop(points)[None, None] if len(points) else None,
-            multimask_output=False,
-        )
+        with mixed_precision(self._device):
+            output = self._sam(
+                pixel_values=normalise(torch.from_numpy(crop[None]).to(self._device)),
+                input_boxes=in_crop(corners).reshape(1, 1, 4),
+                input_points=in_crop(points)[None, None] if len(points) else None,
+                multimask_output=False,
+            )
         silhouette = np.zeros(rgb.shape[:2], bool)
         silhouette[y0:y1, x0:x1] = (
-            cv2.resize(output.pred_masks[0, 0, 0].cpu().numpy(), (x1 - x0, y1 - y0)) > 0
+            cv2.resize(output.pred_masks[0, 0, 0].float().cpu().numpy(), (x1 - x0, y1 - y0)) > 0
         )
         height, width = silhouette.shape
         in_photo = silhouette[margin : height - margin, margin : width - margin]

@@ -26,3 +26,12 @@ def on_cpu(name: str | None = None) -> bool:
     if name == "cpu" or (name is None and shutil.which("nvidia-smi") is None):
         return True
     return choose_device(name).type == "cpu"
+
+
+def mixed_precision(device: "torch.device") -> "torch.autocast":
+    """A context that computes in bfloat16 where the hardware has it; emulating it would be slower."""
+    import torch
+
+    if device.type == "cuda":
+        return torch.autocast("cuda", torch.bfloat16, torch.cuda.is_bf16_supported(including_emulation=False))
+    return torch.autocast("cpu", torch.bfloat16, torch.cpu._is_avx512_bf16_supported())

@@ -45,6 +45,7 @@ def read_coco(
                     entry.get("segmentation"),
                     path.parent / relative_path(image["part_map"]) if image.get("part_map") else None,
                     keypoint_scores=_scores(entry.get("keypoint_scores"), names[entry["category_id"]], own),
+                    posture=entry.get("posture"),
                 )
             )
         return dogs

@@ -25,6 +25,7 @@ class LabelledDog:
     part_map: Path | None = None
     trimap: Path | None = None
     keypoint_scores: np.ndarray | None = None  # (48,) where a model gave the keypoints
+    posture: str | None = None
 
     def __post_init__(self) -> None:
         if not (np.abs(self.box_xyxy) < _FARTHEST_PX).all():
