@@ -101,7 +101,16 @@ setup(
     ],
     extras_require={
         "open3d": OPEN3D,
-        "dev": [*OPEN3D, "hypothesis", "mypy", "pytest", "pytest-xdist", "ruff", "selenium"],
+        "dev": [
+            *OPEN3D,
+            "hypothesis",
+            "import-linter>=2.18",
+            "mypy",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+            "selenium",
+        ],
     },
     entry_points={"console_scripts": ["mmrgbtdog = mmrgbtdog.cli.main:main"]},
     cmdclass={"build_py": BuildWithExtraFiles},

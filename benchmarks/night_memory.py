@@ -19,12 +19,12 @@ import numpy as np
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth import night
 from mmrgbtdog.depth.observation import Observation
-from mmrgbtdog.depth.scene.sightings import WorkingFrame
+from mmrgbtdog.depth.scene.detections import WorkingFrame
 from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording
+from mmrgbtdog.synth.kennel.nights.floor_tracks import depth_track
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
 from mmrgbtdog.welfare.analysis import measure
-from mmrgbtdog.welfare.scripted import depth_track
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track
 
 FPS = 30

@@ -16,14 +16,14 @@ import numpy as np
 
 from benchmarks.command import run_command
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.crop import Crop
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import read_info
+from mmrgbtdog.jobs.prefetch import read_ahead
+from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.videos import track_video
-from mmrgbtdog.track.read_ahead import read_ahead
 from mmrgbtdog.zoo import model_file
 
 _PEER_FRAMES = 30

@@ -7,7 +7,7 @@ import open3d as o3d
 
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import load_body_model
-from mmrgbtdog.bootstrap import with_interval
+from mmrgbtdog.metrics.bootstrap import with_interval
 from mmrgbtdog.render.renderer import merge, render
 from mmrgbtdog.render.scene import Scene
 from mmrgbtdog.synth.photos.source import SynthPhotos

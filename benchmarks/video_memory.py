@@ -16,10 +16,10 @@ import numpy as np
 
 from benchmarks.command import run_python
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.crop import Crop
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import read_info
 from mmrgbtdog.io.video_writer import join_videos, write_video
+from mmrgbtdog.nets.crop import Crop
 
 _LOOP_FRAMES, _SHORT_FRAMES = 30, 600
 _REPLAY_SIDE_PX = 64

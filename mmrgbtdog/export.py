@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.journal import protect_result
+from mmrgbtdog.jobs.journal import protect_result
 from mmrgbtdog.nets.onnx_export import export_onnx
 from mmrgbtdog.nets.reader import CropReader, load_reader
 

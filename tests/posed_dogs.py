@@ -11,7 +11,7 @@ from mmrgbtdog.body.sampling import sample_shape
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.result import Fit
-from mmrgbtdog.scores import PCK_KEYPOINTS
+from mmrgbtdog.metrics.pck import PCK_KEYPOINTS
 
 
 def true_dog(posture="stand", azimuth_deg=60, seed=0, window=(0, 0, 200, 160)):

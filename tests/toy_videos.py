@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.crop import Crop
+from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.finder import DogFinder
 from mmrgbtdog.predict.predictor import Predictor

@@ -3,14 +3,11 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
-
 from mmrgbtdog.body.authoring import spaces
 from mmrgbtdog.body.model import SHIPPED_MODEL, load_body_model
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.journal import protect_result
 from mmrgbtdog.io.meshes import read_vertices
+from mmrgbtdog.jobs.journal import protect_result
 
 
 def template(args: argparse.Namespace) -> None:
@@ -47,19 +44,8 @@ def shapes(args: argparse.Namespace) -> None:
 def textures(args: argparse.Namespace) -> None:
     """Learn the texture space."""
     model = load_body_model(args.model)
-    coats = [_read_coat(path, model.mean_texels.shape) for path in args.real_coats]
+    coats = [spaces.read_coat(path, model.mean_texels.shape) for path in args.real_coats]
     spaces.learn_texture_space(model, coats, args.painted, args.components).save(args.out)
-
-
-def _read_coat(path: Path, shape: tuple[int, ...]) -> np.ndarray:
-    remedy = f"Give a .npy array of shape {shape}, from 0 to 1."
-    try:
-        texels = np.asarray(np.load(path), np.float32)
-    except (ValueError, EOFError) as error:
-        raise InputError(f"{path}: not an array of numbers. {remedy}") from error
-    if texels.shape != shape or not ((texels >= 0) & (texels <= 1)).all():
-        raise InputError(f"{path}: wrong shape or range. {remedy}")
-    return texels
 
 
 def main() -> None:

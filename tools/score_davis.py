@@ -5,85 +5,17 @@ resample runs of ten.
 """
 
 import argparse
-import json
-import tempfile
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
-from mmrgbtdog import schema
-from mmrgbtdog.bootstrap import with_interval
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.io.images import find_photos, read_photo
-from mmrgbtdog.io.video_masks import PartMasks
-from mmrgbtdog.io.video_tracks import read_tracks, tracks_files
-from mmrgbtdog.io.video_writer import write_video
-from mmrgbtdog.predict.predictor import Predictor
-from mmrgbtdog.predict.videos import track_video
-from mmrgbtdog.scores import keypoint_hits, pck_by_dog
-
-CLIPS, FPS, RUN = ("dog", "libby"), 24, 10
-BADJA_SIZE = (1920, 1080)
-# By SMAL joint number. BADJA's notes disagree on which ear is which, so the ears are left out.
-BADJA_JOINTS = {
-    **{8: "right_forearm", 9: "right_wrist", 10: "right_hand"},
-    **{12: "left_forearm", 13: "left_wrist", 14: "left_hand"},
-    **{18: "right_lower_leg", 19: "right_ankle", 20: "right_foot"},
-    **{22: "left_lower_leg", 23: "left_ankle", 24: "left_foot"},
-    **{15: "neck_1", 25: "tail_base", 28: "tail_4", 31: "tail_end", 32: "chin", 33: "nose"},
-}
-
-
-def true_masks(root: Path, clip: str) -> list[np.ndarray]:
-    paths = find_photos(root / "DAVIS/Annotations/480p" / clip)
-    return [np.asarray(Image.open(path).convert("L")) > 0 for path in paths]
-
-
-def mask_runs(csv_path: Path, truth: list[np.ndarray]) -> np.ndarray:
-    """For each run of frames, the sum of their IoUs and their count. Every dog found counts."""
-    with PartMasks(tracks_files(csv_path).parts) as masks:
-        found = (masks.frame(index) > 0 for index in range(len(truth)))
-        ious = [100 * (a & b).sum() / max((a | b).sum(), 1) for a, b in zip(found, truth, strict=True)]
-    runs = np.arange(len(ious)) // RUN
-    return np.c_[np.bincount(runs, ious), np.bincount(runs)]
-
-
-def badja_pck(csv_path: Path, labels: Path, truth: list[np.ndarray], threshold: float) -> np.ndarray:
-    tracks, hits = read_tracks(csv_path), []
-    dog = np.nansum(tracks.scores, (0, 2)).argmax()
-    slots, ours = list(BADJA_JOINTS), [schema.KEYPOINT_INDEX[name] for name in BADJA_JOINTS.values()]
-    for entry in json.loads(labels.read_text()):
-        frame = int(Path(entry["image_path"]).stem)
-        true = (np.array(entry["joints"])[slots, ::-1] + 0.5) * (
-            tracks.width,
-            tracks.height,
-        ) / BADJA_SIZE - 0.5
-        true[~np.array(entry["visibility"])[slots]] = np.nan
-        hits.append(keypoint_hits(tracks.keypoints[frame, dog, ours], true, truth[frame].sum(), threshold))
-    return pck_by_dog(np.array(hits))
+from mmrgbtdog.evaluate.davis import score_davis
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("root", type=Path, nargs="?", default=Path("data/davis-badja-dogs"))
     parser.add_argument("--model", default="fast")
-    args = parser.parse_args()
-    predictor, runs = Predictor(args.model), {}
-    with tempfile.TemporaryDirectory() as folder:
-        for clip in CLIPS:
-            video, csv_path = Path(folder, f"{clip}.mp4"), Path(folder, f"{clip}.csv")
-            photos = find_photos(args.root / "DAVIS/JPEGImages/480p" / clip)
-            write_video(video, ((n / FPS, read_photo(path)) for n, path in enumerate(photos)), {"crf": "10"})
-            track_video(video, csv_path, predictor, "rgbt", overlay=False)
-            runs[clip] = mask_runs(csv_path, true_masks(args.root, clip))
-        for name, sums in (runs | {"both": np.concatenate(list(runs.values()))}).items():
-            iou = with_interval(sums, lambda some: np.divide(*some.sum(0)))
-            print(f"mask IoU, {name}: {iou}, {sums[:, 1].sum():.0f} frames")
-        labels, truth = args.root / "joint_annotations/dog.json", true_masks(args.root, "dog")
-        for threshold in (0.15, 0.2):
-            pck = badja_pck(Path(folder, "dog.csv"), labels, truth, threshold)
-            print(f"BADJA PCK at {threshold}: {with_interval(pck)}, {len(pck)} frames")
+    score_davis(**vars(parser.parse_args()))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,11 @@ tools/score_predictions.py tells how many labelled dogs it finds.
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.bootstrap import mean_interval
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import find_photos, read_photo
+from mmrgbtdog.metrics.bootstrap import mean_interval
 from mmrgbtdog.predict.finder import DogFinder
-from mmrgbtdog.splits import three_way_split
+from mmrgbtdog.train.splits import three_way_split
 
 
 def main() -> None:

@@ -20,17 +20,9 @@ def main() -> None:
     if args.every < 1:
         raise InputError(f"--every is {args.every}. Give 1 or more.")
 
-    from mmrgbtdog.depth.annotated import labelled_folders, recording_in
-    from mmrgbtdog.depth.checkpoint import load_detector
-    from mmrgbtdog.depth.night import analyse_night
-    from mmrgbtdog.depth.scores.comparison import compare
+    from mmrgbtdog.depth.scores.comparison import run_and_compare
 
-    rivals = {name: load_detector(name) for name in args.against}
-    results = {one: args.out / one.relative_to(args.recordings) for one in labelled_folders(args.recordings)}
-    for folder, result in results.items():
-        if not (result / "summary.json").exists():
-            analyse_night([recording_in(folder)], result, args.model, overlay=False)
-    for table in compare(results, rivals, args.every):
+    for table in run_and_compare(**vars(args)):
         print(table, flush=True)
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import find_photos
 from mmrgbtdog.io.labels.any_format import read_labels
-from mmrgbtdog.splits import is_validation, three_way_split
-from mmrgbtdog.teach.finder_scenes import FinderScenes
-from mmrgbtdog.teach.finder_training import train_finder
+from mmrgbtdog.train.finder_scenes import FinderScenes
+from mmrgbtdog.train.finder_training import train_finder
+from mmrgbtdog.train.splits import is_validation, three_way_split
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.welfare.filmed_poses import film_poses
-from mmrgbtdog.welfare.keypoint_training import sample_poses, train_net
+from mmrgbtdog.train.filmed_poses import film_poses
+from mmrgbtdog.train.keypoint_postures import sample_poses, train_net
 
 
 def main() -> None:

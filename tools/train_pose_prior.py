@@ -5,10 +5,10 @@ from pathlib import Path
 
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.prior_file import write_prior
-from mmrgbtdog.body.motion.prior_training import train_prior
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.io.journal import protect_result
+from mmrgbtdog.jobs.journal import protect_result
+from mmrgbtdog.train.pose_prior import train_prior
 
 
 def main() -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.seeds import check_seed
+from mmrgbtdog.synth.seeds import check_seed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

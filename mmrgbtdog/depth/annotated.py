@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from mmrgbtdog.depth.scene.sightings import DogFinder, Sighting, read_stretches
+from mmrgbtdog.depth.scene.detections import DogFinder, Sighting, read_stretches
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import open_recording

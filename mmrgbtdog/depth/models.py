@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
+from mmrgbtdog.depth.best.estimator import BestModel
 from mmrgbtdog.depth.best.model import load_skeleton_finder
-from mmrgbtdog.depth.best.watcher import BestModel
 from mmrgbtdog.depth.checkpoint import load_detector, model_path
 from mmrgbtdog.depth.observation import KennelModel
-from mmrgbtdog.depth.ssvm.watcher import SsvmModel
+from mmrgbtdog.depth.ssvm.estimator import SsvmModel
 
 DEFAULT_MODEL = "best"
 

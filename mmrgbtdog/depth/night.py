@@ -15,21 +15,21 @@ from tqdm import tqdm
 
 from mmrgbtdog import __version__
 from mmrgbtdog.depth.checkpoint import model_path
+from mmrgbtdog.depth.chunk_store import Pieces
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel
-from mmrgbtdog.depth.pieces import Pieces
 from mmrgbtdog.depth.scene.view import WorkingView
-from mmrgbtdog.depth.ssvm.watcher import SsvmModel
+from mmrgbtdog.depth.ssvm.estimator import SsvmModel
 from mmrgbtdog.depth.timeline import Position, open_night, read_night
 from mmrgbtdog.io.depth_recording import DepthRecording
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.open3d_files import import_open3d
 from mmrgbtdog.io.segments import write_segments
 from mmrgbtdog.io.video_writer import join_videos
+from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.jobs.streaming import frame_by_frame
 from mmrgbtdog.report.footage import overlay_footage
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.writer import REPORT_FILES, write_report
-from mmrgbtdog.streaming import frame_by_frame
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track

@@ -8,8 +8,8 @@ import numpy as np
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.scene.detections import WorkingFrame
 from mmrgbtdog.depth.scene.pen import Pen
-from mmrgbtdog.depth.scene.sightings import WorkingFrame
 
 POSTURES = ("stand", "sit", "lie", "rear")  # a walking dog stands: speed tells the two apart
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from mmrgbtdog.depth.scene.sightings import WorkingFrame, read_stretches
+from mmrgbtdog.depth.scene.detections import WorkingFrame, read_stretches
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import open_recording

@@ -8,15 +8,15 @@ from typing import Literal
 import numpy as np
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame
-from mmrgbtdog.depth.scene.sightings import Sighting
-from mmrgbtdog.depth.scores.pcp import PCP_THRESHOLD, part_errors, pcp_loss
+from mmrgbtdog.depth.scene.detections import Sighting
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, CandidateSource, Choice
-from mmrgbtdog.depth.ssvm.cascade_training import CascadeSettings, lift, train_cascades
 from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
 from mmrgbtdog.depth.ssvm.larank import Pattern, search_c, train_larank
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates, paper_features
 from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.metrics.pcp import PCP_THRESHOLD, part_errors, pcp_loss
+from mmrgbtdog.train.kennel.cascade import CascadeSettings, lift, train_cascades
 
 MIN_FRAMES = 8
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from mmrgbtdog.body.model import BodyModel
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.body.texture import texel_lattice
 from mmrgbtdog.fit.result import Fit, Projection
-from mmrgbtdog.render.normals import vertex_normals
 
 _DEPTH_TOLERANCE_M = 0.015
 _GRAZING, _SQUARE_ON = 0.1, 0.45  # cosines between which a surface goes from unread to fully read

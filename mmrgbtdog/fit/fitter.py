@@ -14,9 +14,9 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.fit import articulation as slots
 from mmrgbtdog.fit.energy import Energy, Stage
 from mmrgbtdog.fit.evidence import Evidence, Targets
+from mmrgbtdog.fit.initialisation import Starts
 from mmrgbtdog.fit.result import Fit
 from mmrgbtdog.fit.solver import minimise
-from mmrgbtdog.fit.starts import Starts
 from mmrgbtdog.nets.device import choose_device
 
 BATCH_DOGS = 8  # on a CPU, more only spills out of the cache

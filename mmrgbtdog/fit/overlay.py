@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from mmrgbtdog.body.model import BodyModel
-from mmrgbtdog.drawing import draw_dog
 from mmrgbtdog.fit.result import Fit, Projection
+from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.render.preview import preview
 
 _VIEW_PX = 192

@@ -15,10 +15,10 @@ from mmrgbtdog.fit.folder import ListedFit, list_fits
 from mmrgbtdog.fit.quality import GOOD_QUALITY
 from mmrgbtdog.fit.result import Fit, Projection, read_fit
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation
-from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.masks import box_of, write_part_map
-from mmrgbtdog.io.photo_job import PART_MAPS, PhotoJob, part_map_name, photo_entry
-from mmrgbtdog.scores import keypoint_hits
+from mmrgbtdog.jobs.digest import digest
+from mmrgbtdog.jobs.photo_job import PART_MAPS, PhotoJob, part_map_name, photo_entry
+from mmrgbtdog.metrics.pck import keypoint_hits
 
 _LIMB_JOINTS = ("arm", "forearm", "wrist", "hand", "leg", "lower_leg", "ankle", "foot")
 # The keypoints that vouch for each part. The torso, neck and head have none: the silhouette places them.

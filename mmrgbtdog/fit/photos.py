@@ -13,8 +13,8 @@ from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
 from mmrgbtdog.fit.sources import EvidenceSource, labels_by_photo, needs_network
 from mmrgbtdog.fit.writer import ResultWriter
-from mmrgbtdog.io.digest import digest
-from mmrgbtdog.io.photo_job import FITS, MESHES, OVERLAYS, PART_MAPS, PhotoJob, protect_labels
+from mmrgbtdog.jobs.digest import digest
+from mmrgbtdog.jobs.photo_job import FITS, MESHES, OVERLAYS, PART_MAPS, PhotoJob, protect_labels
 from mmrgbtdog.predict.inputs import find_videos, name_photos, video_refusals
 from mmrgbtdog.shard import Shard
 

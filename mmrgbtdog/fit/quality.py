@@ -4,7 +4,7 @@ import numpy as np
 
 from mmrgbtdog import schema
 from mmrgbtdog.fit.result import Fit, Projection
-from mmrgbtdog.scores import PCK_THRESHOLD
+from mmrgbtdog.metrics.pck import PCK_THRESHOLD
 
 GOOD_QUALITY = 0.5
 _USUAL_PRIOR_COST, _PRIOR_COST_SCALE = 50, 200

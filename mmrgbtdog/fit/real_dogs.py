@@ -10,14 +10,14 @@ from tqdm import tqdm
 
 from mmrgbtdog.body.export import coloured_mesh
 from mmrgbtdog.body.model import BodyModel, load_body_model
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
 from mmrgbtdog.fit.folder import list_fits
 from mmrgbtdog.fit.result import read_fit
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.meshes import write_obj
-from mmrgbtdog.render.normals import vertex_normals
+from mmrgbtdog.jobs.journal import Journal
 
 SHAPES, COATS = "shapes", "coats"
 VERY_GOOD_QUALITY = 0.7

@@ -10,11 +10,11 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
+from mmrgbtdog.metrics.masks import on_dog
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.predictor import Predictor
-from mmrgbtdog.scores import on_dog
 
 
 def labels_by_photo(

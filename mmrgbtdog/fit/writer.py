@@ -17,7 +17,7 @@ from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.io.meshes import write_obj
-from mmrgbtdog.io.photo_job import FITS, MESHES, overlay_name, part_map_name, photo_entry
+from mmrgbtdog.jobs.photo_job import FITS, MESHES, overlay_name, part_map_name, photo_entry
 from mmrgbtdog.render.visibility import keypoint_reach_m, keypoints_seen
 
 _DOGS_IN_VIEWS = 4

@@ -10,16 +10,16 @@ import numpy as np
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import dog_annotation
-from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
-from mmrgbtdog.io.photo_job import PhotoJob, photo_entry, protect_labels
+from mmrgbtdog.jobs.digest import digest
+from mmrgbtdog.jobs.photo_job import PhotoJob, photo_entry, protect_labels
 from mmrgbtdog.label.silhouettes import Segmenter
+from mmrgbtdog.metrics.masks import on_dog
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.inputs import name_photos
 from mmrgbtdog.predict.network import DogNetwork
-from mmrgbtdog.scores import on_dog
 
 _MIN_SILHOUETTE_QUALITY = 0.85
 # Points inside the trunk and head: the others lie on the outline, where they would mislead SAM.

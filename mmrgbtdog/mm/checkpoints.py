@@ -15,9 +15,9 @@ from mmengine.runner import CheckpointLoader, Runner
 from mmengine.runner import checkpoint as mmengine_checkpoints
 from mmpose.registry import HOOKS
 
-from mmrgbtdog.crop import BOX_PADDING
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
+from mmrgbtdog.nets.crop import BOX_PADDING
 from mmrgbtdog.nets.recipe import CARD_KEY, FORMAT_VERSION
 from mmrgbtdog.zoo import SCHEME, shipped
 

@@ -17,13 +17,13 @@ from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.coco import read_coco
 from mmrgbtdog.io.labels.deeplabcut import read_deeplabcut
 from mmrgbtdog.io.labels.dog import LabelledDog
+from mmrgbtdog.io.labels.naming import describe, keypoint_set_of, own_names
 from mmrgbtdog.io.labels.stanford_extra import read_stanford_extra
 from mmrgbtdog.io.labels.trimaps import read_trimaps
 from mmrgbtdog.io.labels.yolo import read_yolo
+from mmrgbtdog.metrics.pck import dog_area
 from mmrgbtdog.mm.metainfo import dataset_info
-from mmrgbtdog.naming import describe, keypoint_set_of, own_names
-from mmrgbtdog.scores import dog_area
-from mmrgbtdog.splits import is_validation
+from mmrgbtdog.train.splits import is_validation
 
 
 class DogDataset(BaseCocoStyleDataset):

@@ -15,13 +15,13 @@ from mmpose.registry import DATASETS, HOOKS, METRICS, MODELS
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import detector_arrays, detector_from_arrays, load_detector, save_detector
-from mmrgbtdog.depth.scores.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
-from mmrgbtdog.depth.scores.scoring import Scores, block_of
-from mmrgbtdog.depth.ssvm.cascade_training import CascadeSettings
 from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel.scoring import Scores, block_of
 from mmrgbtdog.io.segments import SEGMENT_PARTS
+from mmrgbtdog.metrics.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
+from mmrgbtdog.train.kennel.cascade import CascadeSettings
 
 
 @DATASETS.register_module()

@@ -14,18 +14,18 @@ from mmengine.model import BaseModel, is_model_wrapper
 from mmengine.runner import Runner
 from mmpose.registry import DATASETS, HOOKS, MODELS
 
-from mmrgbtdog.depth.best.augment import make_lesson
 from mmrgbtdog.depth.best.clouds import Example, read_examples
 from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH
 from mmrgbtdog.depth.best.hourglass import read_clouds
 from mmrgbtdog.depth.best.model import onnx_metadata
-from mmrgbtdog.depth.best.network import DepthHourglass, Reading, depth_losses
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
-from mmrgbtdog.depth.best.rankers import train_rankers, true_segments
 from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.depth.training import TrainingSettings
 from mmrgbtdog.nets.onnx_export import export_onnx
 from mmrgbtdog.nets.runtime import OnnxNetwork
+from mmrgbtdog.train.kennel.augmentation import make_lesson
+from mmrgbtdog.train.kennel.body_ranker import train_rankers, true_segments
+from mmrgbtdog.train.kennel.hourglass import DepthHourglass, Reading, depth_losses
 
 
 @DATASETS.register_module()

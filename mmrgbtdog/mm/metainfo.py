@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mmrgbtdog import schema
-from mmrgbtdog.naming import keypoint_set_of
+from mmrgbtdog.io.labels.naming import keypoint_set_of
 
 # Nobody has published labellers' spread for dogs. These follow COCO's for the like human joints.
 OKS_SIGMAS = {"face": 0.035, "ears": 0.05, "body": 0.1, "legs": 0.08, "tail": 0.09}

@@ -14,9 +14,10 @@ from mmpose.registry import METRICS
 from mmseg.evaluation import IoUMetric
 
 from mmrgbtdog import schema
-from mmrgbtdog.bootstrap import mean_interval
+from mmrgbtdog.metrics.bootstrap import mean_interval
+from mmrgbtdog.metrics.masks import on_dog
+from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, PCK_THRESHOLD, dog_area, keypoint_hits, pck_by_dog
 from mmrgbtdog.mm.metainfo import OWN_DATASET
-from mmrgbtdog.scores import PCK_KEYPOINTS, PCK_THRESHOLD, dog_area, keypoint_hits, on_dog, pck_by_dog
 
 
 def _with_interval(name: str, values: np.ndarray) -> dict[str, float]:

@@ -9,9 +9,9 @@ from mmpose.models.heads import BaseHead
 from mmpose.registry import MODELS
 from mmpose.structures import PoseDataSample
 
-from mmrgbtdog.crop import Crop
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.backbones import BACKBONES
+from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.nets.fine_tuning import FineTunedHead, build_head
 
 for name, backbone in BACKBONES.items():

@@ -10,8 +10,8 @@ from mmpose.registry import DATASETS, OPTIMIZERS, TRANSFORMS
 from mmrgbtdog.io.images import find_photos, read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.mm.datasets import CocoDogDataset
-from mmrgbtdog.nets.muon import Muon
-from mmrgbtdog.teach.footage import degrade, occlude
+from mmrgbtdog.train.augmentation import degrade, occlude
+from mmrgbtdog.train.muon import Muon
 
 OPTIMIZERS.register_module("ConvMuon", module=Muon)
 

@@ -12,8 +12,8 @@ from mmengine.dataset import Compose
 from mmpose.registry import TRANSFORMS
 
 from mmrgbtdog import schema
-from mmrgbtdog.crop import Crop
 from mmrgbtdog.io.images import read_photo
+from mmrgbtdog.nets.crop import Crop
 
 
 @TRANSFORMS.register_module()

@@ -7,7 +7,7 @@ from mmengine.structures import InstanceData
 from mmpose.registry import VISUALIZERS
 from mmpose.visualization import PoseLocalVisualizer
 
-from mmrgbtdog.drawing import tint_parts
+from mmrgbtdog.render.drawing import tint_parts
 
 
 @VISUALIZERS.register_module()

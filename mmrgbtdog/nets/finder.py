@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from mmrgbtdog.nets.decoder import Widen
 from mmrgbtdog.nets.hourglass import convolution, resize
 from mmrgbtdog.nets.mobile import mobilenet
 from mmrgbtdog.nets.pretrained import normalise
-from mmrgbtdog.nets.way_up import Widen
 
 _STRIDE = 16
 _IMAGENET_DOGS = slice(151, 269)

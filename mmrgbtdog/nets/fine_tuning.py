@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.naming import own_set
+from mmrgbtdog.io.labels.naming import own_set
 from mmrgbtdog.nets.head import DogHead
 from mmrgbtdog.nets.hourglass import Maps
 

@@ -11,8 +11,8 @@ from mmrgbtdog import schema
 from mmrgbtdog.decoding import Reading, bump_mass, read_maps
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets import heatmaps, losses
+from mmrgbtdog.nets.decoder import WayUp
 from mmrgbtdog.nets.hourglass import Maps, StackedHourglass
-from mmrgbtdog.nets.way_up import WayUp
 
 _KEYPOINT_LOSSES = {"mse": losses.heatmap_mse, "cross_entropy": losses.heatmap_cross_entropy}
 

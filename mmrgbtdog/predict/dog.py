@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.crop import Crop
+from mmrgbtdog.nets.crop import Crop
 
 # A piece of silhouette smaller than this share of the largest is a speck or a neighbour.
 _MIN_PIECE = 0.15

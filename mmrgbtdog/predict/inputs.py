@@ -11,10 +11,10 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME
 from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.io.images import PHOTO_SUFFIXES
-from mmrgbtdog.io.journal import JOURNAL_NAME
 from mmrgbtdog.io.labels.coco import read_boxes
-from mmrgbtdog.io.photo_job import OVERLAYS, PART_MAPS
 from mmrgbtdog.io.video_tracks import is_overlay
+from mmrgbtdog.jobs.journal import JOURNAL_NAME
+from mmrgbtdog.jobs.photo_job import OVERLAYS, PART_MAPS
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".3gp"),

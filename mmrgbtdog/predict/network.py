@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.crop import Crop
 from mmrgbtdog.decoding import read_maps
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.digest import digest
+from mmrgbtdog.jobs.digest import digest
+from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.nets.device import on_cpu
 from mmrgbtdog.nets.recipe import Recipe
 from mmrgbtdog.predict.dog import Dog

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.drawing import draw_dog
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import dog_annotation
-from mmrgbtdog.io.digest import digest
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
-from mmrgbtdog.io.photo_job import (
+from mmrgbtdog.jobs.digest import digest
+from mmrgbtdog.jobs.photo_job import (
     OVERLAYS,
     PART_MAPS,
     PhotoJob,
@@ -26,6 +25,7 @@ from mmrgbtdog.io.photo_job import (
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.inputs import as_paths, match_boxes, name_files, video_refusals
 from mmrgbtdog.predict.predictor import Predictor
+from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.shard import Shard
 
 SURE_KEYPOINT = 0.3

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import tracks_files
+from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.videos import check_max_dogs, protect_tracks, work_folder, write_tracks
 from mmrgbtdog.shard import Shard, share

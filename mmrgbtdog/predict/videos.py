@@ -5,17 +5,17 @@ from pathlib import Path
 
 from mmrgbtdog import __version__
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.journal import protect_result
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import write_part_masks
 from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.io.video_writer import join_videos
+from mmrgbtdog.jobs.journal import protect_result
 from mmrgbtdog.predict.predictor import Predictor
-from mmrgbtdog.track import passes
-from mmrgbtdog.track.identities import identify
-from mmrgbtdog.track.pieces import Pieces
-from mmrgbtdog.track.sides import side_groups
-from mmrgbtdog.track.tracker import MAX_DOGS
+from mmrgbtdog.predict.tracking import passes
+from mmrgbtdog.predict.tracking.chunk_store import Pieces
+from mmrgbtdog.predict.tracking.identities import identify
+from mmrgbtdog.predict.tracking.left_right import side_groups
+from mmrgbtdog.predict.tracking.tracker import MAX_DOGS
 
 
 def track_video(

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.fragments import NO_FACE
-from mmrgbtdog.render.normals import vertex_normals
 from mmrgbtdog.render.raster import rasterise
 
 # (azimuth, elevation) in degrees. Azimuth 0 faces the nose and 90 the dog's left.

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numba import njit
 
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.fragments import NEAR_M, NO_FACE, Fragments, Rasteriser
 from mmrgbtdog.render.fur import fur_strands
-from mmrgbtdog.render.normals import vertex_normals
 from mmrgbtdog.render.occlusion import openness
 from mmrgbtdog.render.raster import rasterise, transform
 from mmrgbtdog.render.scene import NO_DOG, Scene, Skeleton, Surface

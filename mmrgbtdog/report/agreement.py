@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmrgbtdog.bootstrap import interval
+from mmrgbtdog.metrics.bootstrap import interval
 from mmrgbtdog.report.person import Event
 from mmrgbtdog.welfare.measures import BOUT_KINDS, FLAGS, POSTURES, Measures
 

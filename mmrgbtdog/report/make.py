@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.video_tracks import tracks_files
+from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.summary import read_particulars
 from mmrgbtdog.report.videos import find_sources, join_night, save_frame

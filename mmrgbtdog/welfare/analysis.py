@@ -10,9 +10,9 @@ import numpy as np
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.welfare.bouts import clip_bouts, find_repeats, join_bouts
 from mmrgbtdog.welfare.measures import STATES, Bout, Interval, Measures, Occupancy
+from mmrgbtdog.welfare.samples import JITTER, NOT_RECORDED, Ticks, read_ticks
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.smoothing import TICK_S
-from mmrgbtdog.welfare.ticks import JITTER, NOT_RECORDED, Ticks, read_ticks
 from mmrgbtdog.welfare.track import FRAME, Track
 
 WINDOW_S = 600

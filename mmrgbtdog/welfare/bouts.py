@@ -8,9 +8,9 @@ from scipy.ndimage import binary_opening, gaussian_filter1d
 
 from mmrgbtdog.welfare.laps import STRIDE_LENGTHS, find_laps
 from mmrgbtdog.welfare.measures import Bout
+from mmrgbtdog.welfare.samples import MOVING, Ticks, runs
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.smoothing import TICK_S
-from mmrgbtdog.welfare.ticks import MOVING, Ticks, runs
 
 _FACING_LENGTHS = 0.35  # how much the heading counts in a route, beside the place
 _SLOWEST_SPIN_RAD_S = 1.0

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.linalg import solveh_banded
 from scipy.ndimage import median_filter
 
-from mmrgbtdog import viterbi
+from mmrgbtdog.predict.tracking import viterbi
 
 TICK_S = 0.1
 _CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter

@@ -13,7 +13,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.export import export_checkpoint
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.checkpoints import read_checkpoint
-from mmrgbtdog.io.digest import digest
+from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.nets.reader import NeedsMMPose, load_reader
 from mmrgbtdog.nets.recipe import CARD_KEY
 from mmrgbtdog.zoo import HASH_DIGITS, ZOO, name_of

@@ -11,7 +11,6 @@ from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.performance import FPS, concatenate
 from mmrgbtdog.body.motion.pose_variation import vary
 from mmrgbtdog.body.motion.prior_file import read_prior, write_prior
-from mmrgbtdog.body.motion.prior_training import train_prior
 from mmrgbtdog.body.pose_prior import LATENT_SIZE, PosePrior
 from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.body.retarget import LEGS, retarget
@@ -19,6 +18,7 @@ from mmrgbtdog.body.sampling import sample_shape
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.synth.kennel.gait import scripted_performance
+from mmrgbtdog.train.pose_prior import train_prior
 
 PRIOR, SAMPLER = PosePrior.load(), PoseSampler()
 SCRIPT = scripted_performance(120 * FPS, np.random.default_rng(2))

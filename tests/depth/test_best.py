@@ -12,12 +12,12 @@ from mmrgbtdog.depth.checkpoint import load_detector, model_path
 from mmrgbtdog.depth.models import load_model
 from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.observation import POSTURES
-from mmrgbtdog.depth.scene.sightings import WorkingFrame, furnish
+from mmrgbtdog.depth.scene.detections import WorkingFrame, furnish
 from mmrgbtdog.depth.scores.comparison import compare, error_ratio
-from mmrgbtdog.depth.scores.pcp import part_hits, pcp
-from mmrgbtdog.depth.scores.scoring import Scores
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel.scoring import Scores
 from mmrgbtdog.io.segments import read_segments
+from mmrgbtdog.metrics.pcp import part_hits, pcp
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 
 

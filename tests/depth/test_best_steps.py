@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from toy_pen import CAMERA, LENS, LYING, STANDING, place, render
 
 from mmrgbtdog.depth.best import grid
-from mmrgbtdog.depth.best.augment import make_lesson
+from mmrgbtdog.depth.best.candidate_blobs import find_things
 from mmrgbtdog.depth.best.clouds import Cloud, Example, read_examples, write_examples
-from mmrgbtdog.depth.best.company import Thing, sort_out, steady_flags
 from mmrgbtdog.depth.best.fringe import find_fringe
 from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
 from mmrgbtdog.depth.best.hourglass import read_clouds
+from mmrgbtdog.depth.best.instances import Thing, sort_out, steady_flags
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound
-from mmrgbtdog.depth.best.things import find_things
-from mmrgbtdog.depth.scene.sightings import learn_pen
+from mmrgbtdog.depth.scene.detections import learn_pen
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
+from mmrgbtdog.train.kennel.augmentation import make_lesson
 
 ANGLES, PLACES = st.floats(-3.1, 3.1), st.floats(-2, 2)
 QUICK = settings(max_examples=25, deadline=None, derandomize=True)

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from toy_pen import CAMERA, LENS, STANDING, place, render
 
 from mmrgbtdog.depth.scene.cloud import extremities, segment_distances
-from mmrgbtdog.depth.scene.sightings import DogFinder, Sighting, WorkingFrame
-from mmrgbtdog.depth.scores.pcp import part_hits
+from mmrgbtdog.depth.scene.detections import DogFinder, Sighting, WorkingFrame
 from mmrgbtdog.depth.ssvm.cascade import BodyFrames
-from mmrgbtdog.depth.ssvm.cascade_training import lift, vary
 from mmrgbtdog.depth.ssvm.heuristic import permute_labels, search_segments
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates, paper_features
+from mmrgbtdog.metrics.pcp import part_hits
+from mmrgbtdog.train.kennel.cascade import lift, vary
 
 
 def sight(heading):

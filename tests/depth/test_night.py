@@ -13,15 +13,15 @@ from toy_pen import write_walk
 
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.depth import night
-from mmrgbtdog.depth.best.watcher import BestWatcher
+from mmrgbtdog.depth.best.estimator import BestWatcher
 from mmrgbtdog.depth.night import analyse_night
-from mmrgbtdog.depth.scene import sightings
+from mmrgbtdog.depth.scene import detections
 from mmrgbtdog.depth.scene.view import WorkingView
-from mmrgbtdog.depth.scores.pcp import part_hits, pcp
-from mmrgbtdog.depth.ssvm.watcher import SsvmWatcher
+from mmrgbtdog.depth.ssvm.estimator import SsvmWatcher
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments
+from mmrgbtdog.metrics.pcp import part_hits, pcp
 from mmrgbtdog.report.writer import REPORT_FILES
 from mmrgbtdog.synth.kennel.recording import synth_kennel
 from mmrgbtdog.welfare.track import read_track
@@ -63,7 +63,7 @@ def test_a_simulated_recording(tmp_path):
 
 @pytest.mark.parametrize(("model", "watcher"), [("best", BestWatcher), ("ssvm", SsvmWatcher)])
 def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys, model, watcher):
-    monkeypatch.setattr(sightings, "STRETCH_FRAMES", 5)
+    monkeypatch.setattr(detections, "STRETCH_FRAMES", 5)
     analyse_night([walk], tmp_path / "whole", model)
     calls, observe = [], watcher.observe
 

@@ -6,9 +6,9 @@ import pytest
 from toy_pen import BARS, CAMERA, FURNITURE, LENS, LYING, STANDING, place, render, walk
 
 from mmrgbtdog.depth.scene.blob import close_holes, distance_transform
+from mmrgbtdog.depth.scene.detections import DogFinder, WorkingFrame
 from mmrgbtdog.depth.scene.pen import find_floor, find_pen
 from mmrgbtdog.depth.scene.planes import fit_plane
-from mmrgbtdog.depth.scene.sightings import DogFinder, WorkingFrame
 
 SIDE_ON = place(STANDING, 0, 1, 0)
 

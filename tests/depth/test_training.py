@@ -4,11 +4,11 @@ from toy_pen import write_walk
 
 from mmrgbtdog.depth.annotated import choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import detector_arrays, load_detector, save_detector
-from mmrgbtdog.depth.scores.pcp import part_hits, pcp
-from mmrgbtdog.depth.scores.scoring import baseline_hits
-from mmrgbtdog.depth.ssvm.cascade_training import CascadeSettings
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel.scoring import baseline_hits
+from mmrgbtdog.metrics.pcp import part_hits, pcp
+from mmrgbtdog.train.kennel.cascade import CascadeSettings
 
 QUICK = CascadeSettings(examples=400, components=40, landmarks=60)
 

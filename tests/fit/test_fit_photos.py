@@ -15,13 +15,13 @@ from mmrgbtdog.fit import real_dogs, sources
 from mmrgbtdog.fit.pgt import make_pgt
 from mmrgbtdog.fit.real_dogs import collect_real_dogs
 from mmrgbtdog.fit.result import read_fit
-from mmrgbtdog.io import photo_job
 from mmrgbtdog.io.annotations import dog_annotation, write_annotations
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.io.masks import box_of, decode_silhouette
 from mmrgbtdog.io.meshes import read_vertices
+from mmrgbtdog.jobs import photo_job
 from mmrgbtdog.label import photos as label
 
 TAIL_END = schema.KEYPOINT_INDEX["tail_end"]

@@ -16,7 +16,7 @@ from mmrgbtdog.fit.quality import GOOD_QUALITY, quality_factors
 from mmrgbtdog.fit.real_dogs import widened
 from mmrgbtdog.fit.result import read_fit, write_fit
 from mmrgbtdog.fit.solver import minimise
-from mmrgbtdog.scores import keypoint_hits
+from mmrgbtdog.metrics.pck import keypoint_hits
 
 CASES = {
     "from its left": ("stand", 80),

@@ -7,7 +7,7 @@ from posed_dogs import true_dog
 from mmrgbtdog import schema
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.fit.pgt import labelled_keypoints, refine_keypoints, refine_part_map, unknown_parts
-from mmrgbtdog.scores import PCK_KEYPOINTS
+from mmrgbtdog.metrics.pck import PCK_KEYPOINTS
 
 TORSO, TAIL, HEAD = (schema.PART_INDEX[name] for name in ("torso", "tail", "head"))
 UNKNOWN = schema.UNKNOWN_PART

@@ -24,7 +24,6 @@ from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import time_in_name
 from mmrgbtdog.io.gltf import Skeleton, write_gltf
 from mmrgbtdog.io.images import read_photo, write_photo
-from mmrgbtdog.io.journal import JOURNAL_NAME, Journal
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.masks import decode_silhouette, encode_silhouette
 from mmrgbtdog.io.meshes import Mesh, read_vertices, write_obj
@@ -33,6 +32,7 @@ from mmrgbtdog.io.scoring import read_scoring
 from mmrgbtdog.io.segments import read_segments
 from mmrgbtdog.io.video_masks import PartMasks, Patch, write_part_masks
 from mmrgbtdog.io.video_tracks import read_tracks, tracks_files, write_info, write_keypoints, write_times
+from mmrgbtdog.jobs.journal import JOURNAL_NAME, Journal
 from mmrgbtdog.welfare.settings import Settings, read_settings, write_settings
 from mmrgbtdog.welfare.track import Track, empty_frames, read_track, write_track
 

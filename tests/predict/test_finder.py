@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from mmrgbtdog.io.labels.dog import corners
 from mmrgbtdog.nets.finder import Proposer, cell_centres, proposal_loss
-from mmrgbtdog.nets.muon import Muon
 from mmrgbtdog.predict.boxes import box_overlaps, distinct_dogs, fuse_boxes
 from mmrgbtdog.predict.finder import DogFinder
 from mmrgbtdog.synth.photos.source import SynthPhotos
+from mmrgbtdog.train.muon import Muon
 
 
 @pytest.fixture(scope="module")

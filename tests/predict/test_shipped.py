@@ -6,8 +6,8 @@ import torch
 
 from mmrgbtdog import schema
 from mmrgbtdog.io.images import read_photo
+from mmrgbtdog.metrics.pck import keypoint_hits
 from mmrgbtdog.predict.predictor import Predictor
-from mmrgbtdog.scores import keypoint_hits
 from mmrgbtdog.synth.photos.source import SynthPhotos
 from mmrgbtdog.zoo import model_file
 

@@ -11,15 +11,16 @@ from mmrgbtdog.body.motion.performance import FPS
 from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel import sensor_statistics
 from mmrgbtdog.io.depth_folder import PngRecording
 from mmrgbtdog.io.segments import read_segments
-from mmrgbtdog.synth.kennel import sensor_statistics, trials
+from mmrgbtdog.synth.kennel import trials
 from mmrgbtdog.synth.kennel.gait import scripted_performance
 from mmrgbtdog.synth.kennel.recording import synth_kennel
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
 from mmrgbtdog.synth.kennel.sensor import Sensor
+from mmrgbtdog.synth.kennel.sequence import Take
 from mmrgbtdog.synth.kennel.splicing import splice
-from mmrgbtdog.synth.kennel.take import Take
 from mmrgbtdog.synth.kennel.truth import view_name
 
 

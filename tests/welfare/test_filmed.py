@@ -7,9 +7,9 @@ from mmrgbtdog.io.video_writer import write_video
 from mmrgbtdog.report.make import make_report
 from mmrgbtdog.synth.kennel.nights.filming import film_night
 from mmrgbtdog.synth.kennel.nights.night import sample_looks, sample_night
-from mmrgbtdog.welfare.filmed_poses import film_poses
+from mmrgbtdog.train.filmed_poses import film_poses
+from mmrgbtdog.train.keypoint_postures import train_net
 from mmrgbtdog.welfare.keypoint_net import read_joints
-from mmrgbtdog.welfare.keypoint_training import train_net
 
 
 def test_a_dog_is_followed_from_above_in_infrared_until_it_sleeps(tmp_path):

@@ -6,15 +6,15 @@ import numpy as np
 import pytest
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.welfare import figures, tally
 from mmrgbtdog.io.video_tracks import read_tracks, tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.schema import JOINTS, KEYPOINT_SETS, KEYPOINTS
+from mmrgbtdog.synth.kennel.nights.floor_tracks import floor_in_view, joints_in_view, spoil
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
 from mmrgbtdog.welfare.keypoint_net import READING, read_joints
 from mmrgbtdog.welfare.measures import Bout
-from mmrgbtdog.welfare.scoring import figures, tally
-from mmrgbtdog.welfare.scripted import floor_in_view, joints_in_view, spoil
 from mmrgbtdog.welfare.video import store_video_track
 
 SQUARE = [(100, 400), (500, 400), (400, 200), (200, 200)]

@@ -10,8 +10,8 @@ from mmrgbtdog.body.authoring.rig import BONE_ENDS, diffuse
 from mmrgbtdog.body.authoring.template import Template
 from mmrgbtdog.body.looks import face
 from mmrgbtdog.body.looks.falloff import ramp, spot
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
-from mmrgbtdog.render.normals import vertex_normals
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX, PARENTS
 
 

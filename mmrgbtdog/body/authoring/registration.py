@@ -13,7 +13,7 @@ from mmrgbtdog.body.authoring.rig import diffuse
 from mmrgbtdog.body.authoring.spaces import template_of
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.module import DogModel
-from mmrgbtdog.render.normals import vertex_normals
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_INDEX
 
 _SAMPLES = 5000

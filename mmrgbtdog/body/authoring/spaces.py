@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 from scipy.linalg import eigh
@@ -132,3 +133,14 @@ def learn_texture_space(
     samples = np.array([*(sample_coat(model, rng) for _ in range(painted)), *real_coats], np.float32)
     mean, basis, _ = principal_components(samples, components, np.ones(len(samples)))
     return replace(model, mean_texels=mean, texture_basis=basis)
+
+
+def read_coat(path: Path, shape: tuple[int, ...]) -> np.ndarray:
+    remedy = f"Give a .npy array of shape {shape}, from 0 to 1."
+    try:
+        texels = np.asarray(np.load(path), np.float32)
+    except (ValueError, EOFError) as error:
+        raise InputError(f"{path}: not an array of numbers. {remedy}") from error
+    if texels.shape != shape or not ((texels >= 0) & (texels <= 1)).all():
+        raise InputError(f"{path}: wrong shape or range. {remedy}")
+    return texels

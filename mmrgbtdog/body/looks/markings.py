@@ -5,8 +5,8 @@ import numpy as np
 from mmrgbtdog.body.looks import face
 from mmrgbtdog.body.looks.falloff import ramp, spot
 from mmrgbtdog.body.model import BodyModel
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.body.texture import texel_lattice
-from mmrgbtdog.render.normals import vertex_normals
 
 # The size of each kind of noise's blotches along x, y and z. Brindle runs round the body.
 NOISE_SIZES_M = {

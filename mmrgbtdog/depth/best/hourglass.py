@@ -18,7 +18,7 @@ from mmrgbtdog.depth.best.grid import (
     fill_grid,
     to_floor,
 )
-from mmrgbtdog.streaming import in_two_threads
+from mmrgbtdog.jobs.streaming import in_two_threads
 
 Network = Callable[[np.ndarray], Sequence[np.ndarray]]
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
-from mmrgbtdog.viterbi import cheapest_states
+from mmrgbtdog.predict.tracking.viterbi import cheapest_states
 
 _TURN_COST = 4.0  # of a half turn, in the SSVM's units, in which a wholly wrong body costs 2
 _TURN_TIME_S = 1.5

@@ -14,14 +14,14 @@ from tqdm import tqdm
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
+from mmrgbtdog.depth.best.candidate_blobs import find_things
 from mmrgbtdog.depth.best.clouds import Cloud, Example, heuristic_tips, write_examples
 from mmrgbtdog.depth.best.grid import DOG, OTHER, PERSON, TWO_DOGS
-from mmrgbtdog.depth.best.things import find_things
+from mmrgbtdog.depth.scene.detections import furnish
 from mmrgbtdog.depth.scene.pen import KINECT_NOISE_PER_M, Pen
-from mmrgbtdog.depth.scene.sightings import furnish
 from mmrgbtdog.depth.scene.walls import find_walls
+from mmrgbtdog.synth.kennel.nights.external_mesh import foreign_figure
 from mmrgbtdog.synth.kennel.nights.figure import Figure
-from mmrgbtdog.synth.kennel.nights.foreign import foreign_figure
 from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.synth.kennel.nights.stage import OWNERS, Body
 from mmrgbtdog.synth.kennel.nights.training_frames import training_frames

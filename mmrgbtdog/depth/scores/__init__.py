@@ -1,1 +1,1 @@
-"""How right a kennel model is, and the tables that say so."""
+"""Scoring the results of `mmrgbtdog kennel`, built on `evaluate.kennel`."""

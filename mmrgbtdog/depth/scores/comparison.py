@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from mmrgbtdog.bootstrap import interval
-from mmrgbtdog.depth.annotated import LABELS_NAME, read_annotated
-from mmrgbtdog.depth.scores.pcp import part_hits
-from mmrgbtdog.depth.scores.scoring import BLOCK_S, Scores
-from mmrgbtdog.depth.scores.tables import cell, table
+from mmrgbtdog.depth.annotated import LABELS_NAME, labelled_folders, read_annotated, recording_in
+from mmrgbtdog.depth.checkpoint import load_detector
+from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel.scoring import BLOCK_S, Scores
+from mmrgbtdog.evaluate.kennel.tables import cell, table
 from mmrgbtdog.io.segments import SEGMENT_PARTS, read_segments
+from mmrgbtdog.metrics.bootstrap import interval
+from mmrgbtdog.metrics.pcp import part_hits
 
 _TAGS = ("recording", "view", "posture")
 
@@ -124,3 +126,15 @@ def compare(results: Mapping[Path, Path], rivals: Mapping[str, Detector], every:
         ratio = "{:.2f} ({:.2f}-{:.2f})".format(*error_ratio(same, paired.scores(rival)))
         columns[name] = _by_group(paired.scores(rival)) | {"the results' errors over these": ratio}
     yield table(f"PCP on the same {shared.any(axis=1).sum()} frames", columns)
+
+
+def run_and_compare(
+    recordings: Path, out: Path, model: str, against: Sequence[str], every: int
+) -> Iterator[str]:
+    """`compare`, after running `model` on each labelled recording that has no results in `out` yet."""
+    rivals = {name: load_detector(name) for name in against}
+    results = {one: out / one.relative_to(recordings) for one in labelled_folders(recordings)}
+    for folder, result in results.items():
+        if not (result / "summary.json").exists():
+            analyse_night([recording_in(folder)], result, model, overlay=False)
+    return compare(results, rivals, every)

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.scene.detections import Sighting
 
 WHOLE_BODY, TIP = "body", "tip"
 

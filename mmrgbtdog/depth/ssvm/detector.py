@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.scene.detections import Sighting
 from mmrgbtdog.depth.ssvm.candidates import Candidates, CandidateSource, Choice
 from mmrgbtdog.depth.ssvm.larank import Discriminant
 

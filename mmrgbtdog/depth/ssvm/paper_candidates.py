@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.scene.detections import Sighting
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
 from mmrgbtdog.depth.ssvm.heuristic import permute_labels, search_segments
 

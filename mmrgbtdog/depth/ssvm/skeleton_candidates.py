@@ -14,7 +14,7 @@ from mmrgbtdog.depth.scene.cloud import (
     segment_distances,
     surroundings,
 )
-from mmrgbtdog.depth.scene.sightings import Sighting
+from mmrgbtdog.depth.scene.detections import Sighting
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
 from mmrgbtdog.depth.ssvm.cascade import BodyFrames, Cascade, Round
 

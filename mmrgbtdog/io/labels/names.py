@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.naming import schema_names
+from mmrgbtdog.io.labels.naming import schema_names
 
 
 def match_names(

@@ -13,7 +13,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_folder import write_camera, write_timestamps
-from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.shard import Shard, share
 from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
 

@@ -13,13 +13,13 @@ from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.segments import SegmentRow, write_segments
-from mmrgbtdog.seeds import check_seed
+from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.shard import Shard
 from mmrgbtdog.synth.kennel.folder import SimulatedFolder
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
-from mmrgbtdog.synth.kennel.take import CAMERA_FPS, Take
+from mmrgbtdog.synth.kennel.sequence import CAMERA_FPS, Take
+from mmrgbtdog.synth.seeds import check_seed
 
 MAX_SECONDS = 3600
 _PAUSE_S = 5  # between takes, so that no reader takes a cut for a movement

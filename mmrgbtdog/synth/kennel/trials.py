@@ -12,7 +12,7 @@ from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.synth.kennel.folder import is_finished
 from mmrgbtdog.synth.kennel.recording import Shot, seeded, write_recording
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
-from mmrgbtdog.synth.kennel.take import Take
+from mmrgbtdog.synth.kennel.sequence import Take
 
 ANNOTATED_SHARE = 0.1
 # Frames for training, validation and test, which add up to the paper's 8,340, 8,110 and 6,000.

@@ -9,13 +9,13 @@ from mmrgbtdog.body.export import export_dog
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.body.sampling import sample_dog
-from mmrgbtdog.drawing import draw_dog
 from mmrgbtdog.io.images import write_photo
-from mmrgbtdog.io.journal import Journal
+from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.render.renderer import Rendering
 from mmrgbtdog.schema import PART_PALETTE
-from mmrgbtdog.seeds import check_seed
 from mmrgbtdog.synth.photos.source import SynthPhotos
+from mmrgbtdog.synth.seeds import check_seed
 
 RESULTS = ("gallery.jpg", "labels.jpg", "renders", "overlays", "dog.obj", "dog.gltf")
 _SIZE_PX, _TILE_PX = 512, 280

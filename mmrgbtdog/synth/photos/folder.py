@@ -14,13 +14,13 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotations
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.images import write_photo
-from mmrgbtdog.io.journal import Journal
 from mmrgbtdog.io.masks import write_part_map
+from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.render.renderer import RenderedDog, Rendering
 from mmrgbtdog.schema import KEYPOINT_SETS
-from mmrgbtdog.seeds import check_seed
 from mmrgbtdog.shard import Shard, share
 from mmrgbtdog.synth.photos.source import SynthPhotos
+from mmrgbtdog.synth.seeds import check_seed
 
 MAX_COUNT = 1_000_000
 _SUFFIXES = {"images": "jpg", "parts": "png", "depth": "png"}

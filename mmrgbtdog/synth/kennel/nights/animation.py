@@ -12,7 +12,7 @@ from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX
 from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.nights.script import Script
-from mmrgbtdog.synth.kennel.nights.track import NONE
+from mmrgbtdog.synth.kennel.nights.trajectory import NONE
 from mmrgbtdog.synth.kennel.pen import Pen
 
 _WALK, _TROT = np.array([0.25, 0.75, 0, 0.5]), np.array([0.5, 1, 0, 0.5])  # footfalls, in strides

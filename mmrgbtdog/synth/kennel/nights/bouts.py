@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from mmrgbtdog.body.motion.performance import FPS
-from mmrgbtdog.synth.kennel.nights.director import Director
+from mmrgbtdog.synth.kennel.nights.script_builder import Director
 
 _REARED_RAD = 0.5  # a trunk that is raised further counts as rearing
 

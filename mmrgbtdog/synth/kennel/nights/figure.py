@@ -8,9 +8,9 @@ from scipy import sparse
 
 from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import PosedDog, load_body_model
+from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.body.retarget import LEGS, leg_height_m
 from mmrgbtdog.body.sampling import Dog
-from mmrgbtdog.render.normals import vertex_normals
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX, PART_INDEX
 from mmrgbtdog.synth.kennel.scene import coat_reflectance
 

@@ -18,14 +18,14 @@ from mmrgbtdog.body.sampling import Dog, sample_dog
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SEGMENT_PARTS
 from mmrgbtdog.synth.kennel.nights.animation import Animation
-from mmrgbtdog.synth.kennel.nights.director import Director, Notes
 from mmrgbtdog.synth.kennel.nights.figure import Figure, model_figure
 from mmrgbtdog.synth.kennel.nights.mounts import sample_night_pen
 from mmrgbtdog.synth.kennel.nights.person import Person
+from mmrgbtdog.synth.kennel.nights.props import Blanket, prop_mesh
 from mmrgbtdog.synth.kennel.nights.script import ACTS, Script, write_script
+from mmrgbtdog.synth.kennel.nights.script_builder import Director, Notes
 from mmrgbtdog.synth.kennel.nights.stage import Body, Stage, View
 from mmrgbtdog.synth.kennel.nights.stances import POSE_POSTURES
-from mmrgbtdog.synth.kennel.nights.things import Blanket, prop_mesh
 from mmrgbtdog.synth.kennel.pen import CLOTH
 from mmrgbtdog.synth.kennel.recording import seeded
 from mmrgbtdog.synth.kennel.sensor import Sensor
@@ -248,7 +248,7 @@ def sample_director(
     breeds = split_breeds(split)
     rng = seeded(seed, 3, SPLITS.index(split))
     if mesh:
-        from mmrgbtdog.synth.kennel.nights.foreign import foreign_figure  # loads torch
+        from mmrgbtdog.synth.kennel.nights.external_mesh import foreign_figure  # loads torch
 
         figure = foreign_figure(mesh)
     figure = figure or model_figure(sample_looks(seed, split, breed, coat))

@@ -8,8 +8,8 @@ import numpy as np
 
 from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.synth.kennel.nights import bouts, comings, pastimes
-from mmrgbtdog.synth.kennel.nights.director import Director, Event, Notes
+from mmrgbtdog.synth.kennel.nights import behaviours, bouts, entries_exits
+from mmrgbtdog.synth.kennel.nights.script_builder import Director, Event, Notes
 
 LEAST_REPEATS = 3  # of a bout; a near miss has one fewer
 # Each kind's movement and its most repeats.
@@ -34,17 +34,17 @@ def _bout(director: Director, kind: str, near_miss: bool) -> None:
 ACTS: dict[str, Callable[[Director], None]] = {
     **{kind: partial(_bout, kind=kind, near_miss=False) for kind in BOUT_KINDS},
     **{f"{kind}_near_miss": partial(_bout, kind=kind, near_miss=True) for kind in BOUT_KINDS},
-    "wander": pastimes.wander,
-    "roam": pastimes.roam,
-    "play": pastimes.play,
-    "rear": pastimes.rear,
-    **{pose: partial(pastimes.stay, pose=pose) for pose in ("stand", "sit", "lie")},
-    **{pose: partial(pastimes.sleep, pose=pose) for pose in ("curl", "flat", "doze")},
-    "blanket": partial(pastimes.sleep, pose="curl", covered=True),
-    "outing": comings.go_out,
-    "cleaning": partial(comings.go_out, cleaned=True),
-    "person": comings.person,
-    "second_dog": comings.second_dog,
+    "wander": behaviours.wander,
+    "roam": behaviours.roam,
+    "play": behaviours.play,
+    "rear": behaviours.rear,
+    **{pose: partial(behaviours.stay, pose=pose) for pose in ("stand", "sit", "lie")},
+    **{pose: partial(behaviours.sleep, pose=pose) for pose in ("curl", "flat", "doze")},
+    "blanket": partial(behaviours.sleep, pose="curl", covered=True),
+    "outing": entries_exits.go_out,
+    "cleaning": partial(entries_exits.go_out, cleaned=True),
+    "person": entries_exits.person,
+    "second_dog": entries_exits.second_dog,
 }
 
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.seeds import check_seed
 from mmrgbtdog.synth.kennel.folder import is_finished
 from mmrgbtdog.synth.kennel.nights.night import Night, sample_night
 from mmrgbtdog.synth.kennel.nights.script import ACTS, BOUT_KINDS
 from mmrgbtdog.synth.kennel.nights.writer import describe_night, write_night
 from mmrgbtdog.synth.kennel.recording import read_motion
 from mmrgbtdog.synth.kennel.trials import read_split
+from mmrgbtdog.synth.seeds import check_seed
 
 _EVERY_ACT = tuple(ACTS)
 # Two halves of the acts, each with three bouts of every kind.

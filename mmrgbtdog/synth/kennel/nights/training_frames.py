@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from mmrgbtdog.body.motion.performance import FPS
-from mmrgbtdog.synth.kennel.nights import comings, pastimes
+from mmrgbtdog.synth.kennel.nights import behaviours, entries_exits
 from mmrgbtdog.synth.kennel.nights.bouts import at_a_wall, jump, whirl
-from mmrgbtdog.synth.kennel.nights.director import Director
 from mmrgbtdog.synth.kennel.nights.night import Frame, Night, sample_director
 from mmrgbtdog.synth.kennel.nights.script import finished
+from mmrgbtdog.synth.kennel.nights.script_builder import Director
 
 _STAYS = (
     "stand",
@@ -69,7 +69,7 @@ def _show_everything(director: Director) -> None:
         dog.turn(rng.uniform(-np.pi, np.pi), rate=6)
         if pose in ("curl", "flat"):
             dog.hold("lie", 0.8)
-            pastimes.lie_still(director, pose, 3)
+            behaviours.lie_still(director, pose, 3)
             dog.hold("lie", 0.8)
         else:
             dog.hold(pose, 3)
@@ -81,9 +81,9 @@ def _show_everything(director: Director) -> None:
         director.go(director.spot())
         whirl(director, 1.5, rng.uniform(0.4, 1.1))
     for _ in range(2):
-        pastimes.roam(director)
+        behaviours.roam(director)
     if rng.random() < 0.35:
         director.sleep_s = 25
-        pastimes.sleep(director, rng.choice(("curl", "curl", "flat", "doze")), covered=True)
+        behaviours.sleep(director, rng.choice(("curl", "curl", "flat", "doze")), covered=True)
     for _ in range(2):
-        comings.go_out(director, cleaned=True)
+        entries_exits.go_out(director, cleaned=True)

@@ -1,0 +1,1 @@
+"""How right a kennel model is, and how real the simulated sensor."""

@@ -1,0 +1,1 @@
+"""What long work is run with: its journal, shards, fingerprints of its inputs, and prefetching."""

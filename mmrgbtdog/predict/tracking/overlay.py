@@ -1,0 +1,39 @@
+"""One frame of the overlay video."""
+
+import cv2
+import numpy as np
+
+from mmrgbtdog import schema
+from mmrgbtdog.io.video_tracks import individual_name
+from mmrgbtdog.predict.boxes import shrink
+from mmrgbtdog.predict.photos import SURE_KEYPOINT
+from mmrgbtdog.predict.tracking.predictions import Readings
+from mmrgbtdog.render.drawing import draw_dog, tint_parts
+
+MAX_OVERLAY_SIDE_PX = 1280
+
+
+def draw_frame(rgb: np.ndarray, dogs: Readings, keypoint_set: schema.KeypointSet, named: bool) -> np.ndarray:
+    """The frame, scaled down if it is large, with its dogs' parts, sure keypoints and, if `named`, names."""
+    size = np.array(rgb.shape[1::-1])
+    small = np.ceil(size * min(1, MAX_OVERLAY_SIDE_PX / size.max())).astype(int)
+    part_map = np.zeros(rgb.shape[:2], np.uint8)
+    for patch in filter(None, dogs.patches):
+        patch.paste(part_map)
+    picture, labels = (
+        shrink(rgb, small),
+        cv2.resize(part_map, small.tolist(), interpolation=cv2.INTER_NEAREST_EXACT),
+    )
+    x, y, width, height = cv2.boundingRect(labels)
+    window = np.s_[y : y + height, x : x + width]
+    picture[window] = tint_parts(picture[window], labels[window])
+    for dog, keypoints, scores in zip(dogs.owners, dogs.keypoints, dogs.scores, strict=True):
+        points = (keypoints[keypoint_set.indices] + 0.5) * small / size - 0.5
+        sure = scores[keypoint_set.indices] >= SURE_KEYPOINT
+        picture = draw_dog(picture, points, sure, keypoint_set.ours)
+        if named and sure.any():
+            place = (int(np.median(points[sure, 0])) - 20, max(int(points[sure, 1].min()) - 10, 16))
+            for colour, thickness in (((0, 0, 0), 4), ((255, 255, 255), 1)):
+                font = cv2.FONT_HERSHEY_SIMPLEX
+                cv2.putText(picture, individual_name(dog), place, font, 0.6, colour, thickness, cv2.LINE_AA)
+    return picture

@@ -1,0 +1,129 @@
+"""One thing that is being followed: where it should be next, and how far it is believed to be a dog."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.tracking.tracklet import Stretch
+
+MIN_SCORE = 0.1
+# Shares of what a trail scores when the finder agrees: below the first a reading is dropped, below the
+# second it counts only if the finder agrees later, and below the third it is weak. The network draws some
+# dog in any crop, so no fixed score would do.
+_GOOD_SHARE, _TRUSTED_SHARE, _STRONG_SHARE = 0.5, 0.65, 0.8
+_MIN_SHARE_IN_FRAME = 0.15
+_FASTEST_SIZES_PER_S = 6
+# The finder must see a new dog in this many frames before it has missed it in as many.
+_PROOFS = 3
+_HIDDEN_S = 0.5  # a trail ends after this long without a good reading
+# Doubt is the time since the finder last agreed, in which a strong reading counts for less.
+_STRONG_DOUBT, _TRUSTED_DOUBT_S, _MAX_DOUBT_S = 0.2, 0.3, 1.5
+# How quickly the box follows a smaller outline, its middle, and its speed. A dog half behind a tree
+# keeps its whole box, and so is still there when it comes out.
+_SHRINKING_S, _CENTRING_S, _VELOCITY_S = 0.5, 0.15, 0.15
+
+
+@dataclass
+class Trail:
+    """Plain numbers only, so that it can be kept as JSON."""
+
+    centre: list[float]
+    extent: list[float]
+    seen_s: float
+    usual_score: float
+    velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
+    anchor: list[float] | None = None  # the finder's box, from the keypoints' middle
+    confirmations: int = 0
+    denials: int = 0
+    denied: bool = False  # by the latest search
+    doubt_s: float = 0.0
+    touching: bool = False
+    broken: bool = True  # whether the next reading starts a stretch
+    trusted_until: int = -1
+    stretches: list[Stretch] = field(default_factory=list)
+
+    @classmethod
+    def starting(cls, dog: Dog, time_s: float) -> "Trail":
+        low, high = dog.box_xyxy.reshape(2, 2)
+        return cls(((low + high) / 2).tolist(), (high - low).tolist(), time_s, dog.score)
+
+    @property
+    def proven(self) -> bool:
+        return self.confirmations >= _PROOFS
+
+    def box_at(self, time_s: float) -> np.ndarray:
+        centre = self.centre + np.multiply(self.velocity, time_s - self.seen_s)
+        return np.r_[centre - np.divide(self.extent, 2), centre + np.divide(self.extent, 2)]
+
+    def leap(self, box_xyxy: np.ndarray, time_s: float) -> float:
+        """How far off a box lies, where 1 is as far as the dog could have run."""
+        reach = max(self.extent) * (1 + _FASTEST_SIZES_PER_S * (time_s - self.seen_s))
+        return float(np.linalg.norm(box_xyxy.reshape(2, 2).mean(0) - self.centre) / reach)
+
+    def is_good(self, dog: Dog) -> bool:
+        low, high = dog.box_xyxy.reshape(2, 2)
+        inside = np.diff(np.clip([low, high], 0, dog.photo_shape[::-1]), axis=0).prod()
+        return bool(
+            dog.score >= max(MIN_SCORE, _GOOD_SHARE * self.usual_score)
+            and inside >= _MIN_SHARE_IN_FRAME * (high - low).prod()
+            and (dog.outline_xyxy is not None or not dog.has_silhouette)
+        )
+
+    def is_strong(self, dog: Dog) -> bool:
+        return dog.score >= _STRONG_SHARE * self.usual_score
+
+    def hear_finder(self, confirmed: bool, dog: Dog) -> None:
+        self.denied = not confirmed
+        self.denials += not confirmed
+        if confirmed:
+            self.confirmations += 1
+            self.usual_score += (0.5 if dog.score > self.usual_score else 0.2) * (
+                dog.score - self.usual_score
+            )
+
+    def advance(self, dog: Dog, frame: int, time_s: float, finder_box: np.ndarray | None) -> None:
+        """Take in a good reading. `finder_box` is the finder's box for this dog, if it gave one just now."""
+        step_s, strong, confirmed = time_s - self.seen_s, self.is_strong(dog), finder_box is not None
+        self.doubt_s = 0 if confirmed else self.doubt_s + step_s * (_STRONG_DOUBT if strong else 1)
+        if confirmed or (dog.score >= _TRUSTED_SHARE * self.usual_score and self.doubt_s <= _TRUSTED_DOUBT_S):
+            self.trusted_until = frame
+        low, high = self._seen_box(dog, finder_box).reshape(2, 2)
+        expected = self.box_at(time_s).reshape(2, 2).mean(0)
+        extent = np.maximum(high - low, _towards(self.extent, high - low, step_s, _SHRINKING_S))
+        centre = _towards(expected, (low + high) / 2, step_s, _CENTRING_S).clip(
+            high - extent / 2, low + extent / 2
+        )
+        if step_s > 0:
+            self.velocity = _towards(
+                self.velocity, (centre - self.centre) / step_s, step_s, _VELOCITY_S
+            ).tolist()
+        self.centre, self.extent, self.seen_s = centre.tolist(), extent.tolist(), time_s
+
+    def _seen_box(self, dog: Dog, finder_box: np.ndarray | None) -> np.ndarray:
+        """The outline's box or, for a model with no masks, the finder's, carried along by the keypoints."""
+        if dog.outline_xyxy is not None:
+            return dog.outline_xyxy
+        middle = np.average(np.nan_to_num(dog.keypoints), 0, dog.keypoint_scores + 1e-9)
+        if finder_box is not None:
+            self.anchor = (finder_box - np.tile(middle, 2)).tolist()
+        return np.tile(middle, 2) + self.anchor if self.anchor else dog.box_xyxy
+
+    def is_over(self, time_s: float) -> bool:
+        unproven = not self.proven and self.denials >= _PROOFS
+        return unproven or time_s - self.seen_s > _HIDDEN_S or self.doubt_s > _MAX_DOUBT_S
+
+    def believed_stretches(self) -> list[Stretch]:
+        """Those of a trail that is over, up to its last trusted frame."""
+        if self.denials and not self.proven:  # With no denial, its shot ended before it could be proven.
+            return []
+        return [
+            replace(s, last=min(s.last, self.trusted_until))
+            for s in self.stretches
+            if s.first <= self.trusted_until
+        ]
+
+
+def _towards(old: ArrayLike, new: np.ndarray, step_s: float, lag_s: float) -> np.ndarray:
+    return new + np.subtract(old, new) * np.exp(-step_s / lag_s)

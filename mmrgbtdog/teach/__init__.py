@@ -1,1 +1,0 @@
-"""Teaching the small networks: rough footage to learn from, and the finder's training."""

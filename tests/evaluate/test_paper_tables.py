@@ -1,0 +1,78 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from mmrgbtdog import schema
+from mmrgbtdog.evaluate.rgbt_dog import tables
+from mmrgbtdog.evaluate.rgbt_dog.pascal_part import COARSE_PARTS, TO_COARSE, read_pascal_part
+from mmrgbtdog.evaluate.rgbt_dog.scoring import (
+    Case,
+    legs_exchanged,
+    part_ious,
+    part_overlaps,
+    render_cases,
+    score,
+)
+
+
+def predicted(keypoints, silhouette, part_map):
+    dog = SimpleNamespace(
+        keypoints=keypoints, keypoint_scores=np.ones(48), silhouette=silhouette, part_map=part_map
+    )
+    return SimpleNamespace(without_own=lambda: dog)
+
+
+def test_part_iou_leaves_out_unknown_pixels():
+    overlaps = part_overlaps(np.uint8([0, 1, 2, 2, 5]), np.uint8([0, 1, 1, 2, schema.UNKNOWN_PART]))
+    ious = part_ious(overlaps[None])
+    assert ious[:3].tolist() == [100, 50, 50]
+    assert np.isnan(ious[3:]).all()
+
+
+def test_exchanged_legs_are_told_by_pair():
+    true = np.random.default_rng(0).random((48, 2))
+    predicted = true.copy()
+    predicted[3:15] = true[list(schema.KEYPOINT_MIRROR[3:15])]
+    assert legs_exchanged(predicted, true).tolist() == [1, 0]
+    true[25:35] = np.nan
+    assert np.isnan(legs_exchanged(predicted, true)[1])
+
+
+def test_the_truth_scores_100_and_a_shifted_answer_does_not():
+    cases = list(render_cases(2, None))
+
+    def network(shift):
+        answers = iter(cases)
+
+        def read(rgb, box):
+            case = next(answers)
+            parts = np.roll(case.part_map, shift, axis=1)
+            return predicted(case.keypoints + shift, parts > 0, parts)
+
+        return read
+
+    scores = {"true": score(network(0), cases), "shifted": score(network(60), cases)}
+    _, true, shifted, *paper = tables.joint_table(scores).splitlines()[-1].strip("| ").split(" | ")
+    assert (true, shifted, paper) == ("100.0", "0.0", ["24.19", "52.89", "54.65"])
+    assert tables.part_table(scores).splitlines()[-1].startswith("| mean | 100.0 | ")
+    assert "| Part mIoU, PGT | 100.0 (100.0 to 100.0) |" in tables.summary(scores, scores, {}, {})
+    assert tables.species_table({"Fox": scores}).splitlines()[-2].endswith("| 10.62 |")
+
+
+def test_unlabelled_pixels_and_dogs_do_not_lower_silhouette_iou():
+    box, points = np.array([0.0, 0, 3, 1]), np.zeros((48, 2))
+    maps = (None, np.uint8([[1, schema.UNLABELLED, 0]]), np.uint8([[1, 1, 0]]))
+    dog = predicted(points, np.array([[True, True, False]]), None)
+    scores = score(lambda *_: dog, [Case(np.zeros((1, 3, 3)), box, points, labels) for labels in maps])
+    assert "| Silhouette IoU, people's labels | 100.0 " in tables.summary({"ours": scores}, {}, {}, {})
+
+
+@pytest.mark.parametrize(("ours", "coarse"), [("neck", "torso"), ("left_foot", "legs"), ("nose", "head")])
+def test_our_parts_fold_into_pascals(ours, coarse):
+    assert COARSE_PARTS[TO_COARSE[schema.PART_INDEX[ours]]] == coarse
+
+
+def test_pascal_part_reads(shared_data):
+    dogs = read_pascal_part(shared_data / "pascal-part-sample" / "2008_003497.mat")
+    assert [set(np.unique(labels)) >= {0, 1, 2, 3, 4} for _, labels in dogs] == [True, True]
