@@ -73,6 +73,8 @@ setup(
     install_requires=[
         *OPENMMLAB,
         "av>=17,<19",  # 19 drops the option that lets damaged metadata pass
+        "backports.zstd; python_version < '3.14'",
+        "charset-normalizer",
         "jinja2",
         "lz4",
         "numba",

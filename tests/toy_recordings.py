@@ -57,10 +57,10 @@ def depth_cluster(frame, time_ms=None):
     return cluster(100 * frame if time_ms is None else time_ms, pixels)
 
 
-def write_mkv(path, clusters):
+def write_mkv(path, clusters, date_utc=None, lens_parameters=(0.5, 0.5, 0.49, 0.49, *[0.01] * 10)):
     lens = {
         "Purpose": "CALIBRATION_CameraPurposeDepth",
-        "Intrinsics": {"ModelParameters": [0.5, 0.5, 0.49, 0.49, *[0.01] * 10]},
+        "Intrinsics": {"ModelParameters": lens_parameters},
     }
     calibration = json.dumps({"CalibrationInformation": {"Cameras": [lens]}})
     track = element(
@@ -72,9 +72,12 @@ def write_mkv(path, clusters):
         element("e0", element("b0", 320), element("ba", 288)),
     )
     attached = element("466e", "calibration.json"), element("4660", "application/octet-stream")
+    since_2001_ns = round((date_utc.timestamp() - 978307200) * 1e9) if date_utc else 0
+    serial = element("67c8", element("45a3", "K4A_DEVICE_SERIAL_NUMBER"), element("4487", "000123"))
     segment = element(
         "18538067",
-        element("1549a966", element("2ad7b1", 10**6)),
+        element("1549a966", element("2ad7b1", 10**6), element("4461", since_2001_ns.to_bytes(8, "big"))),
+        element("1254c367", element("7373", element("63c0"), serial)),
         element("1654ae6b", track),
         element("1941a469", element("61a7", *attached, element("465c", calibration), element("46ae", 1))),
         *clusters,

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="RECORDING",
-        help="a RealSense .bag, an Azure Kinect .mkv or a folder of 16-bit PNGs; several make one night",
+        help="RealSense .bag or .db3, Azure Kinect .mkv, or a folder of 16-bit PNGs; several make one night",
     )
     add_output_options(parser)
     parser.add_argument("--model", help="best (the default), ssvm or a checkpoint")

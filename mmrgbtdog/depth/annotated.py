@@ -10,7 +10,7 @@ from tqdm import tqdm
 from mmrgbtdog.depth.scene.detections import DogFinder, Sighting, read_stretches
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.depth import open_recording
+from mmrgbtdog.io.depth import RECORDING_READERS, open_recording
 from mmrgbtdog.io.segments import read_segments
 
 LABELS_NAME = "labels.csv"
@@ -36,8 +36,8 @@ def labelled_folders(root: Path) -> list[Path]:
 
 
 def recording_in(folder: Path) -> Path:
-    """The one `.bag` or `.mkv` in the folder, or else the folder itself."""
-    files = [path for path in folder.iterdir() if path.suffix.lower() in (".bag", ".mkv")]
+    """The one `.bag`, `.db3` or `.mkv` in the folder, or else the folder itself."""
+    files = [path for path in folder.iterdir() if path.suffix.lower() in RECORDING_READERS]
     if len(files) > 1:
         raise InputError(f"{folder} holds several recordings. Give each its own folder and labels.")
     return files[0] if files else folder

@@ -1,5 +1,6 @@
 """Open a depth recording of any kind, and check that its numbers can be true."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -8,10 +9,16 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth_folder import PngRecording, read_camera
-from mmrgbtdog.io.depth_recording import DepthRecording
+from mmrgbtdog.io.depth_recording import DepthRecording, FileRecording
 from mmrgbtdog.io.kinect_mkv import KinectRecording
-from mmrgbtdog.io.realsense_bag import RealSenseRecording
+from mmrgbtdog.io.realsense_bag import RealSenseBag
+from mmrgbtdog.io.realsense_db3 import RealSenseDb3
 
+RECORDING_READERS: dict[str, Callable[[Path], FileRecording]] = {
+    ".bag": RealSenseBag,
+    ".db3": RealSenseDb3,
+    ".mkv": KinectRecording,
+}
 PLAUSIBLE_MEDIAN_DEPTH_M = (0.4, 8.0)
 PLAUSIBLE_FIELD_OF_VIEW_DEG = (15, 140)
 _LARGEST_DISTORTION = 1e4
@@ -19,7 +26,7 @@ _FRAMES_CHECKED = 200  # someone may stand before the lens at the start
 
 
 def open_recording(path: Path, camera_file: Path | None = None) -> DepthRecording:
-    """A RealSense `.bag`, an Azure Kinect `.mkv`, a folder of 16-bit PNGs or one such PNG.
+    """A RealSense `.bag` or `.db3`, an Azure Kinect `.mkv`, a folder of 16-bit PNGs or one such PNG.
 
     `camera_file` is a `camera.json` that replaces the recording's own intrinsics and depth unit.
     """
@@ -28,7 +35,7 @@ def open_recording(path: Path, camera_file: Path | None = None) -> DepthRecordin
     recording: DepthRecording
     if path.is_dir() or path.suffix.lower() == ".png":
         recording = PngRecording(path, camera_file)
-    elif reader := {".bag": RealSenseRecording, ".mkv": KinectRecording}.get(path.suffix.lower()):
+    elif reader := RECORDING_READERS.get(path.suffix.lower()):
         recording = reader(path)
         if camera_file:
             given = read_camera(camera_file)
@@ -39,7 +46,7 @@ def open_recording(path: Path, camera_file: Path | None = None) -> DepthRecordin
     else:
         raise InputError(
             f"{path}: not a depth recording; ordinary video holds no distances. "
-            "Give a RealSense .bag, an Azure Kinect .mkv or a folder of 16-bit PNGs."
+            "Give a RealSense .bag or .db3, an Azure Kinect .mkv or a folder of 16-bit PNGs."
         )
     _check_lens(recording)
     _check_scale(recording)
@@ -63,7 +70,7 @@ def _check_lens(recording: DepthRecording) -> None:
 
 def _check_scale(recording: DepthRecording) -> None:
     nearest_m, farthest_m = PLAUSIBLE_MEDIAN_DEPTH_M
-    median_m = None
+    median_m, frame = None, None
     for frame in islice(recording.frames(), _FRAMES_CHECKED):
         readings = frame.depth[::4, ::4].ravel()
         readings = readings[(readings > 0) & (readings < 65535)]
@@ -72,6 +79,10 @@ def _check_scale(recording: DepthRecording) -> None:
             if nearest_m <= median_m <= farthest_m:
                 median_m = None
                 break
+    if frame is None and isinstance(recording, FileRecording):
+        raise InputError(
+            f"{recording.path}: no frame holds 16-bit depth. Record it as Z16, or copy the file again."
+        )
     # The real pass over the frames reports these again.
     recording.problems.clear()
     if median_m is not None:

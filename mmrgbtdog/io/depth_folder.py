@@ -3,28 +3,24 @@
 import csv
 import json
 import math
-import os
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import islice
 from pathlib import Path
 
-import av
 import numpy as np
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
-from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthFrame, DepthRecording, check_frame_size
-from mmrgbtdog.io.images import open_image
+from mmrgbtdog.io.depth_png import decode_depth_png, depth_png_size
+from mmrgbtdog.io.depth_recording import EVERY_FRAME, UNIX_TIMES_S, DepthFrame, DepthRecording
+from mmrgbtdog.io.depth_series import find_series
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.io.tables import read_table
 
-MAX_PNG_FRAMES = 5_000_000
 MAX_PNG_BYTES = 2**26
 _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
-_UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
 _SHORTEST_FRAME_S = 0.003  # no depth camera is faster
 _DATE_AND_TIME = re.compile(
     r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)(?:[T_ -]| at )?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?"
@@ -85,7 +81,7 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
     if (backwards := np.flatnonzero(np.diff(times_s) <= 0)).size:
         name = file_names[backwards[0] + 1]
         raise InputError(f"{path}: {name} is no later than the frame before it. Times must rise.")
-    if (farthest_s := np.abs(times_s).max()) > _UNIX_TIMES_S[1]:
+    if (farthest_s := np.abs(times_s).max()) > UNIX_TIMES_S[1]:
         raise InputError(f"{path}: time_s reaches {farthest_s:g}, which cannot be seconds. Convert it.")
     return times_s
 
@@ -101,11 +97,11 @@ def time_in_name(name: str) -> float:
             whole_s = datetime(year, month, day, hour, minute, second, tzinfo=zone).timestamp()
         except (ValueError, OverflowError, OSError):
             whole_s = math.nan
-        if _UNIX_TIMES_S[0] < whole_s < _UNIX_TIMES_S[1]:
+        if UNIX_TIMES_S[0] < whole_s < UNIX_TIMES_S[1]:
             return whole_s + float(f"0.{match[7] or 0}")
     for number in re.findall(r"\d{9,}(?:\.\d+)?", name):
         for per_second in (1, 1e3, 1e6, 1e9):
-            if _UNIX_TIMES_S[0] < float(number) / per_second < _UNIX_TIMES_S[1]:
+            if UNIX_TIMES_S[0] < float(number) / per_second < UNIX_TIMES_S[1]:
                 return float(number) / per_second
     return math.nan
 
@@ -116,29 +112,8 @@ def natural_order(name: str) -> list[str | int]:
     ]
 
 
-def _png_names(folder: Path) -> list[str]:
-    with os.scandir(folder) as files:
-        shown = (file.name for file in files if not file.name.startswith("."))
-        names = list(islice((name for name in shown if name.lower().endswith(".png")), MAX_PNG_FRAMES + 1))
-    if len(names) > MAX_PNG_FRAMES:
-        raise InputError(f"{folder} holds over {MAX_PNG_FRAMES:,} frames. Split it into several folders.")
-    return sorted(names, key=natural_order)
-
-
 def _in_any_case(folder: Path, name: str) -> Path:
     return max((file for file in folder.iterdir() if file.name.lower() == name), default=folder / name)
-
-
-def _depth_size(path: Path) -> tuple[int, int]:
-    """(width, height) from the header, if it is that of a depth image."""
-    with open_image(path) as image:
-        if not image.mode.startswith("I"):
-            kind = "8-bit grey" if image.mode in ("1", "L", "LA") else "a colour picture"
-            raise InputError(
-                f"{path} is {kind}, which has lost the distances. Export raw depth as 16-bit grey PNG."
-            )
-        check_frame_size(path, *image.size)
-        return image.size
 
 
 class PngRecording(DepthRecording):
@@ -147,17 +122,17 @@ class PngRecording(DepthRecording):
     def __init__(self, path: Path, camera_file: Path | None = None) -> None:
         super().__init__(path)
         self._folder = path if path.is_dir() else path.parent
-        self._names = _png_names(path) if path.is_dir() else [path.name]
+        self._names, self._strays = find_series(path, time_in_name) if path.is_dir() else ([path.name], [])
+        self._names.sort(key=natural_order)
         if not self._names:
             raise InputError(f"{path} holds no PNG. Name the folder that holds the depth frames.")
         width, height = self._first_size()
         settings = read_camera(camera_file or _in_any_case(self._folder, "camera.json"))
         self.camera = Camera(width, height, settings["fx"], settings["fy"], settings["cx"], settings["cy"])
         self.metres_per_unit = settings["metres_per_unit"]
-        self._sound_header: bytes | None = None
         self.frame_count = len(self._names)
         self._times_s = self._find_times(settings.get("fps"))
-        if self._times_s[0] > _UNIX_TIMES_S[0]:
+        if self._times_s[0] > UNIX_TIMES_S[0]:
             self.clock_s = float(self._times_s[0])
             self._times_s -= self.clock_s
 
@@ -165,7 +140,7 @@ class PngRecording(DepthRecording):
         errors = []
         for name in self._names[:20]:
             try:
-                return _depth_size(self._folder / name)
+                return depth_png_size(self._folder / name)
             except InputError as error:
                 errors.append(error)
         raise errors[0]
@@ -190,6 +165,11 @@ class PngRecording(DepthRecording):
         return np.arange(len(self._names)) / (fps or 1)
 
     def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
+        if 0 in wanted:
+            self.problems += [
+                f"{self._folder / name}: its name is unlike the frames'. Rename it, or move it out."
+                for name in self._strays
+            ]
         for number in filter(wanted.__contains__, range(len(self._names))):
             time_s = float(self._times_s[number])
             try:
@@ -203,26 +183,11 @@ class PngRecording(DepthRecording):
         try:
             if path.stat().st_size > MAX_PNG_BYTES:
                 raise InputError(f"{path} is over {MAX_PNG_BYTES >> 20} MiB, so no depth frame. Move it out.")
-            stored = np.fromfile(path, np.uint8)
+            stored = path.read_bytes()
         except OSError as error:
             raise InputError(f"{path} cannot be read ({error.strerror}). Copy it again.") from error
-        # Most frames have the size and bit depth of the one before, and need no closer look.
-        if (header := stored[:26].tobytes()) != self._sound_header:
-            if (size := _depth_size(path)) != (self.camera.width, self.camera.height):
-                raise InputError(f"{path} is {size[0]} x {size[1]}, unlike the first frame. Move it out.")
-            self._sound_header = header
-        depth = _decode_png(stored) if b"IEND" in stored[-4096:].tobytes() else None
-        if depth is None or depth.dtype != np.uint16 or depth.ndim != 2:
-            raise InputError(f"{path} is cut short or damaged. Copy it again.")
-        return depth
-
-
-def _decode_png(stored: np.ndarray) -> np.ndarray | None:
-    """None if it is damaged. FFmpeg takes two thirds of OpenCV's time."""
-    decoder = av.CodecContext.create("png", "r")
-    decoder.thread_count, decoder.options = 1, {"err_detect": "crccheck+explode"}
-    try:
-        (frame,) = decoder.decode(av.Packet(stored.tobytes()))
-        return frame.to_ndarray()
-    except (av.FFmpegError, ValueError):
-        return None
+        if (depth := decode_depth_png(stored, self.camera.width, self.camera.height)) is not None:
+            return depth
+        if (size := depth_png_size(path)) != (self.camera.width, self.camera.height):
+            raise InputError(f"{path} is {size[0]} x {size[1]}, unlike the first frame. Move it out.")
+        raise InputError(f"{path} is cut short or damaged. Copy it again.")

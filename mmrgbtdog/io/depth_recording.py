@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Iterator
+from datetime import datetime, timezone
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from mmrgbtdog.errors import InputError
 
 MAX_DEPTH_SIDE = 4096
 EVERY_FRAME = range(2**62)
+UNIX_TIMES_S = (9e8, 4e9)  # 1998 to 2096
 
 
 class DepthFrame(NamedTuple):
@@ -26,8 +28,8 @@ class DepthRecording(ABC):
     """A stream of depth frames with its own calibration.
 
     `distortion` holds OpenCV's eight coefficients. `clock_s` is the Unix time at which `time_s` is
-    0, and `frame_count` the length, where the recording tells them. Reading adds to `problems`
-    a line for each frame that was left out and for an early end.
+    0, `serial` the camera's serial number and `frame_count` the length, where the recording tells them.
+    Reading adds to `problems` a line for each frame that was left out and for an early end.
     """
 
     camera: Camera
@@ -37,8 +39,14 @@ class DepthRecording(ABC):
         self.path = path
         self.distortion: np.ndarray = np.zeros(8)
         self.clock_s: float | None = None
+        self.serial: str | None = None
         self.frame_count: int | None = None
         self.problems: list[str] = []
+
+    @property
+    def start(self) -> datetime | None:
+        """`clock_s` as a date and time in UTC."""
+        return None if self.clock_s is None else datetime.fromtimestamp(self.clock_s, timezone.utc)
 
     @abstractmethod
     def frames(self, wanted: Container[int] = EVERY_FRAME) -> Iterator[DepthFrame]:
@@ -46,10 +54,10 @@ class DepthRecording(ABC):
 
 
 class StoredFrame(NamedTuple):
-    """A frame as a file holds it. Decoding waits until it is wanted."""
+    """A frame as a file holds it. Decoding waits until it is wanted, and gives None for damage."""
 
     stamp_s: float
-    decode: Callable[[], np.ndarray]
+    decode: Callable[[], np.ndarray | None]
 
 
 class FileRecording(DepthRecording):
@@ -72,7 +80,13 @@ class FileRecording(DepthRecording):
                     self.problems.append(
                         f"damaged frames of {self.path}, just before frame {count} ({time_s:.2f} s)."
                     )
-                yield DepthFrame(count, time_s, frame.decode())
+                if (depth := frame.decode()) is None:
+                    self.problems.append(
+                        f"frame {count} ({time_s:.2f} s) of {self.path}: it is damaged, "
+                        "or not 16-bit depth of the stream's size."
+                    )
+                else:
+                    yield DepthFrame(count, time_s, depth)
             count, lost = count + 1, False
         if not count:
             raise InputError(f"{self.path}: cut short or damaged before its first frame. Copy it again.")
@@ -88,7 +102,7 @@ def _in_time_order(frames: Iterator[StoredFrame | None]) -> Iterator[StoredFrame
     held: StoredFrame | None = None
     given_s, lost = -np.inf, False
     for frame in frames:
-        if frame is None or frame.stamp_s <= given_s:
+        if frame is None or not given_s < frame.stamp_s < np.inf:
             lost = True
             continue
         if held and held.stamp_s < frame.stamp_s:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -19,12 +20,22 @@ _SENSOR_CROPS = {
     (1024, 1024): (1024, 0, 0),
     (512, 512): (512, 0, 0),
 }
+_FIRST_SOLD = 2019  # an earlier date is that of a clock that was never set
 _SEGMENT_ID = bytes.fromhex("18538067")
 _INDEX_BYTES_A_PACKET = 32  # at most, in the index that ends the file
 
 
 def _open(path: Path) -> av.container.InputContainer:
     return av.open(str(path), format="matroska", metadata_errors="replace")
+
+
+def _created_s(date_utc: str) -> float | None:
+    """The recorder stores the computer's time, to the second, as it opens the file."""
+    try:
+        created = datetime.strptime(date_utc, "%Y-%m-%dT%H:%M:%S.%f%z")
+    except ValueError:
+        return None
+    return created.timestamp() if _FIRST_SOLD <= created.year < 2096 else None
 
 
 class KinectRecording(FileRecording):
@@ -48,6 +59,8 @@ class KinectRecording(FileRecording):
                 attached = {file.name: file.data for file in container.streams.attachments}
                 self._attached_bytes = sum(map(len, attached.values()))
                 self._calibrate(attached.get("calibration.json", b""), tracks[0].width, tracks[0].height)
+                self.serial = container.metadata.get("K4A_DEVICE_SERIAL_NUMBER")
+                self.clock_s = _created_s(container.metadata.get("creation_time", ""))
         except av.FFmpegError as error:
             raise InputError(f"{path}: not a Matroska file that can be read. Copy it again.") from error
 

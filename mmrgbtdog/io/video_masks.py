@@ -11,6 +11,7 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.sqlite_files import open_read_only
 from mmrgbtdog.io.video import MAX_FRAME_PIXELS
 
 FORMAT_VERSION = 1
@@ -71,7 +72,7 @@ class PartMasks:
         self._path = Path(path)
         if not self._path.is_file():
             raise InputError(f"{path}: no such file. Give a .parts.sqlite that `mmrgbtdog predict` wrote.")
-        self._database = sqlite3.connect(f"{self._path.absolute().as_uri()}?immutable=1", uri=True)
+        self._database = open_read_only(self._path)
         if self._query("PRAGMA user_version")[0][0] > FORMAT_VERSION:
             raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to read it.")
         sizes = self._query("SELECT frames, width, height FROM video")

@@ -71,7 +71,7 @@ def _once(paths: Sequence[Path]) -> list[Path]:
 def _is_depth(path: Path) -> bool:
     with suppress(InputError):
         return bool(open_recording(path))
-    return path.suffix.lower() == ".bag"
+    return path.suffix.lower() in (".bag", ".db3")
 
 
 def _is_drawn(video: Path) -> bool:

@@ -125,6 +125,46 @@ def test_side_files_are_found_in_any_case(tmp_path):
     assert contents(open_recording(tmp_path)) == [(5, 2002), (5.5, 2000), (7, 2001)]
 
 
+TIMED = [f"depth_177352560{second}.5.png" for second in (0, 1, 3)]
+COUNTED = ["frame_0.png", "frame_1.png", "frame_2.png"]
+
+
+@pytest.mark.parametrize(("names", "times_s"), [(TIMED, [0, 1, 3]), (COUNTED, [0, 0.25, 0.5])])
+def test_copies_and_pictures_among_the_frames_are_passed_over(tmp_path, names, times_s):
+    folder_of(tmp_path, names, fps=4)
+    stem = names[1].removesuffix(".png")
+    for copy in f"{stem} - Copy", f"{stem} - Kopie (2)", f"{stem} (1)", f"{stem}_copy", f"Copy of {stem}":
+        (tmp_path / f"{copy}.png").write_bytes((tmp_path / names[1]).read_bytes())
+    for picture in "frame.png", *(f"color_{number}.png" for number in range(9)):
+        cv2.imwrite(str(tmp_path / picture), np.zeros((30, 40, 3), np.uint8))
+    (tmp_path / "@eaDir" / names[0]).mkdir(parents=True)
+    (tmp_path / "old.png").mkdir()
+    recording = open_recording(tmp_path)
+    assert contents(recording) == list(zip(times_s, [2000, 2001, 2002], strict=True))
+    assert recording.problems == []
+
+
+@pytest.mark.parametrize("names", [TIMED, COUNTED])
+@pytest.mark.parametrize("stray", ["depth_background.png", "{} - Copy.png"])
+def test_a_stray_depth_image_is_named_and_costs_no_times(tmp_path, names, stray):
+    expected = contents(open_recording(folder_of(tmp_path, names, fps=4)))
+    stray = stray.format(names[0].removesuffix(".png"))
+    recording = open_recording(folder_of(tmp_path, [*names, stray], fps=4))
+    assert contents(recording) == expected
+    [problem] = recording.problems
+    assert stray in problem
+
+
+def test_infrared_frames_beside_the_depth_are_passed_over(tmp_path):
+    folder_of(tmp_path, ["0_depth.png", "1_depth.png", "0_ir.png", "1_ir.png"], fps=4)
+    assert contents(open_recording(tmp_path)) == [(0, 2000), (0.25, 2001)]
+
+
+def test_a_recording_in_two_named_parts_keeps_both(tmp_path):
+    folder_of(tmp_path, ["a_0.png", "a_1.png", "b_0.png"], fps=4)
+    assert contents(open_recording(tmp_path)) == [(0, 2000), (0.25, 2001), (0.5, 2002)]
+
+
 def test_named_times_order_the_frames(tmp_path):
     recording = open_recording(folder_of(tmp_path, ["1372611545.5.png", "1372611545.25.png"]))
     assert contents(recording) == [(0, 2001), (0.25, 2000)]

@@ -14,7 +14,7 @@ import pytest
 from toy_recordings import write_bag
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io import depth_folder
+from mmrgbtdog.io import depth_folder, depth_series
 
 UNDER_A_CAP = """
 import json, pkgutil, resource, sys, time
@@ -138,7 +138,7 @@ def test_a_huge_file_among_depth_frames_is_left_out_unread(tmp_path):
 
 
 def test_too_many_frames_are_refused_before_any_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(depth_folder, "MAX_PNG_FRAMES", 2)
+    monkeypatch.setattr(depth_series, "MAX_PNG_FRAMES", 2)
     for number in range(3):
         (tmp_path / f"{number}.png").touch()
     with pytest.raises(InputError, match="over 2 frames"):
