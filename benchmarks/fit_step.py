@@ -67,12 +67,12 @@ def main() -> None:
     for batch in (1, BATCH_DOGS):
         with torch.inference_mode():
             targets = Targets.of(dogs[:batch], fitter.device)
-            energy, guesses = (
+            energy, hypotheses = (
                 partial(fitter.energy, targets=targets, stage=STAGES[-1]),
-                fitter.starts(targets, 1),
+                fitter.initialiser(targets, 1),
             )
             start = time.process_time()
-            minimise(energy, guesses[:, 0], fitter.energy.priors.spread, STEPS)
+            minimise(energy, hypotheses[:, 0], fitter.energy.priors.spread, STEPS)
         ours_s = (time.process_time() - start) / STEPS / batch
         print(
             f"ours, batch of {batch}: {1000 * ours_s:.1f} ms a step a dog, {theirs_s / ours_s:.0f} x faster"

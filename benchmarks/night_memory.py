@@ -38,7 +38,7 @@ class BlankRecording(DepthRecording):
 
 
 class Replay:
-    """A model and its watcher in one. The dog goes through every act, again and again."""
+    """A model and its estimator in one. The dog goes through every act, again and again."""
 
     def __init__(self) -> None:
         script = sample_night(fps=FPS)
@@ -52,11 +52,11 @@ class Replay:
             for ends_m, shapes in zip(segments_m, frames["shapes"], strict=True)
         ]
 
-    def watch(self, *_: object) -> "Replay":
+    def start(self, *_: object) -> "Replay":
         return self
 
-    def observe(self, stretch: Sequence[WorkingFrame]) -> list[Observation]:
-        return [self._seen[frame.number % len(self._seen)] for frame in stretch]
+    def observe(self, chunk: Sequence[WorkingFrame]) -> list[Observation]:
+        return [self._seen[frame.number % len(self._seen)] for frame in chunk]
 
     def arrays(self) -> dict[str, np.ndarray]:
         return {}

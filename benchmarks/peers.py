@@ -19,7 +19,7 @@ from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import read_info
-from mmrgbtdog.jobs.prefetch import read_ahead
+from mmrgbtdog.jobs.prefetch import prefetch
 from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.predict.predictor import Predictor
@@ -59,7 +59,7 @@ def peers_frame_ms(clip: Path, detector: OnnxNetwork, pose: OnnxNetwork, sides_p
         np.array([0.25, 0.25, 0.75, 0.75]) * np.tile((video.width, video.height), 2), (sides_px[1],) * 2
     )
     started_s, count = time.perf_counter(), 0
-    with read_ahead(frame.rgb for frame in video.frames()) as pictures:
+    with prefetch(frame.rgb for frame in video.frames()) as pictures:
         for rgb in islice(pictures, _PEER_FRAMES):
             detector(cv2.resize(rgb, (sides_px[0],) * 2)[None])
             pose(crop.cut_image(rgb)[None])

@@ -16,7 +16,7 @@ import torch
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.any_format import read_labels
-from mmrgbtdog.nets.reader import load_reader
+from mmrgbtdog.nets.crop_model import load_crop_model
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.predict.network import DogNetwork
 from mmrgbtdog.zoo import model_file
@@ -25,7 +25,10 @@ from mmrgbtdog.zoo import model_file
 def runtimes(threads: int) -> dict[str, Callable[[np.ndarray], object]]:
     torch.set_num_threads(threads)
     onnx_path = model_file("fast", ".onnx")
-    found = {"torch": load_reader(model_file("fast")).read, "ONNX Runtime": OnnxNetwork(onnx_path, threads)}
+    found = {
+        "torch": load_crop_model(model_file("fast")).read,
+        "ONNX Runtime": OnnxNetwork(onnx_path, threads),
+    }
     if find_spec("openvino"):
         import openvino
 

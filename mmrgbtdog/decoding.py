@@ -13,7 +13,7 @@ _MIN_SIGMA_CELLS = 0.55
 _SMOOTHING = np.array([1, 2, 3, 2, 1], np.float32)
 
 
-class Reading(NamedTuple):
+class CropPredictions(NamedTuple):
     """What a network makes of a batch of crops."""
 
     keypoints: np.ndarray  # (B, K, 2) in crop pixels
@@ -57,17 +57,17 @@ def decode(heatmaps: np.ndarray, sigma: float) -> tuple[np.ndarray, np.ndarray]:
     return positions.astype(np.float32).reshape(*leading, 2), scores.reshape(leading)
 
 
-def read_maps(
+def decode_maps(
     maps: Sequence[np.ndarray],
     mirrored_maps: Sequence[np.ndarray] | None,
     keypoint_mirror: Sequence[int],
     sigma: float,
     crop_size: tuple[int, int],
-) -> Reading:
+) -> CropPredictions:
     """Decode heatmaps and part probabilities, averaged with those of the mirrored crops if given."""
     heatmaps, parts = maps
     if mirrored_maps is not None:
         heatmaps = (heatmaps + mirrored_maps[0][:, list(keypoint_mirror), :, ::-1]) / 2
         parts = (parts + mirrored_maps[1][:, list(schema.PART_MIRROR[: len(schema.PARTS)]), :, ::-1]) / 2
     positions, scores = decode(heatmaps, sigma)
-    return Reading(positions * np.array(crop_size, np.float32) - 0.5, scores, heatmaps, parts)
+    return CropPredictions(positions * np.array(crop_size, np.float32) - 0.5, scores, heatmaps, parts)

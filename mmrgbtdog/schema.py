@@ -65,6 +65,9 @@ BACKGROUND = 0
 UNKNOWN_PART = 254  # on the dog, but the part is not known
 UNLABELLED = 255  # not even known to be dog or background
 
+# What one frame can show. A walking dog is standing: speed tells the two apart.
+POSTURES = ("standing", "sitting", "lying", "rearing")
+
 # Lookup tables over all 256 values of a part map.
 PART_MIRROR = (*_mirror_table(RENDERED_PARTS), *range(len(RENDERED_PARTS), 256))
 FOLD_EYES = tuple(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mmrgbtdog.welfare.measures import POSTURES, Bout, Interval, Measures, Occupancy
+from mmrgbtdog.welfare.measures import ACTIVITIES, Bout, Interval, Measures, Occupancy
 from mmrgbtdog.welfare.settings import Settings
 
 
@@ -10,7 +10,7 @@ def toy_measures(spells, bouts=(), start_s=0.0, clock_s=None, unit="m"):
     """`spells` are (state, seconds). The dog circles at half a metre a second while it is moving."""
     edges_s = start_s + np.cumsum([0.0, *(seconds for _, seconds in spells)])
     timeline = [Interval(*edges_s[i : i + 2].tolist(), state) for i, (state, _) in enumerate(spells)]
-    rows = [(t, s.state == "moving") for s in timeline if s.state in POSTURES for t in np.arange(*s[:2])]
+    rows = [(t, s.state == "moving") for s in timeline if s.state in ACTIVITIES for t in np.arange(*s[:2])]
     times_s, moving = np.reshape(rows, (-1, 2)).T
     turn = np.cumsum(moving) / 2
     path = np.c_[times_s, 1 + np.cos(turn), 2 + np.sin(turn)]

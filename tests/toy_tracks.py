@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from mmrgbtdog.welfare.track import SHAPES, Track, empty_frames
+from mmrgbtdog.schema import POSTURES
+from mmrgbtdog.welfare.track import Track, empty_frames
 
 
 def still(shape, seconds, place=0j):
-    return seconds, lambda t: (place + 0 * t, 0 * t, np.full(len(t), SHAPES.index(shape)))
+    return seconds, lambda t: (place + 0 * t, 0 * t, np.full(len(t), POSTURES.index(shape)))
 
 
 def oval(laps, lap_s, half_length, half_width):
@@ -34,7 +35,7 @@ def spinning(turns):
 
 
 def wall_bouncing(jumps):
-    return 1.6 * jumps, lambda t: (0j * t, 0 * t, np.where(t % 1.6 < 0.8, SHAPES.index("rearing"), 0))
+    return 1.6 * jumps, lambda t: (0j * t, 0 * t, np.where(t % 1.6 < 0.8, POSTURES.index("rearing"), 0))
 
 
 def walk(seconds, speed=0.5):
@@ -55,7 +56,7 @@ def toy_frames(acts, fps=10, noise=0.0, dropped=0.0, flips=0.0, seed=0):
         place, heading, shape = motion(times_s[later] - start_s)
         frames["position"][later] = np.stack([place.real, place.imag], axis=1)
         frames["facing"][later] = np.stack([np.cos(heading), np.sin(heading)], axis=1)
-        frames["shapes"][later] = np.eye(len(SHAPES))[shape]
+        frames["shapes"][later] = np.eye(len(POSTURES))[shape]
     frames["position"] += rng.normal(0, noise, (len(frames), 2))
     frames["facing"] += rng.normal(0, 4 * noise, (len(frames), 2))
     frames["facing"][rng.random(len(frames)) < flips] *= -1

@@ -1,4 +1,4 @@
-# Teaching `fast` a user's own keypoints. A config adds their names and labels: see configs/fine_tune.
+# Fine-tuning `fast` on a user's own keypoints. A config adds their names and labels: see configs/fine_tune.
 _base_ = ["../rgbt_dog/fast.py"]
 
 load_from = "mmrgbtdog://fast"

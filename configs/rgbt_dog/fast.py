@@ -1,4 +1,4 @@
-# The default model: a small hourglass, taught by `accurate`, fits, renders and people's labels.
+# The default model: a small hourglass, distilled from `accurate`, with fits, renders and people's labels.
 _base_ = ["../_base_/runtime.py", "../_base_/photos.py"]
 
 input_size = (192, 192)

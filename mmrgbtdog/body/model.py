@@ -11,6 +11,7 @@ from scipy import sparse
 from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX
 from mmrgbtdog.zoo import ZOO
 
@@ -116,9 +117,7 @@ def _combine(coefficients: ArrayLike, basis: np.ndarray) -> np.ndarray:
 def load_body_model(path: Path = SHIPPED_MODEL) -> BodyModel:
     """Read a model file, once a process: treat its arrays as read-only."""
     arrays = read_arrays(Path(path), "a body model")
-    version = arrays.pop("format_version", np.array(FORMAT_VERSION)).tolist()
-    if version != FORMAT_VERSION:
-        raise InputError(f"{path}: body model format {version}, not {FORMAT_VERSION}. Make it again.")
+    check_format(path, "a body model", arrays.pop("format_version", FORMAT_VERSION), FORMAT_VERSION)
     names = [field.name for field in fields(BodyModel)]
     if missing := [name for name in names if name not in arrays]:
         raise InputError(f"{path}: not a body model: it has no {missing[0]}. Give one like {SHIPPED_MODEL}.")

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 from mmrgbtdog.body.kinematics import forward_kinematics
-from mmrgbtdog.body.motion.performance import POSTURES
+from mmrgbtdog.body.motion.performance import MOTION_CLASSES
 from mmrgbtdog.body.motion.pose_variation import vary
 from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
 from mmrgbtdog.body.motion.tail import TAIL, lift_tail
@@ -65,7 +65,9 @@ class PoseSampler:
         self, rng: np.random.Generator, posture: str, head_turns: bool
     ) -> tuple[PoseSample, np.ndarray]:
         """A sample, and its joints' heights on the template."""
-        pose, tilt = self.decode(self._code(POSTURES.index("walk" if posture == "side" else posture), rng))
+        pose, tilt = self.decode(
+            self._code(MOTION_CLASSES.index("walk" if posture == "side" else posture), rng)
+        )
         poses = vary(pose[None], rng, head_turns and posture != "side")
         if posture == "side":
             roll = Rotation.from_rotvec((rng.choice((-1, 1)) * rng.uniform(1.35, 1.55), 0, 0))

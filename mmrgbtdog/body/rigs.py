@@ -18,7 +18,7 @@ _FLOOR_TOLERANCE, _LEAST_RISE = 0.15, 0.05  # in leg lengths; real clips have un
 
 
 @dataclass(frozen=True)
-class Rig:
+class MocapRig:
     """A skeleton whose bones lie along their local X and bend about their local Z."""
 
     name: str
@@ -41,7 +41,7 @@ def _both(*joints: str) -> tuple[tuple[str, ...], ...]:
 
 
 RIGS = (
-    Rig(
+    MocapRig(
         "MANN",
         ("Hips", "Spine", "Spine1", "Neck", "Head"),
         (180, -8, 2, 20, -3),
@@ -53,7 +53,7 @@ RIGS = (
         (0.89, 0.86),
         0.09,
     ),
-    Rig(
+    MocapRig(
         "Tencent Labrador",
         ("b_Hips", "b_Spine1", "b_Spine3", "b__Neck1", "b_Head"),
         (-14, -4, 6, 47, -11),
@@ -118,7 +118,7 @@ def _on_the_floor(legs: np.ndarray) -> bool:
 
 
 def _describe(
-    rig: Rig, legs: np.ndarray, hinges: np.ndarray, segments: np.ndarray, tail: np.ndarray
+    rig: MocapRig, legs: np.ndarray, hinges: np.ndarray, segments: np.ndarray, tail: np.ndarray
 ) -> Performance:
     lengths = np.linalg.norm(np.diff(legs[0], axis=1), axis=-1).sum(axis=1)
     standing = lengths.reshape(2, 2).mean(axis=1) * rig.standing_share

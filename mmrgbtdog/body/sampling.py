@@ -16,7 +16,7 @@ _ANY_COAT_CHANCE = 0.15  # so that colour never gives the build away
 
 
 @dataclass(frozen=True)
-class Dog:
+class SampledDog:
     breed: str
     shape: np.ndarray  # (S,)
     scale: float  # multiply the rest vertices by it for the dog's true size
@@ -59,14 +59,14 @@ def sample_coat(model: BodyModel, rng: np.random.Generator, coat: str | None = N
 
 def sample_dog(
     model: BodyModel, rng: np.random.Generator, breed: str | None = None, coat: str | None = None
-) -> Dog:
+) -> SampledDog:
     """A whole dog, its size, coat and fur suited to its breed."""
     breed, shape = sample_shape(model, rng, breed)
     typical = BREEDS[breed]
     if coat is None and rng.random() > _ANY_COAT_CHANCE:
         coat = typical.coats[rng.integers(len(typical.coats))]
     mean_m, slopes_m = _withers_height(model)
-    return Dog(
+    return SampledDog(
         breed,
         shape,
         float(typical.withers_m * rng.uniform(0.9, 1.1) / (mean_m + slopes_m @ shape)),

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from mmrgbtdog.depth.scene.detections import DogFinder, Sighting, read_stretches
+from mmrgbtdog.depth.scene.detections import Detection, DogSegmenter, read_chunks
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import RECORDING_READERS, open_recording
@@ -18,12 +18,12 @@ LABELS_NAME = "labels.csv"
 
 @dataclass(frozen=True, eq=False)
 class AnnotatedFrame:
-    """`truth` is (7, 2, 2) working pixels, NaN for hidden parts. `sighting` is None if no dog was found."""
+    """`truth` is (7, 2, 2) working pixels, NaN for hidden parts. `detection` is None if no dog was found."""
 
     recording: Path
     number: int
     time_s: float
-    sighting: Sighting | None
+    detection: Detection | None
     truth: np.ndarray
     tags: Mapping[str, object]
 
@@ -76,17 +76,17 @@ def _read_one(table: Path, split: str | None, every: int) -> list[AnnotatedFrame
     wanted = {*labels, *(number - 1 for number in labels if number)}
     recording = open_recording(source)
     view = WorkingView(recording)
-    finder = DogFinder(view.camera)
+    segmenter = DogSegmenter(view.camera)
     annotated = []
     with tqdm(desc=table.parent.name, total=len(wanted), unit="frame", leave=False, disable=None) as bar:
-        for stretch in read_stretches(recording, view, wanted):
-            for frame, sighting in zip(stretch, finder.find(stretch), strict=True):
+        for chunk in read_chunks(recording, view, wanted):
+            for frame, detection in zip(chunk, segmenter.find(chunk), strict=True):
                 if row := labels.pop(frame.number, None):
                     truth = view.from_recording(row.segments)
                     annotated.append(
-                        AnnotatedFrame(recording.path, frame.number, frame.time_s, sighting, truth, row.tags)
+                        AnnotatedFrame(recording.path, frame.number, frame.time_s, detection, truth, row.tags)
                     )
-            bar.update(len(stretch))
+            bar.update(len(chunk))
     if labels:
         cause = recording.problems[0] if recording.problems else "frames are counted from 0"
         raise InputError(f"{table} labels frame {min(labels)}, which the recording lacks: {cause}")

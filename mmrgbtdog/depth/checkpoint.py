@@ -11,6 +11,7 @@ from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.zoo import model_file
 
 FORMAT_VERSION = 1
@@ -68,8 +69,7 @@ def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> De
         raise InputError(
             f"{origin}: not a kennel SSVM. Train one with configs/kennel/ssvm.py, or give a best.onnx."
         )
-    if (version := arrays[_VERSION_KEY].tolist()) != FORMAT_VERSION:
-        raise InputError(f"{origin}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
+    check_format(origin, "a kennel SSVM", arrays[_VERSION_KEY], FORMAT_VERSION)
     check_model_shapes(arrays, origin)
     try:
         rankers = rankers_from_arrays(arrays)

@@ -1,4 +1,4 @@
-"""The finished stretches of a night, kept on disk so that memory is flat and a killed run resumes."""
+"""The finished chunks of a night, kept on disk so that memory is flat and a killed run resumes."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -11,7 +11,7 @@ from mmrgbtdog.depth.floor_track import body_length_m, camera_moved, track_array
 from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.scene.pen import Pen
-from mmrgbtdog.depth.timeline import Position, Stretch
+from mmrgbtdog.depth.timeline import Chunk, Position
 from mmrgbtdog.io.arrays import write_arrays
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.open3d_files import write_point_cloud
@@ -22,7 +22,7 @@ from mmrgbtdog.welfare.track import Track
 
 
 @dataclass
-class Pieces:
+class NightChunkStore:
     """`video_camera` gives the overlay's size, or is None for no overlay."""
 
     out_dir: Path
@@ -32,7 +32,7 @@ class Pieces:
 
     @property
     def folder(self) -> Path:
-        return self.out_dir / ".pieces"
+        return self.out_dir / ".chunks"
 
     def path(self, index: int, kind: str) -> Path:
         return self.folder / f"{index}.{kind}"
@@ -40,12 +40,12 @@ class Pieces:
     def add(
         self,
         index: int,
-        stretch: Stretch,
+        chunk: Chunk,
         seen: Sequence[Observation],
         pen: Pen | None,
         carried: dict[str, np.ndarray],
     ) -> None:
-        at, frames = stretch.after, stretch.frames
+        at, frames = chunk.after, chunk.frames
         numbers = np.array([frame.number for frame in frames]) + at.frame_offset
         times_s = np.array([frame.time_s for frame in frames]) + at.time_offset_s
 
@@ -58,18 +58,18 @@ class Pieces:
                 self.path(index, "rows.npz"),
                 numbers=numbers,
                 times_s=times_s,
-                segments=stretch.view.to_recording(np.array([one.segments for one in seen])),
+                segments=chunk.view.to_recording(np.array([one.segments for one in seen])),
                 segments_m=np.array([one.segments_m for one in seen]),
                 statuses=np.array([one.status for one in seen]),
                 **track_arrays(times_s, seen),
             )
-            write_arrays(self.path(index, "watcher.npz"), **carried)
+            write_arrays(self.path(index, "estimator.npz"), **carried)
             if self.video_camera:
                 pictures = (picture(i, f"frame {numbers[i]}  {times_s[i]:.1f} s") for i in range(len(frames)))
                 write_video(self.path(index, "mp4"), zip(times_s, pictures, strict=True))
         exported = [i for i, frame in enumerate(frames) if numbers[i] in self.clouds and frame.depth_m.any()]
         for i in exported:
-            posed = (seen[i].blob or pen or stretch.view).camera
+            posed = (seen[i].blob or pen or chunk.view).camera
             write_point_cloud(
                 self.journal.folder / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
             )
@@ -79,11 +79,11 @@ class Pieces:
                 "frames": len(frames),
                 "with_dog": sum(one.blob is not None for one in seen),
                 "has_floor": pen is not None,
-                "problems": stretch.problems,
+                "problems": chunk.problems,
                 "clouds": numbers[exported].tolist(),
             }
         )
-        self.path(index - 1, "watcher.npz").unlink(missing_ok=True)
+        self.path(index - 1, "estimator.npz").unlink(missing_ok=True)
 
     def _stored(self) -> Iterator[tuple[int, Position, Mapping[str, np.ndarray]]]:
         for index, item in enumerate(self.journal):

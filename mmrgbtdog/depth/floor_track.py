@@ -13,7 +13,7 @@ _MOVED = 0.08  # metres of height, or radians of tilt
 
 
 def track_arrays(times_s: np.ndarray, seen: Sequence[Observation]) -> dict[str, np.ndarray]:
-    """A stretch's `track` frames, and for each frame with a dog the `floors` plane in the camera's frame."""
+    """A chunk's `track` frames, and for each frame with a dog the `floors` plane in the camera's frame."""
     frames, floors = empty_frames(times_s), np.full((len(seen), 4), np.nan)
     torsos_m = np.array([one.segments_m[0] for one in seen])
     along_m = torsos_m[:, 1] - torsos_m[:, 0]
@@ -27,10 +27,10 @@ def track_arrays(times_s: np.ndarray, seen: Sequence[Observation]) -> dict[str, 
     return {"track": frames, "floors": floors}
 
 
-def with_cuts(stretches: Iterable[tuple[int, Mapping[str, np.ndarray]]]) -> Iterator[np.ndarray]:
+def with_cuts(chunks: Iterable[tuple[int, Mapping[str, np.ndarray]]]) -> Iterator[np.ndarray]:
     """The frames of (recording, `track_arrays`), cut wherever the recording or the floor frame changes."""
     last = np.full((1, 5), np.nan)
-    for recording, arrays in stretches:
+    for recording, arrays in chunks:
         frames, floors = arrays["track"], arrays["floors"]
         seen = np.flatnonzero(np.isfinite(floors[:, 0]))
         views = np.vstack([last, np.column_stack([floors[seen], np.full(len(seen), recording)])])
@@ -39,10 +39,10 @@ def with_cuts(stretches: Iterable[tuple[int, Mapping[str, np.ndarray]]]) -> Iter
         yield frames
 
 
-def body_length_m(stretches: Iterable[Mapping[str, np.ndarray]]) -> float:
-    """The median over stretches, from their `segments_m`; NaN if the dog was never seen alone."""
+def body_length_m(chunks: Iterable[Mapping[str, np.ndarray]]) -> float:
+    """The median over chunks, from their `segments_m`; NaN if the dog was never seen alone."""
     lengths_m = []
-    for arrays in stretches:
+    for arrays in chunks:
         parts_m = arrays["segments_m"][arrays["track"]["flag"] == 0, :2]
         torsos_m, heads_m = np.linalg.norm(parts_m[:, :, 1] - parts_m[:, :, 0], axis=-1).T
         # The SSVM gives no head that is outside the picture. It is about as long as the torso.
@@ -52,10 +52,10 @@ def body_length_m(stretches: Iterable[Mapping[str, np.ndarray]]) -> float:
     return _BODY_PER_TORSO_AND_HEAD * float(np.median(lengths_m)) if lengths_m else np.nan
 
 
-def camera_moved(stretches: Iterable[Mapping[str, np.ndarray]]) -> bool:
+def camera_moved(chunks: Iterable[Mapping[str, np.ndarray]]) -> bool:
     """Whether the camera's height or tilt changed by more than a new fit of the floor explains."""
     low = high = np.full(4, np.nan)
-    for arrays in stretches:
+    for arrays in chunks:
         floors = np.vstack([low, high, arrays["floors"]])
         low, high = np.fmin.reduce(floors), np.fmax.reduce(floors)
     return bool((high - low > _MOVED).any())

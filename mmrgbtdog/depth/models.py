@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mmrgbtdog.depth.best.estimator import BestModel
-from mmrgbtdog.depth.best.model import load_skeleton_finder
+from mmrgbtdog.depth.best.model import load_skeleton_predictor
 from mmrgbtdog.depth.checkpoint import load_detector, model_path
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.ssvm.estimator import SsvmModel
@@ -15,5 +15,5 @@ def load_model(model: str | Path = DEFAULT_MODEL) -> KennelModel:
     """`best`, `ssvm`, an `.onnx` file from configs/kennel/best.py, or an SSVM's `.npz` or `.pth`."""
     path = model_path(model)
     if path.suffix.lower() == ".onnx":
-        return BestModel(load_skeleton_finder(path))
+        return BestModel(load_skeleton_predictor(path))
     return SsvmModel(load_detector(path))

@@ -1,7 +1,7 @@
 """`mmrgbtdog kennel`: from recordings to `segments.csv`, an overlay video, the dog's track and the report.
 
-Three threads share the work: one reads the next stretch, one detects, and one writes the stretch
-before, as one of the `Pieces`.
+Three threads share the work: one reads the next chunk, one detects, and one writes the chunk
+before, as one of the `NightChunkStore`.
 """
 
 import shutil
@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from mmrgbtdog import __version__
 from mmrgbtdog.depth.checkpoint import model_path
-from mmrgbtdog.depth.chunk_store import Pieces
+from mmrgbtdog.depth.chunk_store import NightChunkStore
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.scene.view import WorkingView
@@ -83,14 +83,14 @@ def analyse_night(
         *(f"frame_{number}.ply" for number in clouds),
     ]
     journal = Journal(out_dir, job, results, overwrite)
-    pieces = Pieces(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
+    store = NightChunkStore(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
     with frame_by_frame():
-        _detect_all(opened, loaded, pieces)
+        _detect_all(opened, loaded, store)
 
-    write_segments(journal.folder / "segments.csv", pieces.rows(opened))
+    write_segments(journal.folder / "segments.csv", store.rows(opened))
     frames, with_dog = (sum(item[key] for item in journal) for key in ("frames", "with_dog"))
     if overlay and frames:
-        join_videos(journal.folder / "overlay.mp4", pieces.clips())
+        join_videos(journal.folder / "overlay.mp4", store.clips())
     skipped += [problem for item in journal for problem in item["problems"]]
     written = {number for item in journal for number in item["clouds"]}
     skipped += [
@@ -101,14 +101,14 @@ def analyse_night(
     floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
     floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
     cautions = _cautions(loaded, opened, skipped, floorless)
-    write_track(journal.folder / TRACK_NAME, pieces.track(opened[0].clock_s, cautions))
+    write_track(journal.folder / TRACK_NAME, store.track(opened[0].clock_s, cautions))
     track = read_track(journal.folder / TRACK_NAME)
     footage = overlay_footage(journal.folder / "overlay.mp4", track.times_s())
     write_report(journal.folder, measure(track, settings), request, footage)
     journal.finish()
     if not (overlay and frames):
         (out_dir / "overlay.mp4").unlink(missing_ok=True)
-    shutil.rmtree(pieces.folder)
+    shutil.rmtree(store.folder)
     return NightResult(frames, with_dog, skipped, floorless)
 
 
@@ -131,15 +131,15 @@ def _cautions(
     return cautions
 
 
-def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces: Pieces) -> None:
-    done = list(pieces.journal)
+def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, store: NightChunkStore) -> None:
+    done = list(store.journal)
     at = Position(**done[-1]["after"]) if done else Position()
-    watcher = None
+    estimator = None
     if at.frame:
-        with np.load(pieces.path(len(done) - 1, "watcher.npz")) as arrays:
-            watcher = model.watch(WorkingView(recordings[at.recording]).camera, dict(arrays))
+        with np.load(store.path(len(done) - 1, "estimator.npz")) as arrays:
+            estimator = model.start(WorkingView(recordings[at.recording]).camera, dict(arrays))
     counts = [recording.frame_count or 0 for recording in recordings]
-    stretches, index = read_night(recordings, at), len(done)
+    chunks, index = read_night(recordings, at), len(done)
     with (
         ThreadPoolExecutor(2) as pool,
         tqdm(
@@ -149,15 +149,15 @@ def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, pieces
             disable=None,
         ) as bar,
     ):
-        reading, writing = pool.submit(lambda: next(stretches, None)), None
-        while stretch := reading.result():
-            reading = pool.submit(lambda: next(stretches, None))
-            watcher = watcher if watcher and stretch.frames else model.watch(stretch.view.camera, {})
-            seen = watcher.observe(stretch.frames) if stretch.frames else []
+        reading, writing = pool.submit(lambda: next(chunks, None)), None
+        while chunk := reading.result():
+            reading = pool.submit(lambda: next(chunks, None))
+            estimator = estimator if estimator and chunk.frames else model.start(chunk.view.camera, {})
+            seen = estimator.observe(chunk.frames) if chunk.frames else []
             if writing:
                 writing.result()
-            writing = pool.submit(pieces.add, index, stretch, seen, watcher.pen, watcher.arrays())
-            watcher, index = watcher if stretch.frames else None, index + 1
-            bar.update(len(stretch.frames))
+            writing = pool.submit(store.add, index, chunk, seen, estimator.pen, estimator.arrays())
+            estimator, index = estimator if chunk.frames else None, index + 1
+            bar.update(len(chunk.frames))
         if writing:
             writing.result()

@@ -10,8 +10,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.scene.blob import Blob
 from mmrgbtdog.depth.scene.detections import WorkingFrame
 from mmrgbtdog.depth.scene.pen import Pen
-
-POSTURES = ("stand", "sit", "lie", "rear")  # a walking dog stands: speed tells the two apart
+from mmrgbtdog.schema import POSTURES
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +42,19 @@ class Observation:
         return self.segments_m[0, :, :2].mean(axis=0)
 
 
-class Watcher(Protocol):
-    """Follows one recording, a stretch of frames at a time."""
+class StreamingEstimator(Protocol):
+    """Follows one recording, a chunk of frames at a time."""
 
     @property
     def pen(self) -> Pen | None:
         """As last learnt. `pen.camera` is the same object for as long as the floor frame stays put."""
 
-    def observe(self, stretch: Sequence[WorkingFrame]) -> list[Observation]: ...
+    def observe(self, chunk: Sequence[WorkingFrame]) -> list[Observation]: ...
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """All that is carried from one stretch to the next."""
+        """All that is carried from one chunk to the next."""
 
 
 class KennelModel(Protocol):
-    def watch(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> Watcher:
-        """A watcher that goes on from another's `arrays`, or starts afresh if they are empty."""
+    def start(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> StreamingEstimator:
+        """An estimator that goes on from another's `arrays`, or starts afresh if they are empty."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
-from mmrgbtdog.depth.scene.detections import WorkingFrame, read_stretches
+from mmrgbtdog.depth.scene.detections import WorkingFrame, read_chunks
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import open_recording
@@ -26,7 +26,7 @@ class Position:
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Chunk:
     """Frames of one recording, perhaps none, with the problems met in reading them."""
 
     frames: Sequence[WorkingFrame]
@@ -53,11 +53,11 @@ def open_night(paths: Sequence[Path], camera_file: Path | None) -> tuple[list[De
     return recordings, [str(error) for error in errors]
 
 
-def read_night(recordings: Sequence[DepthRecording], at: Position) -> Iterator[Stretch]:
-    """Every stretch from `at` on. The first recording keeps its own times."""
+def read_night(recordings: Sequence[DepthRecording], at: Position) -> Iterator[Chunk]:
+    """Every chunk from `at` on. The first recording keeps its own times."""
     for recording in recordings[at.recording :]:
         view = WorkingView(recording)
-        for frames in chain(read_stretches(recording, view, EVERY_FRAME[at.frame :]), [[]]):
+        for frames in chain(read_chunks(recording, view, EVERY_FRAME[at.frame :]), [[]]):
             if frames and at.frame == 0 and at.end_s is not None:
                 offset_s = at.end_s + _GAP_S - frames[0].time_s
                 if recording.clock_s and recordings[0].clock_s:
@@ -69,4 +69,4 @@ def read_night(recordings: Sequence[DepthRecording], at: Position) -> Iterator[S
                 length = recording.frame_count or at.frame
                 at = Position(at.recording + 1, 0, at.frame_offset + length, 0.0, at.end_s)
             problems, recording.problems = recording.problems, []
-            yield Stretch(frames, view, problems, at)
+            yield Chunk(frames, view, problems, at)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame
-from mmrgbtdog.depth.scene.detections import Sighting
+from mmrgbtdog.depth.scene.detections import Detection
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, CandidateSource, Choice
 from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
 from mmrgbtdog.depth.ssvm.larank import Pattern, search_c, train_larank
@@ -42,7 +42,7 @@ class TrainingSettings:
 
 def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings) -> Detector:
     """Give `frames` in the order of their recordings: neighbours in time are held out together."""
-    found = [(frame.sighting, frame.truth) for frame in frames if frame.sighting]
+    found = [(frame.detection, frame.truth) for frame in frames if frame.detection]
     if len(found) < MIN_FRAMES:
         raise InputError(
             f"A dog was found in {len(found)} of {len(frames)} annotated frames; "
@@ -52,10 +52,10 @@ def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings)
     if settings.candidates == "paper":
         source = PaperCandidates()
         made = (
-            _annotation_pattern(source, sighting, truth)
+            _annotation_pattern(source, detection, truth)
             if settings.annotation_is_truth
-            else choice_pattern(source.propose(sighting).bodies, truth)
-            for sighting, truth in found
+            else choice_pattern(source.propose(detection).bodies, truth)
+            for detection, truth in found
         )
         patterns = {WHOLE_BODY: list(filter(None, made))}
     elif settings.candidates == "skeleton":
@@ -65,27 +65,27 @@ def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings)
     return Detector(source, {name: train_ranker(some, settings) for name, some in patterns.items() if some})
 
 
-def _annotation_pattern(source: PaperCandidates, sighting: Sighting, truth: np.ndarray) -> Pattern:
+def _annotation_pattern(source: PaperCandidates, detection: Detection, truth: np.ndarray) -> Pattern:
     """The annotation is the true output. It borrows its hidden parts from the best candidate."""
-    bodies = source.propose(sighting).bodies
+    bodies = source.propose(detection).bodies
     losses = pcp_loss(bodies.segments, truth)
     whole = np.where(np.isnan(truth), bodies.segments[losses.argmin()], truth)
     return Pattern(
-        np.vstack([paper_features(sighting, whole[None]), bodies.features]), np.append(0, losses), 0
+        np.vstack([paper_features(detection, whole[None]), bodies.features]), np.append(0, losses), 0
     )
 
 
 def _skeleton_patterns(
-    found: Sequence[tuple[Sighting, np.ndarray]], settings: TrainingSettings
+    found: Sequence[tuple[Detection, np.ndarray]], settings: TrainingSettings
 ) -> tuple[SkeletonCandidates, dict[str, list[Pattern]]]:
     folds = np.arange(len(found)) * settings.cascade.folds // len(found)
-    examples = [lift(sighting.blob, truth) for sighting, truth in found]
+    examples = [lift(detection.blob, truth) for detection, truth in found]
     *held_out, source = map(
         SkeletonCandidates, train_cascades(examples, folds, settings.cascade, settings.seed)
     )
     patterns = defaultdict(list)
-    for (sighting, truth), fold in zip(found, folds, strict=True):
-        candidates = held_out[fold].propose(sighting)
+    for (detection, truth), fold in zip(found, folds, strict=True):
+        candidates = held_out[fold].propose(detection)
         for choice in candidates.bodies, *candidates.part_choices(best_option(candidates.bodies, truth)):
             if pattern := choice_pattern(choice, truth):
                 patterns[choice.ranker].append(pattern)

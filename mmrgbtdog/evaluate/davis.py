@@ -13,6 +13,7 @@ from mmrgbtdog.io.video_masks import PartMasks
 from mmrgbtdog.io.video_tracks import read_tracks, tracks_files
 from mmrgbtdog.io.video_writer import write_video
 from mmrgbtdog.metrics.bootstrap import with_interval
+from mmrgbtdog.metrics.masks import mask_iou
 from mmrgbtdog.metrics.pck import keypoint_hits, pck_by_dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.videos import track_video
@@ -38,9 +39,9 @@ def mask_runs(csv_path: Path, truth: list[np.ndarray]) -> np.ndarray:
     """For each run of frames, the sum of their IoUs and their count. Every dog found counts."""
     with PartMasks(tracks_files(csv_path).parts) as masks:
         found = (masks.frame(index) > 0 for index in range(len(truth)))
-        ious = [100 * (a & b).sum() / max((a | b).sum(), 1) for a, b in zip(found, truth, strict=True)]
+        ious = 100 * np.array([mask_iou(*pair) for pair in zip(found, truth, strict=True)])
     runs = np.arange(len(ious)) // RUN
-    return np.c_[np.bincount(runs, ious), np.bincount(runs)]
+    return np.c_[np.bincount(runs, np.nan_to_num(ious)), np.bincount(runs, np.isfinite(ious))]
 
 
 def badja_pck(csv_path: Path, labels: Path, truth: list[np.ndarray], threshold: float) -> np.ndarray:

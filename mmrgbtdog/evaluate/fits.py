@@ -70,7 +70,7 @@ def whole_dogs(photos: SynthPhotos, seed: int) -> Iterator[Rendering]:
 def evidence_in(
     rendering: Rendering, given: str, source: EvidenceSource, rng: np.random.Generator
 ) -> Evidence:
-    """A labeller's visible points of one set, clicked a little off, or the network's reading of the box."""
+    """A labeller's visible points of one set, clicked a little off, or the network's prediction."""
     dog = rendering.dogs[0]
     if given == "photo":
         return source.predicted(source.predictor(rendering.rgb, corners(dog.box_xywh.tolist()))[0])

@@ -4,19 +4,19 @@ from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from pycocotools.mask import iou as box_iou
 
 from mmrgbtdog import schema
 from mmrgbtdog.io.images import photo_size
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.metrics.bootstrap import with_interval
-from mmrgbtdog.metrics.masks import on_dog
+from mmrgbtdog.metrics.masks import mask_iou, on_dog
 from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, dog_area, keypoint_hits, pck_by_dog
+from mmrgbtdog.predict.boxes import box_iou
 
 
 def overlap(one: LabelledDog, other: LabelledDog) -> float:
-    return box_iou([one.box_xywh], [other.box_xywh], [False]).item()
+    return box_iou(one.box_xyxy, other.box_xyxy[None]).item()
 
 
 def score(truth: list[LabelledDog], predictions: list[LabelledDog]) -> dict[str, np.ndarray]:
@@ -33,10 +33,10 @@ def score(truth: list[LabelledDog], predictions: list[LabelledDog]) -> dict[str,
         hits.append(keypoint_hits(keypoints, dog.keypoints, dog_area(true_map, dog.box_xyxy)))
         if true_map is not None:
             predicted_map = match.pixel_labels(height, width) if match else None
-            true, predicted = on_dog(true_map), predicted_map is not None and on_dog(predicted_map)
-            ious.append(100 * (true & predicted).sum() / (true | predicted).sum())
+            predicted = np.zeros_like(true_map) if predicted_map is None else predicted_map
+            ious.append(100 * mask_iou(on_dog(true_map), on_dog(predicted)))
     pck = pck_by_dog(np.array(hits)[:, np.isin(schema.KEYPOINTS, PCK_KEYPOINTS)])
-    return {"found": np.array(found), "PCK": pck, "silhouette IoU": np.array(ious)}
+    return {"found": np.array(found), "PCK": pck, "silhouette IoU": np.array(ious)[np.isfinite(ious)]}
 
 
 def score_predictions(predictions: Path, labels: Path, photos: Path) -> None:

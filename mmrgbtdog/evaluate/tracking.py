@@ -21,9 +21,9 @@ from mmrgbtdog.metrics.bootstrap import with_interval
 from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, PCK_THRESHOLD
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking.identities import identify
-from mmrgbtdog.predict.tracking.left_right import side_groups
-from mmrgbtdog.predict.tracking.postprocessing import by_shot, hold_sides
-from mmrgbtdog.predict.tracking.predictions import Readings
+from mmrgbtdog.predict.tracking.left_right import left_right_groups
+from mmrgbtdog.predict.tracking.postprocessing import by_shot, correct_left_right
+from mmrgbtdog.predict.tracking.predictions import FramePredictions
 from mmrgbtdog.predict.tracking.smoothing import smooth
 from mmrgbtdog.predict.tracking.tracker import MAX_DOGS, Tracker
 from mmrgbtdog.synth.clips import SynthClips
@@ -55,20 +55,20 @@ def film(clips: SynthClips, seed: int, kind: str, frames: int, path: Path) -> Tr
     return Truth(*(np.array([[dog[field] for dog in dogs] for dogs in labels]) for field in range(3)))
 
 
-def read(path: Path, predictor: Predictor) -> list[Readings]:
-    """Each individual's rows in each shot, as the network read them."""
+def predict(path: Path, predictor: Predictor) -> list[FramePredictions]:
+    """Each individual's rows in each shot, as the network predicted them."""
     tracker, rows = Tracker(predictor), []
     for frame in Video(path).frames():
         dogs = tracker.step(frame.index, frame.time_s, frame.rgb)
         rows += [(frame.index, shot, dog.keypoints, dog.keypoint_scores, None) for shot, dog in dogs]
     tracker.finish()
     individuals = identify(tracker.take_finished(), np.arange(frame.index + 1) / FPS, MAX_DOGS)
-    return list(by_shot(Readings.of(rows, len(schema.KEYPOINTS)), individuals))
+    return list(by_shot(FramePredictions.of(rows, len(schema.KEYPOINTS)), individuals))
 
 
-def score(shots: list[Readings], truth: Truth) -> dict[str, tuple[float, float]]:
-    """Each figure as a sum and a count. It steadies `shots` in place."""
-    rows = Readings.joined([Readings.of([], len(schema.KEYPOINTS)), *shots])
+def score(shots: list[FramePredictions], truth: Truth) -> dict[str, tuple[float, float]]:
+    """Each figure as a sum and a count. It post-processes `shots` in place."""
+    rows = FramePredictions.joined([FramePredictions.of([], len(schema.KEYPOINTS)), *shots])
     in_view = truth.areas_px >= _IN_VIEW_SHARE * truth.areas_px.max(0)
     sizes_px = np.sqrt(np.maximum(truth.areas_px, _IN_VIEW_SHARE * truth.areas_px.max(0)))
     offsets = np.linalg.norm(rows.keypoints[:, None] - truth.keypoints[rows.frames], axis=3)
@@ -88,11 +88,11 @@ def score(shots: list[Readings], truth: Truth) -> dict[str, tuple[float, float]]
     for stage in ("as read", "sides held", "smoothed"):
         for shot in shots:
             if stage == "sides held":
-                hold_sides(shot, shot.frames / FPS, side_groups(schema.KEYPOINT_MIRROR))
+                correct_left_right(shot, shot.frames / FPS, left_right_groups(schema.KEYPOINT_MIRROR))
             elif stage == "smoothed":
                 shot.keypoints[:] = smooth(shot.frames / FPS, shot.keypoints, shot.scores)
         found = np.full(truth.keypoints.shape, np.nan)
-        found[place] = Readings.joined([rows[np.arange(0)], *shots]).keypoints[matched]
+        found[place] = FramePredictions.joined([rows[np.arange(0)], *shots]).keypoints[matched]
         errors = np.where(truth.visible[..., None], found - truth.keypoints, np.nan)
         for name, values in _measures(errors, sizes_px[..., None]).items():
             figures[f"{name}, {stage}"] = (100 * np.nansum(values), np.isfinite(values).sum())
@@ -144,6 +144,6 @@ def score_tracking(model: str, split: str, clips: int, frames: int, motion: Path
         path = Path(folder, "clip.mp4")
         for number, kind in zip(tqdm(range(clips), unit="clip", disable=None), cycle(KINDS)):
             truth = film(source, FIRST_SEEDS[split] + number, kind, frames, path)
-            figures.append(score(read(path, predictor), truth))
+            figures.append(score(predict(path, predictor), truth))
     print(f"{clips} synthetic {split} clips. Jitter and shake are in % of the root of the dog's area.")
     report(figures)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from mmrgbtdog.metrics.bootstrap import interval
-from mmrgbtdog.welfare.measures import BOUT_KINDS, FLAGS, POSTURES, Bout, Measures
+from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, FLAGS, Bout, Measures
 
 _LEAST_OVERLAP = 0.5  # intersection over union
 _VISIBLE_SHARE = 0.5
 
 
-class Figure(NamedTuple):
+class Estimate(NamedTuple):
     """`value` is `part` over `whole`, summed over nights. `low` and `high` come from resampling nights."""
 
     name: str
@@ -37,10 +37,10 @@ def tally(measures: Measures, truth: Mapping[str, np.ndarray], events: Sequence[
     right = found == truth["posture"]
     shares = {
         "posture right": (right, visible),
-        **{f"recall, {name}": (right, visible & (truth["posture"] == name)) for name in POSTURES},
+        **{f"recall, {name}": (right, visible & (truth["posture"] == name)) for name in ACTIVITIES},
         **{f"{name} flagged": (np.isin(found, FLAGS), truth["visitor"] == name) for name in FLAGS},
         "flagged with no visitor": (np.isin(found, FLAGS), alone),
-        "scored with no dog in view": (np.isin(found, POSTURES), alone & (truth["visible_share"] == 0)),
+        "scored with no dog in view": (np.isin(found, ACTIVITIES), alone & (truth["visible_share"] == 0)),
     }
     ratios = {name: (hit[among].sum(), among.sum()) for name, (hit, among) in shares.items()}
 
@@ -73,12 +73,12 @@ def same_bout(one: Bout, other: Bout) -> bool:
     return one.kind == other.kind and shared_s > _LEAST_OVERLAP * covered_s
 
 
-def figures(nights: Sequence[Counter[str]]) -> Iterator[Figure]:
+def figures(nights: Sequence[Counter[str]]) -> Iterator[Estimate]:
     """Every ratio of `tally` that has something to count."""
     for name in (key.removesuffix("/part") for key in nights[0] if key.endswith("/part")):
         rows = np.array([(night[f"{name}/part"], night[f"{name}/whole"]) for night in nights], float)
         if len(rows := rows[rows[:, 1] > 0]):
-            yield Figure(name, _ratio(rows), *interval(rows, _ratio, 500), *rows.sum(axis=0))
+            yield Estimate(name, _ratio(rows), *interval(rows, _ratio, 500), *rows.sum(axis=0))
 
 
 def _ratio(rows: np.ndarray) -> float:

@@ -20,7 +20,7 @@ from mmrgbtdog.synth.kennel.nights.mounts import MOUNTS
 from mmrgbtdog.synth.kennel.nights.night import Night, sample_looks, sample_night
 from mmrgbtdog.synth.kennel.trials import read_split
 from mmrgbtdog.welfare.analysis import measure
-from mmrgbtdog.welfare.measures import POSTURES, STATES, Bout, Measures
+from mmrgbtdog.welfare.measures import ACTIVITIES, STATES, Bout, Measures
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track
 from mmrgbtdog.welfare.video import store_video_track
 
@@ -101,6 +101,6 @@ def print_scores(nights: list[Counter[str]]) -> None:
         markdown_table((f"{len(nights)} synthetic nights", "value (95% interval)", "sums"), rows), end="\n\n"
     )
     counts = [
-        [true, *(str(sum(n[f"{true} as {said}"] for n in nights)) for said in STATES)] for true in POSTURES
+        [true, *(str(sum(n[f"{true} as {said}"] for n in nights)) for said in STATES)] for true in ACTIVITIES
     ]
     print(markdown_table(("frames, true by measured", *STATES), counts))

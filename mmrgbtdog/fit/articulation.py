@@ -1,7 +1,7 @@
-"""The fit's unknowns, the dog that they give, and how its points move with them.
+"""The fit's parameters, the dog that they give, and how its points move with them.
 
-A row of unknowns holds the view, the pose prior's code, shape coefficients, and each moving joint's
-departure from the decoded pose. Points are the 48 keypoints and then the vertices.
+A row of parameters holds the view, the pose prior's code, shape coefficients, and each moving joint's
+residual from the decoded pose. Points are the 48 keypoints and then the vertices.
 """
 
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from mmrgbtdog.schema import JOINTS, KEYPOINTS, PARENTS
 AZIMUTH, ELEVATION, ROLL, LOG_SCALE, LOG_NEARNESS, SHIFT_X, SHIFT_Y, FLOOR = range(8)
 CODE = slice(8, 8 + LATENT_SIZE)
 TURNED_JOINTS = [*MOVING_JOINTS, 0]  # in the order of the prior's outputs
-SHAPE, DEPARTURES = slice(CODE.stop, -3 * len(TURNED_JOINTS)), slice(-3 * len(TURNED_JOINTS), None)
+SHAPE, POSE_RESIDUALS = slice(CODE.stop, -3 * len(TURNED_JOINTS)), slice(-3 * len(TURNED_JOINTS), None)
 # The root stays here, so that the camera, which looks at the origin, looks at the dog's middle.
 ROOT_M = (-0.3, 0.0, 0.05)
 
@@ -27,7 +27,7 @@ ROOT_M = (-0.3, 0.0, 0.05)
 class Posed(NamedTuple):
     """B dogs, N points."""
 
-    unknowns: Tensor  # (B, P)
+    parameters: Tensor  # (B, P)
     pose: Tensor  # (B, 43, 3), with the root's rotation in row 0
     rotations: Tensor  # (B, 43, 3, 3) in the world
     blended: Tensor  # (B, N, 3, 3) each point's mix of its bones' rotations
@@ -84,14 +84,14 @@ class Articulation(nn.Module):
         self.register_buffer("parents", torch.tensor([0, *PARENTS[1:]]))
         self.size = CODE.stop + len(basis) + 3 * len(TURNED_JOINTS)
 
-    def forward(self, unknowns: Tensor, skin: bool = True) -> Posed:
+    def forward(self, parameters: Tensor, skin: bool = True) -> Posed:
         """Without `skin`, the keypoints alone."""
         points = slice(None if skin else len(KEYPOINTS))
-        change = unknowns[:, SHAPE] @ self.shape_basis[points].flatten(0, 1).T
+        change = parameters[:, SHAPE] @ self.shape_basis[points].flatten(0, 1).T
         rest = self.mean_points[points] + change.unflatten(1, (-1, 3))
-        pose, tilt = self.prior(unknowns[:, CODE])
+        pose, tilt = self.prior(parameters[:, CODE])
         pose[:, 0] = tilt
-        pose[:, TURNED_JOINTS] += unknowns[:, DEPARTURES].unflatten(1, (-1, 3))
+        pose[:, TURNED_JOINTS] += parameters[:, POSE_RESIDUALS].unflatten(1, (-1, 3))
         turns = list(_rotations(pose).unbind(1))
         for joint, parent in enumerate(PARENTS[1:], start=1):
             turns[joint] = torch.bmm(turns[parent], turns[joint])
@@ -101,27 +101,27 @@ class Articulation(nn.Module):
         moves = torch.cat([rotations, shifts[..., None]], 3).flatten(2).mT @ self.weights[points].T
         moves, (x, y, z) = moves.unflatten(1, (3, 4)), rest.mT.contiguous()[:, :, None].unbind(1)
         world = moves[:, :, 0] * x + moves[:, :, 1] * y + moves[:, :, 2] * z + moves[:, :, 3]
-        view = view_rotation(*unknowns[:, :LOG_SCALE].unbind(1))
+        view = view_rotation(*parameters[:, :LOG_SCALE].unbind(1))
         seen = view @ world
-        shrink = 1 / (1 + unknowns[:, LOG_NEARNESS, None].exp() * seen[:, 2]).clamp(min=0.2)
-        zoom = unknowns[:, LOG_SCALE, None].exp() * shrink
-        image = zoom[:, None] * seen[:, :2] + unknowns[:, SHIFT_X:FLOOR, None]
+        shrink = 1 / (1 + parameters[:, LOG_NEARNESS, None].exp() * seen[:, 2]).clamp(min=0.2)
+        zoom = parameters[:, LOG_SCALE, None].exp() * shrink
+        image = zoom[:, None] * seen[:, :2] + parameters[:, SHIFT_X:FLOOR, None]
         blended = moves[:, :, :3].permute(0, 3, 1, 2)
-        return Posed(unknowns, pose, rotations, blended, world.mT, view, seen.mT, shrink, image.mT)
+        return Posed(parameters, pose, rotations, blended, world.mT, view, seen.mT, shrink, image.mT)
 
     def _shifts(self, rotations: Tensor, rest_joints: Tensor) -> Tensor:
         """(B, 43, 3, C): bone j takes a rest point p to `rotations[j] @ p + shifts[j]`."""
         bones = rotations[:, self.parents] @ (rest_joints - rest_joints[:, self.parents])
         return (self.lineage @ bones.flatten(2)).view_as(bones) - rotations @ rest_joints
 
-    def image_slopes(self, posed: Posed, points: Tensor, directions: Tensor) -> tuple[Tensor, Tensor]:
+    def image_jacobian(self, posed: Posed, points: Tensor, directions: Tensor) -> tuple[Tensor, Tensor]:
         """Derivatives of (B, R) points along (B, R, 2) image directions: by the view, and by their places."""
         seen, shrink = pick(posed.seen, points), pick(posed.shrink, points)[..., None]
-        scale, nearness = posed.unknowns[:, None, LOG_SCALE:SHIFT_X].exp().split(1, dim=2)
+        scale, nearness = posed.parameters[:, None, LOG_SCALE:SHIFT_X].exp().split(1, dim=2)
         across = scale * shrink * directions
         reach = (across * seen[..., :2]).sum(2, keepdim=True)
         pull = torch.cat([across, -reach * nearness * shrink], 2)
-        roll = posed.unknowns[:, ROLL]
+        roll = posed.parameters[:, ROLL]
         zero = torch.zeros_like(roll)
         axes = [
             posed.view[..., 2],
@@ -132,8 +132,8 @@ class Articulation(nn.Module):
         view = [turning, reach, pull[..., 2:] * seen[..., 2:], directions, torch.zeros_like(reach)]
         return torch.cat(view, 2), pull @ posed.view
 
-    def body_slopes(self, posed: Posed, points: Tensor, directions: Tensor) -> list[Tensor]:
-        """Derivatives of (B, R) points along (B, R, 3) world directions: by code, shape and departures.
+    def body_jacobians(self, posed: Posed, points: Tensor, directions: Tensor) -> list[Tensor]:
+        """Derivatives of (B, R) points along (B, R, 3) world directions: by code, shape and residuals.
 
         Exact for joints. A vertex that bones share is turned about each as if it lay at its blended place.
         """
@@ -150,20 +150,20 @@ class Articulation(nn.Module):
         by_skin = _rows(self.shape_basis, points)
         at_rest = (directions[..., None] * pick(posed.blended, points)).sum(2)
         by_shape = (directions[..., None] * by_bones + at_rest[..., None] * by_skin).sum(2)
-        return [by_angle @ self._decoder_slopes(posed.unknowns[:, CODE]), by_shape, by_angle]
+        return [by_angle @ self._decoder_jacobian(posed.parameters[:, CODE]), by_shape, by_angle]
 
-    def _decoder_slopes(self, code: Tensor) -> Tensor:
+    def _decoder_jacobian(self, code: Tensor) -> Tensor:
         """(B, angles, code) forward-mode derivatives of the prior's decoder."""
-        slopes = torch.eye(code.shape[1], dtype=code.dtype, device=code.device)
+        jacobian = torch.eye(code.shape[1], dtype=code.dtype, device=code.device)
         for layer in self.prior.decoder:
             if isinstance(layer, nn.Linear):
-                slopes = slopes @ layer.weight.T
+                jacobian = jacobian @ layer.weight.T
             else:
                 gate = code.sigmoid()
-                slopes = slopes * (gate * (1 + code * (1 - gate)))[:, None]
+                jacobian = jacobian * (gate * (1 + code * (1 - gate)))[:, None]
             code = layer(code)
         scale = nn.functional.pad(self.prior.scale, (0, 3), value=1)
-        return ((slopes + self.prior.decoder_shortcut.weight.T) * scale).mT
+        return ((jacobian + self.prior.decoder_shortcut.weight.T) * scale).mT
 
 
 def _cross_matrices(vectors: Tensor) -> tuple[Tensor, Tensor]:

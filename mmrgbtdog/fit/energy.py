@@ -35,11 +35,11 @@ _FLOOR_SPREAD_M, _LIFTED_KNEE, _SUNK_KNEE = 0.015, 1.0, 3.0
 
 
 @dataclass(frozen=True)
-class Stage:
+class FitStage:
     steps: int
     outline_spread: float | None  # None: keypoints alone
-    departures: bool  # whether joints may leave the prior's decoded pose
-    survivors: int  # first guesses a dog that go on to the next stage
+    pose_residuals: bool  # whether joints may leave the prior's decoded pose
+    survivors: int  # initialisations a dog that go on to the next stage
 
 
 class Rows(NamedTuple):
@@ -72,7 +72,7 @@ def keypoint_rows(posed: Posed, targets: Targets) -> Rows:
 def floor_rows(posed: Posed) -> Rows:
     """Nothing is under the floor, and most paws are on it. This settles depths that the photo leaves open."""
     points = torch.tensor(PAWS + _ABOVE_FLOOR, device=posed.world.device).expand(len(posed.world), -1)
-    heights = pick(posed.world, points)[..., 2] - posed.unknowns[:, slots.FLOOR, None]
+    heights = pick(posed.world, points)[..., 2] - posed.parameters[:, slots.FLOOR, None]
     weights = (heights < 0).float()
     weights[:, : len(PAWS)] = 1
     knee = torch.where(heights > 0, _LIFTED_KNEE, _SUNK_KNEE)
@@ -92,29 +92,29 @@ class Energy(nn.Module):
         self.register_buffer("neighbours", torch.from_numpy(neighbours + len(KEYPOINTS)))
         self.register_buffer("vertex_spacing_m", torch.from_numpy(reach))
 
-    def forward(self, unknowns: Tensor, targets: Targets, stage: Stage) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, parameters: Tensor, targets: Targets, stage: FitStage) -> tuple[Tensor, Tensor, Tensor]:
         """The cost (B,), with half its gradient (B, F) and half its Gauss-Newton Hessian (B, F, F).
 
-        F counts the leading unknowns that are free in this stage.
+        F counts the leading parameters that are free in this stage.
         """
-        posed = self.body(unknowns, skin=stage.outline_spread is not None)
+        posed = self.body(parameters, skin=stage.outline_spread is not None)
         terms = [keypoint_rows(posed, targets)]
         if stage.outline_spread is not None:
             terms += self.silhouette_rows(posed, targets, stage.outline_spread)
         floor = floor_rows(posed)
         points, directions = (torch.cat([term[field] for term in terms], 1) for field in range(2))
-        by_view, pulls = self.body.image_slopes(posed, points, directions)
+        by_view, pulls = self.body.image_jacobian(posed, points, directions)
         by_view = nn.functional.pad(by_view, (0, 0, 0, floor.points.shape[1]))
         by_view[:, points.shape[1] :, slots.FLOOR] = -floor.directions[..., 2]
         terms.append(floor)
-        by_body = self.body.body_slopes(
+        by_body = self.body.body_jacobians(
             posed, torch.cat([points, floor.points], 1), torch.cat([pulls, floor.directions], 1)
         )
-        jacobian = torch.cat([by_view, *by_body[: None if stage.departures else -1]], 2)
+        jacobian = torch.cat([by_view, *by_body[: None if stage.pose_residuals else -1]], 2)
         residuals = torch.cat([term.residuals for term in terms], 1)
 
-        cost, gradient, hessian = self.priors(unknowns)
-        cost += _SCALE_COST * unknowns[:, slots.LOG_SCALE]
+        cost, gradient, hessian = self.priors(parameters)
+        cost += _SCALE_COST * parameters[:, slots.LOG_SCALE]
         gradient[:, slots.LOG_SCALE] += _SCALE_COST / 2
         free = jacobian.shape[2]
         return (
@@ -125,7 +125,7 @@ class Energy(nn.Module):
 
     def silhouette_rows(self, posed: Posed, targets: Targets, spread: float) -> list[Rows]:
         """The outline draws the nearest rim to itself, and rim that spills over it is pushed back in."""
-        depth = posed.shrink * posed.seen[..., 2] * posed.unknowns[:, slots.LOG_SCALE, None].exp()
+        depth = posed.shrink * posed.seen[..., 2] * posed.parameters[:, slots.LOG_SCALE, None].exp()
         # After the perspective divide every line of sight runs along Z.
         coordinates = torch.cat([posed.image.mT, depth[:, None]], 1)
         a, b, c = (coordinates.gather(2, ring.expand(len(depth), 3, -1)) for ring in self.neighbours)

@@ -15,7 +15,7 @@ from mmrgbtdog.io.masks import box_of
 from mmrgbtdog.schema import KEYPOINTS
 
 # A network is fairly confident even of points that it cannot see.
-SURE_SCORE, _SCORE_POWER = 0.7, 5
+CONFIDENT_SCORE, _SCORE_POWER = 0.7, 5
 MIN_KEYPOINTS, MIN_AREA_PX = 4, 100
 MAX_SIDE_PX = 32_000  # OpenCV cannot resample more
 OUTLINE_POINTS = 192
@@ -47,11 +47,13 @@ class Evidence:
         area_px = np.count_nonzero(self.silhouette)
         if area_px < MIN_AREA_PX:
             raise UnfittableError(f"the silhouette has {area_px} pixels, and a fit needs {MIN_AREA_PX}")
-        if self.sure.sum() < MIN_KEYPOINTS:
-            raise UnfittableError(f"{self.sure.sum()} keypoints are known, and a fit needs {MIN_KEYPOINTS}")
+        if self.confident.sum() < MIN_KEYPOINTS:
+            raise UnfittableError(
+                f"{self.confident.sum()} keypoints are known, and a fit needs {MIN_KEYPOINTS}"
+            )
         if self.silhouette.all():
             raise UnfittableError("the silhouette fills the photo, so it has no outline")
-        if np.ptp(self.keypoints[self.sure], axis=0).max() < 2:
+        if np.ptp(self.keypoints[self.confident], axis=0).max() < 2:
             raise UnfittableError("the keypoints all lie in one place")
 
     @property
@@ -63,9 +65,9 @@ class Evidence:
         )
 
     @property
-    def sure(self) -> np.ndarray:
+    def confident(self) -> np.ndarray:
         """(48,) which keypoints count as labelled."""
-        return self.weights >= SURE_SCORE**_SCORE_POWER
+        return self.weights >= CONFIDENT_SCORE**_SCORE_POWER
 
 
 class Targets(NamedTuple):

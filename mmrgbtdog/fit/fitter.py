@@ -1,4 +1,4 @@
-"""From evidence to fits: many first guesses, fewer at each stage."""
+"""From evidence to fits: many initialisations, fewer at each stage."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -12,20 +12,20 @@ from mmrgbtdog.body.model import BodyModel, load_body_model
 from mmrgbtdog.body.pose_prior import PosePrior
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.fit import articulation as slots
-from mmrgbtdog.fit.energy import Energy, Stage
+from mmrgbtdog.fit.energy import Energy, FitStage
 from mmrgbtdog.fit.evidence import Evidence, Targets
-from mmrgbtdog.fit.initialisation import Starts
+from mmrgbtdog.fit.initialisation import Initialiser
 from mmrgbtdog.fit.result import Fit
 from mmrgbtdog.fit.solver import minimise
 from mmrgbtdog.nets.device import choose_device
 
 BATCH_DOGS = 8  # on a CPU, more only spills out of the cache
-FIRST_GUESSES = 8
+INITIALISATIONS = 8
 STAGES = (
-    Stage(steps=6, outline_spread=None, departures=False, survivors=4),
-    Stage(steps=5, outline_spread=0.05, departures=False, survivors=2),
-    Stage(steps=6, outline_spread=0.03, departures=True, survivors=1),
-    Stage(steps=14, outline_spread=0.02, departures=True, survivors=1),
+    FitStage(steps=6, outline_spread=None, pose_residuals=False, survivors=4),
+    FitStage(steps=5, outline_spread=0.05, pose_residuals=False, survivors=2),
+    FitStage(steps=6, outline_spread=0.03, pose_residuals=True, survivors=1),
+    FitStage(steps=14, outline_spread=0.02, pose_residuals=True, survivors=1),
 )
 _PAW_THICKNESS_M = 0.012  # under the toe joints
 
@@ -36,7 +36,7 @@ class Fitter:
     def __init__(self, model: BodyModel | None = None, device: str | None = None) -> None:
         self.model, self.device = model or load_body_model(), choose_device(device)
         self.energy = Energy(self.model, PosePrior.load())
-        self.starts = Starts(self.model, self.energy).to(self.device)
+        self.initialiser = Initialiser(self.model, self.energy).to(self.device)
         self.energy.to(self.device)
 
     def __call__(self, dogs: Sequence[Evidence], batch: int = BATCH_DOGS) -> list[Fit]:
@@ -45,18 +45,20 @@ class Fitter:
     @torch.inference_mode()
     def _fit(self, dogs: Sequence[Evidence]) -> list[Fit]:
         targets = Targets.of(dogs, self.device)
-        guesses = self.starts(targets, FIRST_GUESSES)
+        hypotheses = self.initialiser(targets, INITIALISATIONS)
         for stage in STAGES:
-            energy = partial(self.energy, targets=targets.repeated(guesses.shape[1]), stage=stage)
-            unknowns, costs = minimise(energy, guesses.flatten(0, 1), self.energy.priors.spread, stage.steps)
+            energy = partial(self.energy, targets=targets.repeated(hypotheses.shape[1]), stage=stage)
+            parameters, costs = minimise(
+                energy, hypotheses.flatten(0, 1), self.energy.priors.spread, stage.steps
+            )
             best = costs.view(len(dogs), -1).topk(stage.survivors, largest=False).indices
-            guesses = slots.pick(unknowns.view_as(guesses), best)
-        return self._in_photo(guesses[:, 0], targets, dogs)
+            hypotheses = slots.pick(parameters.view_as(hypotheses), best)
+        return self._in_photo(hypotheses[:, 0], targets, dogs)
 
-    def _in_photo(self, unknowns: Tensor, targets: Targets, dogs: Sequence[Evidence]) -> list[Fit]:
+    def _in_photo(self, parameters: Tensor, targets: Targets, dogs: Sequence[Evidence]) -> list[Fit]:
         """Move the floor to z = 0, and the view into the project's camera and the photo's pixels."""
-        posed, costs = self.energy.body(unknowns, skin=False), self.energy.priors(unknowns)[0]
-        columns = (unknowns, posed.pose, posed.view, costs, targets.origin_px, targets.unit_px)
+        posed, costs = self.energy.body(parameters, skin=False), self.energy.priors(parameters)[0]
+        columns = (parameters, posed.pose, posed.view, costs, targets.origin_px, targets.unit_px)
         fits = []
         for dog, row, pose, view, cost, origin_px, unit_px in zip(
             dogs, *(column.double().cpu().numpy() for column in columns), strict=True

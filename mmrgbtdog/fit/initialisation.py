@@ -1,4 +1,4 @@
-"""First guesses, looked up among views of dogs drawn from the model.
+"""Initialisations, looked up among views of dogs drawn from the model.
 
 One photo often suits a dog seen from the front and the same dog from behind or mirrored. So each
 sector of views, with the dog up or down, offers its own best match, and the energy chooses later.
@@ -25,8 +25,8 @@ _ELEVATIONS_RAD = (0.1, 0.45, 0.9)
 _MATCH_SPREAD = 0.08
 
 
-class Starts(nn.Module):
-    dogs: Tensor  # (D, P) unknowns
+class Initialiser(nn.Module):
+    dogs: Tensor  # (D, P) parameters
     angles: Tensor  # (A, 2) azimuth and elevation
     keypoints: Tensor  # (A, D, 48, 2) at a scale of 1
 
@@ -64,7 +64,7 @@ class Starts(nn.Module):
             self.register_buffer(name, values.contiguous())
 
     def forward(self, targets: Targets, count: int) -> Tensor:
-        """(B, count, P) unknowns, each from another sector or posture."""
+        """(B, count, P) parameters, each from another sector or posture."""
         weights, known = targets.keypoint_weights, self.keypoints.flatten(0, 1)
         total = weights.sum(1, keepdim=True)
         centre = (weights[..., None] * targets.keypoints).sum(1) / total
@@ -88,10 +88,10 @@ class Starts(nn.Module):
         least, places = costs[:, groups].min(2)
         chosen = least.topk(count, largest=False).indices
         best = groups[chosen, places.gather(1, chosen)]
-        starts, scale = self.dogs[best % len(self.dogs)], scale.gather(1, best)
-        starts[..., : slots.ROLL] = self.angles[best // len(self.dogs)]
-        starts[..., slots.LOG_SCALE] = scale.log()
-        starts[..., slots.SHIFT_X : slots.FLOOR] = centre[:, None] - scale[..., None] * slots.pick(
+        initial, scale = self.dogs[best % len(self.dogs)], scale.gather(1, best)
+        initial[..., : slots.ROLL] = self.angles[best // len(self.dogs)]
+        initial[..., slots.LOG_SCALE] = scale.log()
+        initial[..., slots.SHIFT_X : slots.FLOOR] = centre[:, None] - scale[..., None] * slots.pick(
             centres, best
         )
-        return starts
+        return initial

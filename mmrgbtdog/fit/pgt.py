@@ -39,9 +39,9 @@ _TIPS = ("left_ear_end", "right_ear_end", "tail_end")
 
 
 def labelled_keypoints(given: Evidence, projection: Projection) -> np.ndarray:
-    """(48,) every label, and those of a network's sure predictions that the fit bears out."""
+    """(48,) every label, and those of a network's confident predictions that the fit bears out."""
     hits = keypoint_hits(projection.keypoints, given.keypoints, np.count_nonzero(given.silhouette))
-    return given.sure & ((given.weights == 1) | (hits == 1))
+    return given.confident & ((given.weights == 1) | (hits == 1))
 
 
 def unknown_parts(labelled: np.ndarray, defined: Collection[str]) -> list[str]:
@@ -109,7 +109,7 @@ def _labelled_anywhere(listed: dict[str, list[ListedFit]]) -> tuple[str, ...]:
     used = np.zeros(len(schema.KEYPOINTS), bool)
     for dogs in listed.values():
         for dog in dogs:
-            used |= read_fit(dog.path)[0].evidence.sure
+            used |= read_fit(dog.path)[0].evidence.confident
     return tuple(name for name, is_used in zip(schema.KEYPOINTS, used, strict=True) if is_used)
 
 

@@ -1,4 +1,4 @@
-"""What is expected of each unknown before the photo is seen."""
+"""What is expected of each parameter before the photo is seen."""
 
 import math
 
@@ -23,7 +23,7 @@ _VIEW = {
     slots.FLOOR: (0, 10),
 }
 # Radians of roll, pitch and yaw by which real dogs leave the pose prior, which knows one dog.
-_DEPARTURES_RAD = {
+_POSE_RESIDUALS_RAD = {
     "root": (0.04, 0.06, 0.02),
     "spine": (0.03, 0.05, 0.06),
     "shoulder": (0.05, 0.08, 0.03),
@@ -53,7 +53,7 @@ def cauchy(squares: Tensor, knee: Tensor | float) -> tuple[Tensor, Tensor]:
 class Priors(nn.Module):
     mean: Tensor  # (P,)
     spread: Tensor  # (P,)
-    alone: Tensor  # (P,) 1 for an unknown with a prior of its own, 0 for one in a mixture
+    alone: Tensor  # (P,) 1 for a parameter with a prior of its own, 0 for one in a mixture
 
     def __init__(self, model: BodyModel, prior: PosePrior, size: int) -> None:
         super().__init__()
@@ -62,20 +62,20 @@ class Priors(nn.Module):
         for slot, moments in _VIEW.items():
             mean[slot], spread[slot] = moments
         kinds = (JOINTS[joint].removeprefix("left_").removeprefix("right_") for joint in slots.TURNED_JOINTS)
-        spread[slots.DEPARTURES] = torch.tensor(
-            [_DEPARTURES_RAD[kind.rstrip("_123456")] for kind in kinds]
+        spread[slots.POSE_RESIDUALS] = torch.tensor(
+            [_POSE_RESIDUALS_RAD[kind.rstrip("_123456")] for kind in kinds]
         ).flatten()
         alone[slots.CODE] = alone[slots.SHAPE] = 0
         for name, values in (("mean", mean), ("spread", spread), ("alone", alone)):
             self.register_buffer(name, values)
 
-    def forward(self, unknowns: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The cost (B,) of (B, P) unknowns, with half its gradient (B, P) and Hessian (B, P, P)."""
-        offsets = unknowns - self.mean
+    def forward(self, parameters: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The cost (B,) of (B, P) parameters, with half its gradient (B, P) and Hessian (B, P, P)."""
+        offsets = parameters - self.mean
         costs, trust = cauchy((offsets / self.spread) ** 2, _KNEE)
         stiffness = self.alone * trust / self.spread**2
         cost, gradient, hessian = costs @ self.alone, stiffness * offsets, stiffness.diag_embed()
         for span, mixture in ((slots.CODE, self.codes), (slots.SHAPE, self.shapes)):
-            its_cost, gradient[:, span], hessian[:, span, span] = mixture(unknowns[:, span])
+            its_cost, gradient[:, span], hessian[:, span, span] = mixture(parameters[:, span])
             cost += its_cost
         return cost, gradient, hessian

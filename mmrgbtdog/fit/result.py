@@ -12,6 +12,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.render.fragments import Fragments
 from mmrgbtdog.render.raster import rasterise
@@ -77,11 +78,9 @@ def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
 
     stored = read_arrays(Path(path), "a fit")
     arrays = {name: array if array.ndim else array.item() for name, array in stored.items()}
+    check_format(path, "a fit", arrays.pop("format_version", None), FORMAT_VERSION)
     try:
-        version = arrays.pop("format_version")
-        if version == FORMAT_VERSION:
-            check_shapes(path, stored, _SHAPES)
-            return take(Fit, camera=take(Camera, "camera_"), evidence=take(Evidence, "evidence_")), arrays
+        check_shapes(path, stored, _SHAPES)
+        return take(Fit, camera=take(Camera, "camera_"), evidence=take(Evidence, "evidence_")), arrays
     except (KeyError, ValueError, TypeError) as error:
         raise InputError(f"{path}: not a fit ({error}). Give a file written by mmrgbtdog fit.") from error
-    raise InputError(f"{path}: fit format {version}, not {FORMAT_VERSION}. Fit the photo again.")

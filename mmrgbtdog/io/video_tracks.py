@@ -13,6 +13,7 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.io.tables import TableRow, as_text, bounded_lines, read_table
 
@@ -105,8 +106,8 @@ def read_info(path: Path) -> dict[str, Any]:
     sound = {key: isinstance(info.get(key), int) and 0 < info[key] < 2**31 for key in counts}
     sound["video"] = isinstance(info.get("video"), str) and "\0" not in info["video"]
     sound["created"] = isinstance(info.get("created"), str | None)
-    if sound["mmrgbtdog_format"] and info["mmrgbtdog_format"] > FORMAT_VERSION:
-        raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to read it.")
+    if sound["mmrgbtdog_format"]:
+        check_format(path, "a record of tracks", info["mmrgbtdog_format"], FORMAT_VERSION)
     if wrong := [key for key, good in sound.items() if not good]:
         raise InputError(f"{path}: {wrong[0]} is missing or wrong. {_REMEDY}")
     return info

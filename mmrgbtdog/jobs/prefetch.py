@@ -11,7 +11,7 @@ _AHEAD = 4
 
 
 @contextmanager
-def read_ahead(source: Generator[Item, None, None]) -> Iterator[Iterator[Item]]:
+def prefetch(source: Generator[Item, None, None]) -> Iterator[Iterator[Item]]:
     """The items of `source`, of which none may be None. Its errors reach the user in their turn."""
     with closing(source), ThreadPoolExecutor(1) as pool:
 

@@ -11,11 +11,11 @@ from mmpose.models import TopdownPoseEstimator, build_pose_estimator
 from torch import Tensor, nn
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.export import check_target, export_reader
+from mmrgbtdog.export import check_target, export_crop_model
 from mmrgbtdog.mm.checkpoints import network_card
 from mmrgbtdog.mm.models import DogHourglassHead
+from mmrgbtdog.nets.crop_model import CropModel, has_usual_input
 from mmrgbtdog.nets.onnx_export import export_onnx
-from mmrgbtdog.nets.reader import CropReader, has_usual_input
 from mmrgbtdog.zoo import model_file
 
 
@@ -51,7 +51,7 @@ def export_model(
     scaling = card["model"].get("data_preprocessor", {})
     if isinstance(model.head, DogHourglassHead) and has_usual_input(scaling):
         backbone = nn.Sequential(model.backbone, model.neck) if model.with_neck else model.backbone
-        export_reader(CropReader(backbone, model.head.net, card | {"input_size": size}), out)
+        export_crop_model(CropModel(backbone, model.head.net, card | {"input_size": size}), out)
     else:
         stock = _StockModel(model, scaling.get("bgr_to_rgb", False)).eval()
         example = torch.zeros(1, size[1], size[0], 3, dtype=torch.uint8)

@@ -18,7 +18,7 @@ from mmrgbtdog.depth.checkpoint import detector_arrays, detector_from_arrays, lo
 from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.evaluate.kennel.scoring import Scores, block_of
+from mmrgbtdog.evaluate.kennel.scoring import PartScores, block_of
 from mmrgbtdog.io.segments import SEGMENT_PARTS
 from mmrgbtdog.metrics.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
 from mmrgbtdog.train.kennel.cascade import CascadeSettings
@@ -93,7 +93,7 @@ class KennelSSVM(BaseModel):
             raise InputError("The SSVM is not trained. Give a checkpoint, or train for one whole epoch.")
         return [
             {
-                "segments": self.detector.detect(one.sighting),
+                "segments": self.detector.detect(one.detection),
                 "truth": one.truth,
                 "block": block_of(one),
                 "tags": dict(one.tags),
@@ -137,7 +137,7 @@ class PCPMetric(BaseMetric):
 
     def compute_metrics(self, results: list) -> dict[str, float]:
         hits, blocks, tags = (np.array(column) for column in zip(*results, strict=True))
-        scores = Scores(hits, blocks, list(tags))
+        scores = PartScores(hits, blocks, list(tags))
         figures = dict(zip(("PCP", "PCP_low", "PCP_high"), scores.percent(), strict=True))
         subsets = {"upper_body": hits[:, UPPER_BODY], "paws": hits[:, PAWS]}
         subsets |= {part: hits[:, index] for index, part in enumerate(SEGMENT_PARTS)}

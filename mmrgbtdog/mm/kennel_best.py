@@ -16,21 +16,21 @@ from mmpose.registry import DATASETS, HOOKS, MODELS
 
 from mmrgbtdog.depth.best.clouds import Example, read_examples
 from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH
-from mmrgbtdog.depth.best.hourglass import read_clouds
+from mmrgbtdog.depth.best.hourglass import predict_clouds
 from mmrgbtdog.depth.best.model import onnx_metadata
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
-from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.depth.training import TrainingSettings
 from mmrgbtdog.nets.onnx_export import export_onnx
 from mmrgbtdog.nets.runtime import OnnxNetwork
-from mmrgbtdog.train.kennel.augmentation import make_lesson
+from mmrgbtdog.schema import POSTURES
+from mmrgbtdog.train.kennel.augmentation import make_sample
 from mmrgbtdog.train.kennel.body_ranker import train_rankers, true_segments
-from mmrgbtdog.train.kennel.hourglass import DepthHourglass, Reading, depth_losses
+from mmrgbtdog.train.kennel.hourglass import DepthHourglass, HourglassOutput, depth_losses
 
 
 @DATASETS.register_module()
 class KennelCloudsDataset(torch.utils.data.Dataset):
-    """The clouds in `data_root`, freshly varied at each draw; a `guest_share` of them get company.
+    """The clouds in `data_root`, freshly varied at each draw; a `guest_share` of them get a distractor.
 
     With `test_mode`, the dogs alone, as they are, and at most `frames` of them, evenly spread.
     """
@@ -57,11 +57,11 @@ class KennelCloudsDataset(torch.utils.data.Dataset):
             return {"index": index, "example": self._examples[index]}
         # The Runner seeds numpy's global generator, in each worker too.
         rng = np.random.default_rng(np.random.randint(2**31))
-        guest = self._examples[rng.integers(len(self))] if rng.random() < self._guest_share else None
+        distractor = self._examples[rng.integers(len(self))] if rng.random() < self._guest_share else None
         example = self._examples[index]
         if example.kind != DOG and rng.random() < 0.6:  # what is no dog is soon learnt
             example = self._examples[rng.integers(len(self))]
-        return make_lesson(example, guest, rng)
+        return make_sample(example, distractor, rng)
 
 
 @MODELS.register_module()
@@ -79,13 +79,15 @@ class KennelHourglass(BaseModel):
 
     @torch.no_grad()
     def network(self, grids: np.ndarray) -> list[np.ndarray]:
-        reading = self.hourglass(torch.from_numpy(grids).to(self.hourglass.cells.device))
-        return [output.cpu().numpy() for output in reading]
+        prediction = self.hourglass(torch.from_numpy(grids).to(self.hourglass.cells.device))
+        return [output.cpu().numpy() for output in prediction]
 
     def _predict(self, examples: Sequence[Example], indices: Sequence[int]) -> list[dict]:
         clouds = [example.cloud for example in examples]
-        blind = read_clouds(self.network, clouds)
-        first = propose_bodies(self.network, clouds, blind, blind.sizes_m).chosen(np.zeros(len(clouds), int))
+        unaligned = predict_clouds(self.network, clouds)
+        first = propose_bodies(self.network, clouds, unaligned, unaligned.sizes_m).chosen(
+            np.zeros(len(clouds), int)
+        )
         parts = propose_parts(self.network, clouds, first, np.array([one.tips_m for one in examples]))
         return [
             {
@@ -102,10 +104,10 @@ def export_best(hourglass: DepthHourglass, examples: Sequence[Example], path: Pa
     """Write the hourglass, with SSVMs trained on `examples` under `TrainingSettings`, as one ONNX file."""
     halved, grids = deepcopy(hourglass).cpu().half().float(), torch.zeros(2, INPUT_LENGTH)
     with TemporaryDirectory() as folder:
-        export_onnx(halved, grids, Path(folder, path.name), {}, Reading._fields, "grids")
+        export_onnx(halved, grids, Path(folder, path.name), {}, HourglassOutput._fields, "grids")
         network = OnnxNetwork(Path(folder, path.name))
     rankers = train_rankers(network, examples, TrainingSettings(**settings))
-    export_onnx(halved, grids, path, onnx_metadata(rankers), Reading._fields, "grids")
+    export_onnx(halved, grids, path, onnx_metadata(rankers), HourglassOutput._fields, "grids")
 
 
 @HOOKS.register_module()

@@ -15,7 +15,7 @@ from mmseg.evaluation import IoUMetric
 
 from mmrgbtdog import schema
 from mmrgbtdog.metrics.bootstrap import mean_interval
-from mmrgbtdog.metrics.masks import on_dog
+from mmrgbtdog.metrics.masks import iou_of_areas, on_dog
 from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, PCK_THRESHOLD, dog_area, keypoint_hits, pck_by_dog
 from mmrgbtdog.mm.metainfo import OWN_DATASET
 
@@ -100,7 +100,7 @@ class _MaskIoU(IoUMetric):
 
 @METRICS.register_module()
 class SilhouetteIoU(_MaskIoU):
-    """Each dog's IoU, averaged over dogs. Absent for a model that was never taught silhouettes."""
+    """Each dog's IoU, averaged over dogs. Absent for a model that was not trained on silhouettes."""
 
     classes = ("background", "dog")
 
@@ -115,7 +115,7 @@ class SilhouetteIoU(_MaskIoU):
     def compute_metrics(self, results: list) -> dict[str, float]:
         areas = [(float(r[0][1]), float(r[1][1])) for r in results if r is not None]
         return _with_interval(
-            "silhouette_IoU", np.array([100 * both / either for both, either in areas if either])
+            "silhouette_IoU", np.array([100 * iou_of_areas(both, either) for both, either in areas if either])
         )
 
 

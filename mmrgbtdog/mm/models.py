@@ -70,13 +70,13 @@ class DogHourglassHead(BaseHead):
     def predict(self, feats: Any, batch_data_samples: list[PoseDataSample], test_cfg: Any = None) -> Any:
         test_cfg = test_cfg or {}
         features, mirrored = feats if test_cfg.get("flip_test") else (feats, None)
-        reading = self.net.read(features, batch_data_samples[0].input_size, mirrored)
-        keypoints, scores, heatmaps = (output[:, self._given] for output in reading[:3])
+        prediction = self.net.predict(features, batch_data_samples[0].input_size, mirrored)
+        keypoints, scores, heatmaps = (output[:, self._given] for output in prediction[:3])
         predictions = []
         for index, sample in enumerate(batch_data_samples):
             dog = InstanceData(keypoints=keypoints[[index]], keypoint_scores=scores[[index]])
             if self.net.trained_silhouette:
-                part_map = _crop_of(sample).paste_labels(reading.parts[index], *sample.ori_shape[:2])
+                part_map = _crop_of(sample).paste_labels(prediction.parts[index], *sample.ori_shape[:2])
                 dog.masks = part_map[None] > 0
                 if self.net.trained_parts:
                     dog.part_maps = part_map[None]

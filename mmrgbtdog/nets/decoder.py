@@ -1,4 +1,4 @@
-"""The rising half of an hourglass whose way down is a pretrained encoder."""
+"""A feature-pyramid decoder, which makes an hourglass of a pretrained encoder."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ class Widen(nn.Module):
         return features + self.norm(self.convolution(features)).relu()
 
 
-class WayUp(nn.Module):
+class PyramidDecoder(nn.Module):
     """From four feature maps, finest first, to heatmaps at the second's resolution and parts at the first's.
 
     Most of the work is on the two coarse maps, where one cell sees enough of the dog to tell its sides.

@@ -1,4 +1,4 @@
-"""The hourglass with its losses and decoding, and a record of what it has been taught."""
+"""The hourglass with its losses and decoding, and a record of what it was trained on."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 
 from mmrgbtdog import schema
-from mmrgbtdog.decoding import Reading, bump_mass, read_maps
+from mmrgbtdog.decoding import CropPredictions, bump_mass, decode_maps
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets import heatmaps, losses
-from mmrgbtdog.nets.decoder import WayUp
+from mmrgbtdog.nets.decoder import PyramidDecoder
 from mmrgbtdog.nets.hourglass import Maps, StackedHourglass
 
 _KEYPOINT_LOSSES = {"mse": losses.heatmap_mse, "cross_entropy": losses.heatmap_cross_entropy}
@@ -22,7 +22,7 @@ class DogHead(nn.Module):
 
     Args:
         in_channels: Channels of the backbone's last feature map, for a `StackedHourglass` over it; or
-            of its four maps, for the `WayUp` from them.
+            of its four maps, for the `PyramidDecoder` from them.
         keypoints: The name of the keypoint set to predict.
         keypoint_loss: `mse` or `cross_entropy`.
         sigma: Width of the target bumps, as a fraction of the crop's width.
@@ -31,7 +31,7 @@ class DogHead(nn.Module):
         overlap_weight: Weight of the last prediction's soft IoU loss on parts.
         doubt_weight: Weight of flattening the heatmaps of keypoints whose own weight is under 1, so that
             absent points score low. Leave it 0 when the labels skip points that are in view.
-        hourglass: The other arguments of `StackedHourglass` or `WayUp`.
+        hourglass: The other arguments of `StackedHourglass` or `PyramidDecoder`.
     """
 
     trained_keypoints: Tensor
@@ -61,7 +61,7 @@ class DogHead(nn.Module):
         self.hourglass = (
             StackedHourglass(in_channels, count, len(schema.PARTS), **hourglass)
             if isinstance(in_channels, int)
-            else WayUp(in_channels, count, len(schema.PARTS), **hourglass)
+            else PyramidDecoder(in_channels, count, len(schema.PARTS), **hourglass)
         )
         self.register_buffer("trained_keypoints", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("trained_silhouette", torch.tensor(False))
@@ -116,19 +116,19 @@ class DogHead(nn.Module):
         return maps * self.trained_keypoints[:, None, None], parts.softmax(1)
 
     @torch.no_grad()
-    def read(
+    def predict(
         self,
         features: Tensor | Sequence[Tensor],
         crop_size: tuple[int, int],
         mirrored_features: Tensor | Sequence[Tensor] | None = None,
-    ) -> Reading:
+    ) -> CropPredictions:
         """Decode, averaging with the mirrored crops if given. Untrained keypoints are 0, with score 0."""
 
         def arrays(features: Tensor | Sequence[Tensor]) -> list[np.ndarray]:
             return [maps.cpu().numpy() for maps in self.probabilities(features)]
 
         mirrored = None if mirrored_features is None else arrays(mirrored_features)
-        reading = read_maps(arrays(features), mirrored, self.keypoint_set.mirror, self.sigma, crop_size)
-        reading.keypoints[:, ~self.trained_keypoints.cpu().numpy()] = 0
-        reading.scores[:, ~self.trained_keypoints.cpu().numpy()] = 0
-        return reading
+        prediction = decode_maps(arrays(features), mirrored, self.keypoint_set.mirror, self.sigma, crop_size)
+        prediction.keypoints[:, ~self.trained_keypoints.cpu().numpy()] = 0
+        prediction.scores[:, ~self.trained_keypoints.cpu().numpy()] = 0
+        return prediction

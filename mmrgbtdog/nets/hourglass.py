@@ -78,7 +78,7 @@ class HourglassStem(nn.Sequential):
         )
 
 
-class Sharpener(nn.Module):
+class RefinementHead(nn.Module):
     """Lifts a coarse prediction: heatmaps to twice its resolution, and parts, guided by the crop, to four."""
 
     def __init__(self, channels: int, keypoints: int, parts: int) -> None:
@@ -130,7 +130,7 @@ class StackedHourglass(nn.Module):
         self.feedback = nn.ModuleList(
             nn.Conv2d(channels + keypoints + parts, channels, 1) for _ in range(stacks - 1)
         )
-        self.sharpener = Sharpener(channels, keypoints, parts) if sharpen else None
+        self.sharpener = RefinementHead(channels, keypoints, parts) if sharpen else None
 
     def forward(self, feature_maps: Sequence[Tensor]) -> list[Maps]:
         """Every stack's prediction, for supervision. The last is the answer."""

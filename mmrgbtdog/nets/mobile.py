@@ -1,4 +1,4 @@
-"""MobileNetV3, the way down of the `fast` hourglass and of the dog finder."""
+"""MobileNetV3, the encoder of the `fast` hourglass and of the dog finder."""
 
 import torch
 from torch import Tensor, nn

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.schema import KeypointSet
 
 # Of the card in a checkpoint's meta, and of the recipe in an ONNX file's metadata.
@@ -39,8 +40,7 @@ class Recipe:
     def from_metadata(cls, metadata: dict[str, str], path: Path) -> "Recipe":
         try:
             fields = json.loads(metadata[CARD_KEY])
-            if fields.pop("format") > FORMAT_VERSION:
-                raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to load it.")
+            check_format(path, "an mmrgbtdog photo model", fields.pop("format"), FORMAT_VERSION)
             listed = fields["keypoint_set"]
             names = KeypointSet(tuple(listed["names"]), tuple(listed["ours"]), listed["own"])
             return cls(**fields | {"keypoint_set": names})

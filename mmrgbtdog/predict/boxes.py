@@ -3,20 +3,20 @@
 import cv2
 import numpy as np
 
-# Finders often box one dog twice, so they must be surer of a further dog than of the first.
+# Finders often box one dog twice, so a further dog needs a higher score than the first.
 _FURTHER_DOG_SCORE = 0.8
 
 
-def distinct_dogs(
+def non_max_suppression(
     boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float, apart_score: float = _FURTHER_DOG_SCORE
 ) -> list[int]:
-    """Indices to keep, surest first. A further dog that stands clear needs `apart_score`."""
+    """NMS: the indices to keep, best first. A further dog that stands clear needs `apart_score`."""
     kept: list[int] = []
     for index in np.argsort(-scores):
         box, others = boxes_xyxy[index], boxes_xyxy[kept]
-        further_score = apart_score if (box_overlaps(box, others) < 0.02).all() else _FURTHER_DOG_SCORE
-        sure = scores[index] >= max(threshold, further_score if kept else 0)
-        if sure and not any(_same_dog(box, other) for other in others):
+        further_score = apart_score if (box_iou(box, others) < 0.02).all() else _FURTHER_DOG_SCORE
+        confident = scores[index] >= max(threshold, further_score if kept else 0)
+        if confident and not any(_same_dog(box, other) for other in others):
             kept.append(int(index))
     return kept
 
@@ -28,7 +28,7 @@ def _same_dog(one: np.ndarray, other: np.ndarray) -> bool:
     return bool(shared > 0.85 * smaller and smaller > 0.3 * larger)
 
 
-def box_overlaps(box_xyxy: np.ndarray, others_xyxy: np.ndarray) -> np.ndarray:
+def box_iou(box_xyxy: np.ndarray, others_xyxy: np.ndarray) -> np.ndarray:
     """The intersection over union of one box with each of (N, 4) others."""
     low, high = np.maximum(box_xyxy[:2], others_xyxy[:, :2]), np.minimum(box_xyxy[2:], others_xyxy[:, 2:])
     shared = (high - low).clip(min=0).prod(1)
@@ -39,11 +39,11 @@ def box_overlaps(box_xyxy: np.ndarray, others_xyxy: np.ndarray) -> np.ndarray:
 def fuse_boxes(
     boxes_xyxy: np.ndarray, scores: np.ndarray, threshold: float, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Merge overlapping boxes into their weighted mean, with the best score among them; surest first."""
+    """Merge overlapping boxes into their weighted mean, with the best score among them; best first."""
     fused: list[np.ndarray] = []
     left = scores * (boxes_xyxy[:, 2:] > boxes_xyxy[:, :2]).all(1)
     while len(fused) < limit and left.max(initial=0) >= threshold:
-        overlaps = box_overlaps(boxes_xyxy[left.argmax()], boxes_xyxy)
+        overlaps = box_iou(boxes_xyxy[left.argmax()], boxes_xyxy)
         fused.append(np.r_[np.average(boxes_xyxy, 0, (overlaps > 0.55) * left**2), left.max()])
         left = left * (overlaps <= 0.45)
     rows = np.array(fused).reshape(-1, 5)

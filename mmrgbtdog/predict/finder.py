@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog.nets.runtime import OnnxNetwork
-from mmrgbtdog.predict.boxes import close_up, distinct_dogs, fuse_boxes, shrink
+from mmrgbtdog.predict.boxes import close_up, fuse_boxes, non_max_suppression, shrink
 from mmrgbtdog.zoo import model_file
 
 # It learnt from pictures of 256 pixels, and takes a dog that is much larger than that for two.
@@ -37,13 +37,13 @@ class DogFinder:
         scores = np.minimum(scores / _SURE_PROPOSAL, 1)
         for count in range(1, len(boxes) + 1):
             # Judging only lowers a score, so a box that would go anyway is spared the work.
-            if count - 1 in distinct_dogs(boxes[:count], scores[:count], self._threshold, _APART_SCORE):
+            if count - 1 in non_max_suppression(boxes[:count], scores[:count], self._threshold, _APART_SCORE):
                 # A weak proposal needs a firm verdict: things that are no dog get middling ones.
                 firmness = 1 if scores[count - 1] == 1 else 3
                 scores[count - 1] *= self.judge(rgb, boxes[count - 1]) ** firmness
             else:
                 scores[count - 1] = 0
-        kept = distinct_dogs(boxes, scores, self._threshold, _APART_SCORE)
+        kept = non_max_suppression(boxes, scores, self._threshold, _APART_SCORE)
         return boxes[kept], scores[kept]
 
     def propose(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

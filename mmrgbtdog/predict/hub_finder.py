@@ -5,7 +5,7 @@ import torch
 from PIL import Image
 
 from mmrgbtdog.nets.pretrained import load_pretrained, normalise
-from mmrgbtdog.predict.boxes import distinct_dogs
+from mmrgbtdog.predict.boxes import non_max_suppression
 
 DETECTOR = "facebook/detr-resnet-50"
 QUICK_PIXELS = 320 * 400  # half the time, where tiny dogs do not matter
@@ -34,5 +34,5 @@ class HubFinder:
         scores = output.logits[0].softmax(-1)[:, self._detector.config.label2id["dog"]].cpu()
         boxes = box_convert(output.pred_boxes[0].cpu(), "cxcywh", "xyxy").clamp(0, 1)
         boxes *= torch.tensor([width, height, width, height])
-        kept = distinct_dogs(boxes.numpy(), scores.numpy(), self._threshold)
+        kept = non_max_suppression(boxes.numpy(), scores.numpy(), self._threshold)
         return boxes.numpy()[kept], scores.numpy()[kept]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.decoding import read_maps
+from mmrgbtdog.decoding import decode_maps
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.nets.crop import Crop
@@ -61,18 +61,18 @@ class DogNetwork:
         mirrored = None
         if recipe.mirror if mirror is None else mirror:
             mirrored = self._run(np.ascontiguousarray(pixels[:, :, ::-1]))
-        reading = read_maps(self._run(pixels), mirrored, self._mirror, recipe.sigma, size)
+        prediction = decode_maps(self._run(pixels), mirrored, self._mirror, recipe.sigma, size)
 
         keypoints, scores = np.full((len(self.mirror), 2), np.nan), np.zeros(len(self.mirror))
-        keypoints[self._slots] = crop.to_photo(reading.keypoints[0, self._trained])
-        scores[self._slots] = reading.scores[0, self._trained]
+        keypoints[self._slots] = crop.to_photo(prediction.keypoints[0, self._trained])
+        scores[self._slots] = prediction.scores[0, self._trained]
         return Dog(
             box_xyxy,
             box_score * float(scores[self._slots].mean() if len(self._slots) else 1),
             keypoints,
             scores,
             crop,
-            reading.parts[0],
+            prediction.parts[0],
             rgb.shape[:2],
             recipe.trained_silhouette,
             recipe.trained_parts,
@@ -90,9 +90,9 @@ def _open(
             raise InputError(f"{path}: ONNX files run on the CPU. For {device}, give the checkpoint.")
         network = OnnxNetwork(path, threads)
         return network, Recipe.from_metadata(network.metadata, path)
+    from mmrgbtdog.nets.crop_model import load_crop_model
     from mmrgbtdog.nets.device import choose_device
-    from mmrgbtdog.nets.reader import load_reader
 
     chosen = choose_device(device)
-    reader = load_reader(path).to(chosen)
-    return reader.read, reader.recipe
+    crop_model = load_crop_model(path).to(chosen)
+    return crop_model.predict, crop_model.recipe

@@ -28,7 +28,7 @@ from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.shard import Shard
 
-SURE_KEYPOINT = 0.3
+CONFIDENT_KEYPOINT = 0.3
 _BOX_INDEX = "box_index"
 
 
@@ -140,8 +140,8 @@ def _write_photo_results(
     for dog in dogs:
         points, scores = dog.keypoints[keypoint_set.indices], dog.keypoint_scores[keypoint_set.indices]
         in_photo = ((points >= -0.5) & (points <= (width - 0.5, height - 0.5))).all(1)
-        sure = in_photo & (scores >= SURE_KEYPOINT)
-        flags = np.isfinite(points[:, 0]).astype(int) + sure
+        confident = in_photo & (scores >= CONFIDENT_KEYPOINT)
+        flags = np.isfinite(points[:, 0]).astype(int) + confident
         entry["dogs"].append(
             dog_annotation(corner_and_size(dog.box_xyxy), points, flags, dog.silhouette)
             | {"score": round(dog.score, 4), "keypoint_scores": scores.round(4).tolist()}
@@ -150,7 +150,7 @@ def _write_photo_results(
             part_map = dog.part_map if part_map is None else np.where(part_map > 0, part_map, dog.part_map)
         if overlays:
             labels = dog.silhouette if dog.part_map is None else dog.part_map
-            overlay = draw_dog(overlay, points, sure, keypoint_set.ours, labels)
+            overlay = draw_dog(overlay, points, confident, keypoint_set.ours, labels)
     if part_map is not None:
         entry["part_map"] = part_map_name(name)
         write_part_map(out / entry["part_map"], part_map)

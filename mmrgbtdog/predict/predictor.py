@@ -15,12 +15,12 @@ from mmrgbtdog.predict.network import DogNetwork
 
 Finder = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 _NOSE = schema.KEYPOINT_INDEX["nose"]
-# Two readings are of one dog when their noses are this close, as a share of the box's side.
+# Two predictions are of one dog when their noses are this close, as a share of the box's side.
 _SAME_NOSE = 0.04
 
 
 class Predictor:
-    """`Predictor()(rgb)` lists the dogs in an (H, W, 3) uint8 RGB photo, surest first.
+    """`Predictor()(rgb)` lists the dogs in an (H, W, 3) uint8 RGB photo, most confident first.
 
     `threads` is the most that one call of an ONNX network may use.
     """
@@ -63,14 +63,14 @@ class Predictor:
             yield self.network(rgb, box, float(score))
 
     def find(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The (N, 4) boxes that are read when none are given, and their scores."""
+        """The (N, 4) boxes that are used when none are given, and their scores."""
         found = self.finder(rgb)
         return found if self.network.recipe.hub_encoder else self._tightened(rgb, *found)
 
     def _tightened(
         self, rgb: np.ndarray, boxes: np.ndarray, scores: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The small finder's boxes are rough. A first reading gives each dog's outline, and shows repeats."""
+        """The small finder's boxes are rough. A first pass gives each dog's outline, and shows repeats."""
         tight, noses = np.array(boxes), np.zeros((len(boxes), 2))
         kept: list[int] = []
         for index, box in enumerate(boxes):

@@ -12,9 +12,9 @@ from mmrgbtdog.io.video_writer import join_videos
 from mmrgbtdog.jobs.journal import protect_result
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking import passes
-from mmrgbtdog.predict.tracking.chunk_store import Pieces
+from mmrgbtdog.predict.tracking.chunk_store import VideoChunkStore
 from mmrgbtdog.predict.tracking.identities import identify
-from mmrgbtdog.predict.tracking.left_right import side_groups
+from mmrgbtdog.predict.tracking.left_right import left_right_groups
 from mmrgbtdog.predict.tracking.tracker import MAX_DOGS
 
 
@@ -81,15 +81,15 @@ def write_tracks(
         "pen": pen,
     }
     # A video that has changed since the interruption starts again.
-    pieces = Pieces(work_folder(csv_path) / f"{stamp.st_size}-{stamp.st_mtime_ns}", settings)
+    store = VideoChunkStore(work_folder(csv_path) / f"{stamp.st_size}-{stamp.st_mtime_ns}", settings)
 
-    passes.read_pass(video, predictor, pieces, pen)
-    times_s = pieces.times_s()
-    individuals = identify(pieces.stretches(), times_s, max_dogs or MAX_DOGS)
+    passes.predict_pass(video, predictor, store, pen)
+    times_s = store.times_s()
+    individuals = identify(store.tracklets(), times_s, max_dogs or MAX_DOGS)
     frames, dogs = len(times_s), max(len(individuals), 1)
-    passes.steady_pass(pieces, times_s, individuals, side_groups(network.mirror))
+    passes.postprocess_pass(store, times_s, individuals, left_right_groups(network.mirror))
     if overlay:
-        passes.overlay_pass(video, pieces, frames, keypoint_set, named=dogs > 1)
+        passes.overlay_pass(video, store, frames, keypoint_set, named=dogs > 1)
 
     for stale in (files.info, files.parts, files.overlay):
         stale.unlink(missing_ok=True)
@@ -98,14 +98,12 @@ def write_tracks(
         files.keypoints,
         keypoint_set.names,
         dogs,
-        passes.keypoint_blocks(pieces, frames, dogs, keypoint_set.indices),
+        passes.keypoint_blocks(store, frames, dogs, keypoint_set.indices),
     )
     if network.recipe.trained_silhouette:
-        write_part_masks(files.parts, frames, video.width, video.height, passes.masks(pieces, frames))
+        write_part_masks(files.parts, frames, video.width, video.height, passes.masks(store, frames))
     if overlay:
-        join_videos(
-            files.overlay, ((pieces.path(i, "mp4"), times_s[span]) for i, span in pieces.spans(frames))
-        )
+        join_videos(files.overlay, ((store.path(i, "mp4"), times_s[span]) for i, span in store.spans(frames)))
     info = {
         "description": "model-labelled by mmrgbtdog predict",
         "video": str(video.path.resolve()),
@@ -115,7 +113,7 @@ def write_tracks(
         "frames": frames,
         "dogs": len(individuals),
         "weights": network.fingerprint,
-        "damage": pieces.damage,
+        "damage": store.damage,
     }
     write_info(files.info, info)
-    return pieces.damage
+    return store.damage

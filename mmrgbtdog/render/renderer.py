@@ -14,7 +14,7 @@ from mmrgbtdog.render.fragments import NEAR_M, NO_FACE, Fragments, Rasteriser
 from mmrgbtdog.render.fur import fur_strands
 from mmrgbtdog.render.occlusion import openness
 from mmrgbtdog.render.raster import rasterise, transform
-from mmrgbtdog.render.scene import NO_DOG, Scene, Skeleton, Surface
+from mmrgbtdog.render.scene import NO_DOG, DogKeypoints, Scene, Surface
 from mmrgbtdog.render.shading import shade, soften_edges
 from mmrgbtdog.render.shadows import ShadowMap
 from mmrgbtdog.render.strands import draw_strands, grass_strands
@@ -157,7 +157,7 @@ def _look_up(
 
 
 def _label_dog(
-    skeleton: Skeleton, silhouette: np.ndarray, part_map: np.ndarray, depth_m: np.ndarray, camera: Camera
+    skeleton: DogKeypoints, silhouette: np.ndarray, part_map: np.ndarray, depth_m: np.ndarray, camera: Camera
 ) -> RenderedDog:
     keypoints, keypoints_3d_m = camera.project(skeleton.keypoints_m), camera.to_camera(skeleton.keypoints_m)
     in_frame = camera.contains(keypoints)

@@ -37,7 +37,7 @@ class Surface:
 
 
 @dataclass(frozen=True)
-class Skeleton:
+class DogKeypoints:
     """One dog's keypoints, in `schema.KEYPOINTS` order."""
 
     keypoints_m: np.ndarray  # (48, 3)
@@ -63,6 +63,6 @@ class Scene:
     light: Light
     backdrop: np.ndarray  # (H, W, 3) uint8 RGB; shadows fall on it as on the floor z = 0
     surfaces: list[Surface]
-    dogs: list[Skeleton]
+    dogs: list[DogKeypoints]
     grass_m: np.ndarray | None = None  # (N, 2, 3) root and tip of each blade
     seed: int = 0  # places the hairs

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from mmrgbtdog.metrics.bootstrap import interval
-from mmrgbtdog.report.person import Event
-from mmrgbtdog.welfare.measures import BOUT_KINDS, FLAGS, POSTURES, Measures
+from mmrgbtdog.report.person import ScoredEvent
+from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, FLAGS, Measures
 
 NOT_SCORED, NO_BOUT = "not_scored", "no_bout"
 _UNSCORED_STATES = (*FLAGS, "not_visible")
@@ -74,7 +74,7 @@ class Agreement(NamedTuple):
     bout_counts: dict[str, BoutCounts]
 
 
-def compare(measures: Measures, events: Sequence[Event]) -> Agreement:
+def compare(measures: Measures, events: Sequence[ScoredEvent]) -> Agreement:
     """Compare the time that the person watched. `events` are in order, and a later one covers an earlier.
 
     They watched what their rows cover; or, if they scored nothing but bouts and visits, the whole night.
@@ -85,7 +85,7 @@ def compare(measures: Measures, events: Sequence[Event]) -> Agreement:
     edges_s = np.union1d(ends_s, np.arange(measures.start_s, measures.end_s, _BLOCK_S))
     edges_s = edges_s[(edges_s >= measures.start_s) & (edges_s <= measures.end_s)]
     watched = _paint(edges_s, ours, ["not_recorded"]) < 0
-    if any(event.behaviour in (*POSTURES, "watched") for event in events):
+    if any(event.behaviour in (*ACTIVITIES, "watched") for event in events):
         watched &= _paint(edges_s, [(*spell[:2], "any") for spell in theirs], ["any"]) == 0
 
     def comparison(names: tuple[str, ...]) -> Comparison:
@@ -106,7 +106,7 @@ def compare(measures: Measures, events: Sequence[Event]) -> Agreement:
         return sum(bool(watched[p].any()) for p in pieces), sum(bool(shared[p].any()) for p in pieces)
 
     counts = {kind: BoutCounts(*count(theirs, ours, kind), *count(ours, theirs, kind)) for kind in BOUT_KINDS}
-    return Agreement(comparison(POSTURES), comparison((NO_BOUT, *BOUT_KINDS)), counts)
+    return Agreement(comparison(ACTIVITIES), comparison((NO_BOUT, *BOUT_KINDS)), counts)
 
 
 def _paint(edges_s: np.ndarray, spells: Sequence[_Spell], names: Sequence[str]) -> np.ndarray:

@@ -17,7 +17,7 @@ from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_writer import write_video
 from mmrgbtdog.report.data_uris import data_uri, photo_uri
 from mmrgbtdog.report.footage import Reel
-from mmrgbtdog.welfare.measures import POSTURES, Bout, Measures
+from mmrgbtdog.welfare.measures import ACTIVITIES, Bout, Measures
 
 MAX_CLIPS = 500
 ALL_CLIPS_BYTES = 9_000_000
@@ -62,7 +62,7 @@ def cut_clips(measures: Measures, footage: Sequence[Reel]) -> Clips:
                 clips.problems.add(reel.path.name)
 
     if measures.timeline:
-        spell = max(measures.timeline, key=lambda s: (s.state in POSTURES, s.end_s - s.start_s))
+        spell = max(measures.timeline, key=lambda s: (s.state in ACTIVITIES, s.end_s - s.start_s))
         middle_s = max(spell.start_s, (spell.start_s + spell.end_s) / 2 - 1)
         if still := next(frames(middle_s, middle_s + 5, _STILL_PIXELS), None):
             clips.still = still[0], photo_uri(still[1], 75)

@@ -16,7 +16,7 @@ from mmrgbtdog.report.floor import SHADES, FloorMap
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.tables import Table, mean_speed
 from mmrgbtdog.report.timeline import draw_timeline
-from mmrgbtdog.welfare.measures import POSTURES, Measures
+from mmrgbtdog.welfare.measures import ACTIVITIES, Measures
 
 
 class Scorer(NamedTuple):
@@ -54,7 +54,7 @@ def write_page(
         csv_uri=lambda table: data_uri("text/csv;charset=utf-8", csv_files[table].read_bytes()),
     )
     page = templates.get_template("report.html").stream(
-        POSTURES=POSTURES,
+        ACTIVITIES=ACTIVITIES,
         SHADES=SHADES,
         MAX_CLIPS=MAX_CLIPS,
         version=__version__,

@@ -36,7 +36,7 @@ _AT_THE_START_S = 60
 Span = tuple[float, float]
 
 
-class Event(NamedTuple):
+class ScoredEvent(NamedTuple):
     """`behaviour` is a key of `SYNONYMS`, or None for a name that we do not know."""
 
     start_s: float
@@ -79,7 +79,9 @@ class PersonScoring:
             named = ", ".join(map(repr, sorted(subjects)[:6])) or "no one by name"
             raise InputError(f"{path} scores {named}. Give one of its subjects as --scoring-subject.")
 
-    def place(self, clock: Clock, end_s: float, footage: Sequence[Reel] = ()) -> tuple[list[Event], str]:
+    def place(
+        self, clock: Clock, end_s: float, footage: Sequence[Reel] = ()
+    ) -> tuple[list[ScoredEvent], str]:
         """The events in `time_s`, and which reading of their times fits the recording."""
         fitting, faults = {}, dict[str, InputError]()
         for name, moments in self.scoring.readings.items():
@@ -96,7 +98,7 @@ class PersonScoring:
             raise InputError("\n".join(f"Read as {name} times, {fault}" for name, fault in faults.items()))
         name = self._choose(fitting, clock.start_s)
         events = [
-            Event(*span, self._behaviour(row), row.behaviour)
+            ScoredEvent(*span, self._behaviour(row), row.behaviour)
             for row, span in zip(self.scoring.rows, fitting[name], strict=True)
             if not self.subject
             or row.subject.lower() in ("", self.subject.lower())

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.footage import Reel
@@ -77,8 +78,7 @@ def _rounded(value: Any) -> Any:
 def read_summary(folder: Path) -> dict[str, Any]:
     path = folder / SUMMARY_NAME
     summary = read_json_object(path, "Finish the command that makes this folder.")
-    if summary.get("format_version") != FORMAT_VERSION:
-        raise InputError(f"{path} is not a summary of format {FORMAT_VERSION}. Upgrade mmrgbtdog.")
+    check_format(path, "a summary", summary.get("format_version"), FORMAT_VERSION)
     return summary
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from mmrgbtdog.report.agreement import NO_BOUT, Agreement, kappa
 from mmrgbtdog.report.clock import Clock
-from mmrgbtdog.report.person import Event
-from mmrgbtdog.welfare.measures import BOUT_KINDS, POSTURES, STATES, Measures
+from mmrgbtdog.report.person import ScoredEvent
+from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, STATES, Measures
 
 AGREEMENT_COLUMNS = {
     "agreement": ("comparison", "compared_s", "percent_same", "kappa", "kappa_low", "kappa_high"),
@@ -55,7 +55,7 @@ def night_tables(measures: Measures, clock: Clock) -> dict[str, Table]:
     unit = measures.unit.replace(" ", "_")
     when = ("start_s", "end_s", "duration_s", "start_time")
     timeline = [(*_when(start_s, end_s, clock), state) for start_s, end_s, state in measures.timeline]
-    unscored = sorted((row for row in timeline if row[-1] not in POSTURES), key=lambda row: -row[2])
+    unscored = sorted((row for row in timeline if row[-1] not in ACTIVITIES), key=lambda row: -row[2])
     bouts = [
         (n, b.kind, *_when(b.start_s, b.end_s, clock), b.repeats) for n, b in enumerate(measures.bouts, 1)
     ]
@@ -85,7 +85,7 @@ def _time_budget(measures: Measures) -> Table:
     for state, seconds in measures.states_s.items():
         spells_s = [float(end_s - start_s) for start_s, end_s, name in measures.timeline if name == state]
         of_recording = _percent(seconds, duration_s) if state != "not_recorded" else None
-        of_visible = _percent(seconds, visible_s) if state in POSTURES else None
+        of_visible = _percent(seconds, visible_s) if state in ACTIVITIES else None
         rows.append((state, seconds, of_recording, of_visible, len(spells_s), max(spells_s, default=None)))
     return Table(
         ("state", "duration_s", "percent_of_recording", "percent_of_visible", "spells", "longest_s"), rows
@@ -139,7 +139,7 @@ def _occupancy(measures: Measures, unit: str) -> Table:
     return Table((f"x_{unit}", f"y_{unit}", "duration_s"), np.c_[middles, seconds[seconds != 0]])
 
 
-def agreement_tables(agreement: Agreement, events: Sequence[Event]) -> dict[str, Table]:
+def agreement_tables(agreement: Agreement, events: Sequence[ScoredEvent]) -> dict[str, Table]:
     overall, behaviours, confusions = [], [], []
     for subject, comparison in ("postures", agreement.postures), ("bouts", agreement.bouts):
         total_s, same_s = comparison.scored_s.sum(), np.trace(comparison.scored_s)

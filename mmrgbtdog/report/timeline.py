@@ -6,7 +6,7 @@ import numpy as np
 
 from mmrgbtdog.report.clock import DAY_S, Clock
 from mmrgbtdog.report.tables import distance_between, seconds_between
-from mmrgbtdog.welfare.measures import POSTURES, STATES, Measures
+from mmrgbtdog.welfare.measures import ACTIVITIES, STATES, Measures
 
 COLUMNS = 480
 _MOST_TICKS = 10
@@ -30,7 +30,7 @@ def draw_timeline(measures: Measures, clock: Clock) -> Timeline:
     lanes = {}
     for state in STATES:
         shares = seconds_between(measures.timeline, state, edges_s) / np.diff(edges_s)
-        if state in POSTURES or shares.any():
+        if state in ACTIVITIES or shares.any():
             lanes[state] = _outline(np.where(shares > 1e-6, shares.clip(_LEAST_HEIGHT, 1), 0))
     # Distance is known by the second, so its columns hold whole seconds.
     step_s = np.ceil(span_s / _DISTANCE_COLUMNS)

@@ -10,10 +10,10 @@ from scipy.ndimage import gaussian_filter1d
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.retarget import retarget
-from mmrgbtdog.body.sampling import Dog, sample_dog
+from mmrgbtdog.body.sampling import SampledDog, sample_dog
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.renderer import Rendering, render
-from mmrgbtdog.render.scene import Scene, Skeleton, Surface
+from mmrgbtdog.render.scene import DogKeypoints, Scene, Surface
 from mmrgbtdog.render.visibility import keypoint_reach_m
 from mmrgbtdog.synth.photos.backdrops import Backdrops
 from mmrgbtdog.synth.photos.dogs import DogSampler, StagedDog
@@ -48,7 +48,7 @@ class _Actor:
     """A dog whose path runs along `heading`, with its middle at `place_m`."""
 
     def __init__(
-        self, looks: Dog, performance: Performance, number: int, heading: float, place_m: np.ndarray
+        self, looks: SampledDog, performance: Performance, number: int, heading: float, place_m: np.ndarray
     ) -> None:
         self._model, self._looks, self._number = load_body_model(), looks, number
         self._rest = self._model.rest_vertices(looks.shape) * np.float32(looks.scale)
@@ -73,7 +73,7 @@ class _Actor:
         same_fur = np.random.default_rng(self._number)
         body = sampler.body(same_fur, self._looks, vertices_m, posed.rotations, self._number)
         return StagedDog(
-            [body], Skeleton(posed.keypoints, keypoint_reach_m(posed.keypoints, vertices_m)), self.size_m
+            [body], DogKeypoints(posed.keypoints, keypoint_reach_m(posed.keypoints, vertices_m)), self.size_m
         )
 
 

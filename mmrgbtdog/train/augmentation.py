@@ -1,4 +1,4 @@
-"""Random faults of real footage, to train on. Pictures are (H, W, 3) uint8 in either channel order."""
+"""Augmentation with the faults of real footage. Pictures are (H, W, 3) uint8 in either channel order."""
 
 import cv2
 import numpy as np

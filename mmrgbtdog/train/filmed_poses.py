@@ -1,4 +1,4 @@
-"""What the pose model reads in filmed pens, beside the truth. From above, its errors are far from random."""
+"""What the pose model predicts in filmed pens, beside the truth. From above, its errors are systematic."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -8,20 +8,19 @@ from tqdm import trange
 
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.predict.network import DogNetwork
-from mmrgbtdog.schema import JOINTS
+from mmrgbtdog.schema import JOINTS, POSTURES
 from mmrgbtdog.synth.kennel.nights.filming import FILMED_ACTS, film_night
 from mmrgbtdog.synth.kennel.nights.floor_tracks import joints_in_view
 from mmrgbtdog.synth.kennel.nights.night import sample_looks, sample_night
 from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS
-from mmrgbtdog.welfare.track import SHAPES
 
 _FRAMES_A_PEN = {"standing": 7, "moving": 13, "sitting": 9, "lying": 22, "rearing": 9}
 _ACTS = [act for act in FILMED_ACTS if not act.startswith(("pacing", "circling", "outing"))]  # long and alike
 
 
 class FilmedPoses(NamedTuple):
-    readings: np.ndarray  # (N, 43, 3) x, y and score
-    truth: np.ndarray  # (N, 6) the numbers of a `READING`
+    predictions: np.ndarray  # (N, 43, 3) x, y and score
+    truth: np.ndarray  # (N, 6) the numbers of a `PREDICTION`
     shapes: np.ndarray  # (N,) indices of SHAPES
 
 
@@ -43,7 +42,7 @@ def _one_pen(seed: int, clips: Mapping[str, Performance], network: DogNetwork) -
         rng.permutation(np.flatnonzero(shown & (postures == posture)))[:count]
         for posture, count in _FRAMES_A_PEN.items()
     ]
-    frames, readings = np.sort(np.concatenate(picks)), []
+    frames, predictions = np.sort(np.concatenate(picks)), []
     pictures = film_night(night, sample_looks(seed), seed, bool(seed % 2), frames)
     for (_, rgb), dog in zip(pictures, night.dogs(frames), strict=True):
         outline = camera.project(dog.vertices[::20])
@@ -51,7 +50,7 @@ def _one_pen(seed: int, clips: Mapping[str, Performance], network: DogNetwork) -
         # A tracker's box lags, and shrinks slowly.
         box = np.r_[low, high] + (high - low).max() * rng.normal((-0.03, -0.03, 0.03, 0.03), 0.04)
         read = network(rgb, box, mirror=False)
-        readings.append(np.column_stack([read.keypoints, read.keypoint_scores])[: len(JOINTS)])
+        predictions.append(np.column_stack([read.keypoints, read.keypoint_scores])[: len(JOINTS)])
 
     hips_m, shoulders_m = night.joints_m(frames)[:, [0, 2]].swapaxes(0, 1)
     ground_m, torso = (hips_m + shoulders_m) / 2 * (1, 1, 0), shoulders_m - hips_m
@@ -63,5 +62,5 @@ def _one_pen(seed: int, clips: Mapping[str, Performance], network: DogNetwork) -
         night.figure.length_m * camera.fx / camera.to_camera(ground_m)[:, 2],
         camera.position_m[2] / np.linalg.norm(camera.position_m - ground_m, axis=1),
     ]
-    shapes = [SHAPES.index(posture.replace("moving", "standing")) for posture in postures[frames]]
-    return FilmedPoses(np.array(readings, np.float32), np.column_stack(truth), np.array(shapes))
+    shapes = [POSTURES.index(posture.replace("moving", "standing")) for posture in postures[frames]]
+    return FilmedPoses(np.array(predictions, np.float32), np.column_stack(truth), np.array(shapes))

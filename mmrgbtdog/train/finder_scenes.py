@@ -9,7 +9,7 @@ import numpy as np
 
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog, corners
-from mmrgbtdog.predict.boxes import box_overlaps, close_up, shrink
+from mmrgbtdog.predict.boxes import box_iou, close_up, shrink
 from mmrgbtdog.synth.photos.source import SynthPhotos
 from mmrgbtdog.train.augmentation import degrade, occlude, random_window
 
@@ -139,6 +139,6 @@ def _box_beside(rng: np.random.Generator, dogs_xyxy: np.ndarray, size: Sequence[
         extent = rng.uniform(0.25, 0.7, 2) * size
         corner = rng.uniform(0, size - extent)
         box = np.r_[corner, corner + extent]
-        if box_overlaps(box, dogs_xyxy).max() < 0.01:
+        if box_iou(box, dogs_xyxy).max() < 0.01:
             return box
     return None

@@ -1,4 +1,4 @@
-"""Trains `keypoint_net` on simulated dogs: joints with made-up faults, and those that `fast` read."""
+"""Trains `keypoint_net` on simulated dogs: joints with made-up faults, and those that `fast` predicted."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,32 +13,31 @@ from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.io.arrays import write_arrays
-from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_SETS
+from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_SETS, POSTURES
 from mmrgbtdog.synth.kennel.nights.floor_tracks import spoil
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.train.filmed_poses import FilmedPoses
-from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FORMAT_VERSION, features, sure_keypoints
-from mmrgbtdog.welfare.track import SHAPES
+from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FORMAT_VERSION, confident_keypoints, features
 
 _SCRIPTED_A_DOG = {"standing": 45, "moving": 70, "sitting": 35, "lying": 90, "rearing": 35}
 _PRIOR_A_DOG = {"stand": 12, "walk": 6, "run": 4, "sit": 20, "lie": 14, "side": 4}
-_PRIOR_SHAPES = {"sit": "sitting", "lie": "lying", "side": "lying"}
+_PRIOR_POSTURES = {"sit": "sitting", "lie": "lying", "side": "lying"}
 _SETS = np.array([np.isin(range(len(JOINTS)), s.indices) for s in KEYPOINT_SETS.values()])
 _SET_SHARES = (0.64, 0.16, 0.1, 0.1)
 _BATCH = 512
-_REARING_EXCESS = 5  # it is so much commoner in the lessons than in a night
+_REARING_EXCESS = 5  # it is so much commoner in training than in a night
 
 
 def sample_poses(
     dogs: int, clips: Mapping[str, Performance], split: str = "train"
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(N, 43, 3) joints in body lengths, the torso's middle over the origin, and (N,) indices of `SHAPES`."""
+    """(N, 43, 3) joints in body lengths, the torso's middle over the origin, and (N,) `POSTURES` indices."""
     joints, shapes = zip(
         *(pose for seed in trange(dogs, disable=None) for pose in _one_dog(seed, clips, split)), strict=True
     )
     lengths = np.array(joints, np.float32)
     lengths[..., :2] -= lengths[:, [0, 2], :2].mean(axis=1, keepdims=True)
-    return lengths, np.array([SHAPES.index(shape) for shape in shapes])
+    return lengths, np.array([POSTURES.index(shape) for shape in shapes])
 
 
 def _one_dog(seed: int, clips: Mapping[str, Performance], split: str) -> Iterator[tuple[np.ndarray, str]]:
@@ -56,11 +55,11 @@ def _one_dog(seed: int, clips: Mapping[str, Performance], split: str) -> Iterato
             sample = prior.sample(rng, posture)
             joints_m = forward_kinematics(night.figure.rest_joints, sample.pose, sample.root_rotation)[0]
             joints_m[:, 2] -= joints_m[: JOINTS.index("tail_base"), 2].min()
-            yield joints_m / night.figure.length_m, _PRIOR_SHAPES.get(posture, "standing")
+            yield joints_m / night.figure.length_m, _PRIOR_POSTURES.get(posture, "standing")
 
 
 def photograph(joints: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Each pose through its own camera: (N, 43, 2) joints, and the (N, 6) true numbers of its `READING`."""
+    """Each pose through its own camera: (N, 43, 2) joints, and the (N, 6) truth of its `PREDICTION`."""
     count = len(joints)
     torso = joints[:, 2] - joints[:, 0]
     ahead = AHEAD_LENGTHS * torso / np.linalg.norm(torso, axis=1, keepdims=True) * (1, 1, 0)
@@ -97,9 +96,12 @@ def _hide(joints_px: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 
 def _refilm(filmed: FilmedPoses, rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """As `photograph` gives, from those readings in a mirror or not, and with the camera rolled."""
-    readings, truth = filmed.readings[rows], filmed.truth[rows]
-    pixels, mirrored = sure_keypoints(readings[..., :2], readings[..., 2]), rng.random(len(rows)) < 0.5
+    """As `photograph` gives, from those predictions in a mirror or not, and with the camera rolled."""
+    predictions, truth = filmed.predictions[rows], filmed.truth[rows]
+    pixels, mirrored = (
+        confident_keypoints(predictions[..., :2], predictions[..., 2]),
+        rng.random(len(rows)) < 0.5,
+    )
     pixels[mirrored] = pixels[mirrored][:, JOINT_MIRROR]
     turn = about(2, rng.normal(0, 0.08, len(rows)))[:, :2, :2]
     turn[mirrored, 0] *= -1
@@ -142,6 +144,6 @@ def train_net(
         loss.backward()
         optimiser.step()
         schedule.step()
-    layers[-1].bias.data[SHAPES.index("rearing")] -= np.log(_REARING_EXCESS)
+    layers[-1].bias.data[POSTURES.index("rearing")] -= np.log(_REARING_EXCESS)
     matrices = [torch.vstack([layer.weight.T, layer.bias]).detach().half().numpy() for layer in layers]
     write_arrays(path, format_version=FORMAT_VERSION, **{f"layer_{i}": m for i, m in enumerate(matrices)})

@@ -10,7 +10,7 @@ from torch.distributions import Normal, kl_divergence
 from tqdm import trange
 
 from mmrgbtdog.body.motion.axes import about, rotate
-from mmrgbtdog.body.motion.performance import POSTURES, Performance, concatenate
+from mmrgbtdog.body.motion.performance import MOTION_CLASSES, Performance, concatenate
 from mmrgbtdog.body.motion.pose_variation import mirror, vary
 from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS
 from mmrgbtdog.body.pose_prior import PosePrior
@@ -55,7 +55,9 @@ def train_prior(
         schedule.step()
     with torch.no_grad():
         codes = prior.encode(torch.tensor(poses, dtype=torch.float32)).numpy()
-    mixtures = zip(*(_fit_mixture(codes[postures == posture], rng) for posture in POSTURES), strict=True)
+    mixtures = zip(
+        *(_fit_mixture(codes[postures == posture], rng) for posture in MOTION_CLASSES), strict=True
+    )
     names = ("cluster_shares", "cluster_means", "cluster_factors")
     arrays = {name: value.numpy() for name, value in prior.state_dict().items()}
     return arrays | {name: np.array(values) for name, values in zip(names, mixtures, strict=True)}

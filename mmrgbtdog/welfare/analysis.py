@@ -10,15 +10,15 @@ import numpy as np
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.welfare.bouts import clip_bouts, find_repeats, join_bouts
 from mmrgbtdog.welfare.measures import STATES, Bout, Interval, Measures, Occupancy
-from mmrgbtdog.welfare.samples import JITTER, NOT_RECORDED, Ticks, read_ticks
+from mmrgbtdog.welfare.samples import JITTER, NOT_RECORDED, Samples, sample_track
 from mmrgbtdog.welfare.settings import Settings
-from mmrgbtdog.welfare.smoothing import TICK_S
+from mmrgbtdog.welfare.smoothing import SAMPLE_S
 from mmrgbtdog.welfare.track import FRAME, Track
 
 WINDOW_S = 600
 ENOUGH_FRAMES_PER_S = 5
 _MARGIN_S = 90  # read on both sides of a window, so that its edges leave no mark
-_TICKS_PER_S = round(1 / TICK_S)
+_SAMPLES_PER_S = round(1 / SAMPLE_S)
 _CELL = 0.1
 _MAX_CELLS_OUT = 500
 
@@ -37,17 +37,21 @@ def measure(track: Track, settings: Settings | None = None) -> Measures:
     paths, travels, gaps_s = [np.zeros((0, 3))], [np.zeros((0, 2))], []
     visits: Counter[tuple[int, int]] = Counter()
     for origin_s, second, frames in _windows(track.blocks()):
-        start_s, count = origin_s + second, (WINDOW_S + 2 * _MARGIN_S) * _TICKS_PER_S
-        wide = read_ticks(frames, start_s - _MARGIN_S, count, track.body_length, settings)
+        start_s, count = origin_s + second, (WINDOW_S + 2 * _MARGIN_S) * _SAMPLES_PER_S
+        wide = sample_track(frames, start_s - _MARGIN_S, count, track.body_length, settings)
         repeats += clip_bouts(find_repeats(wide, start_s - _MARGIN_S, settings), start_s, start_s + WINDOW_S)
-        ticks = Ticks(*(values[_MARGIN_S * _TICKS_PER_S : -_MARGIN_S * _TICKS_PER_S] for values in wide))
-        edges_s = (origin_s + (second * _TICKS_PER_S + np.arange(len(ticks.state) + 1)) * TICK_S).round(3)
-        places = ticks.position * track.body_length
-        scored = np.isfinite(ticks.heading)
-        _extend_timeline(timeline, ticks.state, edges_s)
-        paths.append(_path(ticks, places, edges_s[:-1]))
-        distances = ticks.step.reshape(WINDOW_S, -1).sum(axis=1) * track.body_length
-        travel = np.stack([edges_s[:-1:_TICKS_PER_S], distances], axis=1)
+        samples = Samples(
+            *(values[_MARGIN_S * _SAMPLES_PER_S : -_MARGIN_S * _SAMPLES_PER_S] for values in wide)
+        )
+        edges_s = (origin_s + (second * _SAMPLES_PER_S + np.arange(len(samples.state) + 1)) * SAMPLE_S).round(
+            3
+        )
+        places = samples.position * track.body_length
+        scored = np.isfinite(samples.heading)
+        _extend_timeline(timeline, samples.state, edges_s)
+        paths.append(_path(samples, places, edges_s[:-1]))
+        distances = samples.step.reshape(WINDOW_S, -1).sum(axis=1) * track.body_length
+        travel = np.stack([edges_s[:-1:_SAMPLES_PER_S], distances], axis=1)
         travels.append(travel[scored.reshape(WINDOW_S, -1).any(axis=1)])
         cells = np.floor(places[scored] / _CELL).clip(-_MAX_CELLS_OUT, _MAX_CELLS_OUT).astype(int)
         visits.update(map(tuple, cells.tolist()))
@@ -106,13 +110,13 @@ def _extend_timeline(timeline: list[Interval], states: np.ndarray, edges_s: np.n
         timeline.append(interval)
 
 
-def _path(ticks: Ticks, places: np.ndarray, times_s: np.ndarray) -> np.ndarray:
+def _path(samples: Samples, places: np.ndarray, times_s: np.ndarray) -> np.ndarray:
     """Five points a second while the dog travels, and one at each change; a NaN row after each break."""
     rows = np.column_stack([times_s, places])
-    travelling = (ticks.step > 0) & (np.arange(len(rows)) % 2 == 0)
-    changes = (np.diff(ticks.state, prepend=-1) != 0) | ticks.ends_path | np.roll(ticks.ends_path, 1)
-    kept = np.flatnonzero(np.isfinite(ticks.heading) & (travelling | changes))
-    ends = np.flatnonzero(ticks.ends_path[kept])
+    travelling = (samples.step > 0) & (np.arange(len(rows)) % 2 == 0)
+    changes = (np.diff(samples.state, prepend=-1) != 0) | samples.ends_path | np.roll(samples.ends_path, 1)
+    kept = np.flatnonzero(np.isfinite(samples.heading) & (travelling | changes))
+    ends = np.flatnonzero(samples.ends_path[kept])
     return np.insert(rows[kept], ends + 1, rows[kept[ends]] * (1, np.nan, np.nan), axis=0)
 
 
@@ -122,7 +126,7 @@ def _occupancy(visits: Counter[tuple[int, int]]) -> Occupancy:
     cells = np.array(list(visits))
     low = cells.min(axis=0)
     seconds = np.zeros((cells.max(axis=0) - low + 1)[::-1])
-    seconds[tuple((cells - low).T[::-1])] = np.array(list(visits.values())) * TICK_S
+    seconds[tuple((cells - low).T[::-1])] = np.array(list(visits.values())) * SAMPLE_S
     return Occupancy(seconds, (float(low[0] * _CELL), float(low[1] * _CELL)), _CELL)
 
 

@@ -52,24 +52,24 @@ class Floor:
         return matrix @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]])
 
 
-def guess_homography(readings: np.ndarray, width: int, height: int) -> np.ndarray:
-    """To body lengths, through the level camera that best explains the size and slant of `readings`."""
-    across, down = (readings["ground_px"].astype(float) - (width / 2, height / 2)).T
+def guess_homography(predictions: np.ndarray, width: int, height: int) -> np.ndarray:
+    """To body lengths, through the level camera that best explains the size and slant of `predictions`."""
+    across, down = (predictions["ground_px"].astype(float) - (width / 2, height / 2)).T
     usual_focal = _USUAL_FOCAL_WIDTHS * max(width, height)
 
     def misfit(camera: np.ndarray) -> np.ndarray:
         focal, pitch, lengths_up = math.exp(camera[0]), camera[1], math.exp(camera[2])
         drop = focal * math.sin(pitch) + down * math.cos(pitch)
-        sizes = drop / lengths_up / readings["length_px"] - 1
-        slants = drop / np.sqrt(focal**2 + across**2 + down**2) - readings["steepness"]
+        sizes = drop / lengths_up / predictions["length_px"] - 1
+        slants = drop / np.sqrt(focal**2 + across**2 + down**2) - predictions["steepness"]
         # Frames are far from independent, so all of them weigh as a hundred would.
-        weight = min(1, 10 / math.sqrt(len(readings)))
+        weight = min(1, 10 / math.sqrt(len(predictions)))
         return np.hstack(
             [weight * np.arcsinh(np.hstack([sizes, slants]) / 0.07), math.log(focal / usual_focal) / 0.3]
         )
 
-    steepness = np.clip(np.median(readings["steepness"]), 0.05, 1)
-    lengths_up = usual_focal * steepness / np.median(readings["length_px"])
+    steepness = np.clip(np.median(predictions["steepness"]), 0.05, 1)
+    lengths_up = usual_focal * steepness / np.median(predictions["length_px"])
     fit = least_squares(misfit, (math.log(usual_focal), math.asin(steepness), math.log(lengths_up))).x
     focal, sine, cosine, lengths_up = math.exp(fit[0]), math.sin(fit[1]), math.cos(fit[1]), math.exp(fit[2])
     rays = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, focal]]) / focal

@@ -1,4 +1,4 @@
-"""A small network that reads a posture, and a place on the floor, from the joints in one picture."""
+"""A small network that predicts a posture, and a place on the floor, from the joints in one picture."""
 
 from functools import cache
 from pathlib import Path
@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.special import softmax
 
-from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays
-from mmrgbtdog.welfare.track import SHAPES
+from mmrgbtdog.io.formats import check_format
+from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.zoo import ZOO
 
 FORMAT_VERSION = 1
@@ -16,9 +16,9 @@ SHIPPED_NET = ZOO / "keypoint_postures.npz"
 FEWEST_JOINTS = 8
 AHEAD_LENGTHS = 0.25
 _LOWEST_SCORE = 0.2
-READING = np.dtype(
+PREDICTION = np.dtype(
     [
-        ("shapes", "f4", len(SHAPES)),  # probabilities
+        ("shapes", "f4", len(POSTURES)),  # probabilities
         ("ground_px", "f4", 2),  # the floor beneath the middle of the torso
         ("ahead_px", "f4", 2),  # from there to the floor `AHEAD_LENGTHS` along the torso
         ("length_px", "f4"),  # of a body laid across the picture there
@@ -27,7 +27,7 @@ READING = np.dtype(
 )
 
 
-def sure_keypoints(keypoints_px: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def confident_keypoints(keypoints_px: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """(..., 2) keypoints, with NaN for those that the tracker only guessed at."""
     return np.where(scores[..., None] < _LOWEST_SCORE, np.nan, keypoints_px)
 
@@ -46,20 +46,19 @@ def features(joints_px: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 def load_layers(path: Path = SHIPPED_NET) -> list[np.ndarray]:
     """One matrix a layer, with the bias as its last row."""
     arrays = read_arrays(path, "a posture network")
-    if arrays.pop("format_version", None) != FORMAT_VERSION:
-        raise InputError(f"{path}: not a posture network of format {FORMAT_VERSION}. Train it again.")
+    check_format(path, "a posture network", arrays.pop("format_version", None), FORMAT_VERSION)
     return [arrays[name].astype(np.float32) for name in sorted(arrays)]
 
 
-def read_joints(joints_px: np.ndarray, net: Path = SHIPPED_NET) -> np.ndarray:
-    """(N,) `READING`s of (N, 43, 2) joints; all NaN where fewer than `FEWEST_JOINTS` are given."""
+def predict_from_joints(joints_px: np.ndarray, net: Path = SHIPPED_NET) -> np.ndarray:
+    """(N,) `PREDICTION`s of (N, 43, 2) joints; all NaN where fewer than `FEWEST_JOINTS` are given."""
     values, middle, spread = features(joints_px.astype(np.float32))
     for depth, layer in enumerate(load_layers(net)):
         values = (values.clip(0) if depth else values) @ layer[:-1] + layer[-1]
     values[np.isfinite(joints_px).all(axis=2).sum(axis=1) < FEWEST_JOINTS] = np.nan
     logits, ground, ahead, log_length, steepness = np.split(values, [4, 6, 8, 9], axis=1)
-    readings = np.zeros(len(values), READING)
-    readings["shapes"] = softmax(logits, axis=1)
-    readings["ground_px"], readings["ahead_px"] = middle + spread * ground, spread * ahead
-    readings["length_px"], readings["steepness"] = (spread * np.exp(log_length))[:, 0], steepness[:, 0]
-    return readings
+    predictions = np.zeros(len(values), PREDICTION)
+    predictions["shapes"] = softmax(logits, axis=1)
+    predictions["ground_px"], predictions["ahead_px"] = middle + spread * ground, spread * ahead
+    predictions["length_px"], predictions["steepness"] = (spread * np.exp(log_length))[:, 0], steepness[:, 0]
+    return predictions

@@ -8,11 +8,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.welfare.settings import Settings
 
-POSTURES = ("standing", "moving", "sitting", "lying", "rearing")
+ACTIVITIES = (POSTURES[0], "moving", *POSTURES[1:])  # over time, moving is told from standing
 FLAGS = ("person", "second_dog")  # something else is in the pen, so nothing is scored as the dog
-STATES = (*POSTURES, *FLAGS, "not_visible", "not_recorded")
+STATES = (*ACTIVITIES, *FLAGS, "not_visible", "not_recorded")
 BOUT_KINDS = ("pacing", "circling", "spinning", "wall_bouncing")
 
 Unit = Literal["m", "body lengths"]
@@ -84,7 +85,7 @@ class Measures:
 
     @property
     def postures_s(self) -> dict[str, float]:
-        return {state: seconds for state, seconds in self.states_s.items() if state in POSTURES}
+        return {state: seconds for state, seconds in self.states_s.items() if state in ACTIVITIES}
 
     @property
     def duration_s(self) -> float:

@@ -5,29 +5,29 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d, maximum_filter1d
 
-from mmrgbtdog.welfare.measures import POSTURES, STATES
+from mmrgbtdog.welfare.measures import ACTIVITIES, STATES
 from mmrgbtdog.welfare.settings import Settings
-from mmrgbtdog.welfare.smoothing import TICK_S, cheapest_states, resample, smooth_path, unwrap_heading
+from mmrgbtdog.welfare.smoothing import SAMPLE_S, cheapest_states, resample, smooth_path, unwrap_heading
 
-STANDING, MOVING, SITTING, LYING, REARING = range(len(POSTURES))
+STANDING, MOVING, SITTING, LYING, REARING = range(len(ACTIVITIES))
 NOT_VISIBLE, NOT_RECORDED = STATES.index("not_visible"), STATES.index("not_recorded")
 _HALF_TORSO_LENGTHS = 0.25
-_EDGE_SHARE, _EDGE_TICKS = 0.4, 7
-_LEG_TICKS, _LEG_LENGTHS = 6, 0.12
+_EDGE_SHARE, _EDGE_SAMPLES = 0.4, 7
+_LEG_SAMPLES, _LEG_LENGTHS = 6, 0.12
 _ROUNDING_S = 0.002  # of stored times
 _LONE_FRAME_S = 0.1
 JITTER = 1.1  # a camera set to one frame a second is often a little late
 _SLOWEST_STEP_S, _LOST_FRAMES = 10, 5
 
 
-class Ticks(NamedTuple):
+class Samples(NamedTuple):
     """Lengths are body lengths. Where the dog is not scored, `position` and `heading` are NaN."""
 
     state: np.ndarray  # indices of STATES
     position: np.ndarray  # (N, 2)
     heading: np.ndarray  # radians
     rearing: np.ndarray  # its probability, not smoothed
-    step: np.ndarray  # the distance travelled by the next tick
+    step: np.ndarray  # the distance travelled by the next sample
     ends_path: np.ndarray
 
 
@@ -36,9 +36,11 @@ def runs(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
-def read_ticks(frames: np.ndarray, start_s: float, count: int, length: float, settings: Settings) -> Ticks:
-    """`count` ticks from `start_s`. `length` is the dog's body length in the frames' unit."""
-    times_s, tick_s = frames["time_s"], start_s + TICK_S * np.arange(count) + _ROUNDING_S
+def sample_track(
+    frames: np.ndarray, start_s: float, count: int, length: float, settings: Settings
+) -> Samples:
+    """`count` samples from `start_s`. `length` is the dog's body length in the frames' unit."""
+    times_s, sample_s = frames["time_s"], start_s + SAMPLE_S * np.arange(count) + _ROUNDING_S
     gaps_s = np.diff(times_s)
     usual_s = np.median(gaps_s) if len(gaps_s) else _LONE_FRAME_S
     usual_s = usual_s if usual_s <= JITTER * _SLOWEST_STEP_S else settings.longest_gap_s
@@ -46,12 +48,12 @@ def read_ticks(frames: np.ndarray, start_s: float, count: int, length: float, se
     longest_s = max(JITTER * settings.longest_gap_s, _LOST_FRAMES * usual_s)
     holds_s = np.append(np.where(gaps_s <= longest_s + _ROUNDING_S, gaps_s, usual_s), usual_s)
     # A frame stands for the time until the next one.
-    firsts, stops = np.searchsorted(tick_s, times_s), np.searchsorted(tick_s, times_s + holds_s)
-    latest = (np.searchsorted(times_s, tick_s, "right") - 1).clip(0)
+    firsts, stops = np.searchsorted(sample_s, times_s), np.searchsorted(sample_s, times_s + holds_s)
+    latest = (np.searchsorted(times_s, sample_s, "right") - 1).clip(0)
     recorded = (firsts[latest] <= np.arange(count)) & (np.arange(count) < stops[latest])
     flags = _steady_flags(frames, settings)
-    state = np.where(flags > 0, len(POSTURES) - 1 + flags, NOT_VISIBLE)[latest]
-    ticks = Ticks(
+    state = np.where(flags > 0, len(ACTIVITIES) - 1 + flags, NOT_VISIBLE)[latest]
+    samples = Samples(
         np.where(recorded, state, NOT_RECORDED),
         np.full((count, 2), np.nan),
         np.full(count, np.nan),
@@ -59,15 +61,15 @@ def read_ticks(frames: np.ndarray, start_s: float, count: int, length: float, se
         np.zeros(count),
         np.zeros(count, bool),
     )
-    for rows in _sightings(frames, flags, length, settings):
+    for rows in _visible_runs(frames, flags, length, settings):
         first, stop = firsts[rows[0]], stops[rows[-1]]
         if first < stop:
-            at = (times_s[rows] - start_s) / TICK_S - first
+            at = (times_s[rows] - start_s) / SAMPLE_S - first
             for whole, part in zip(
-                ticks, _follow(frames[rows], at, stop - first, length, settings), strict=True
+                samples, _follow(frames[rows], at, stop - first, length, settings), strict=True
             ):
                 whole[first:stop] = part
-    return ticks
+    return samples
 
 
 def _steady_flags(frames: np.ndarray, settings: Settings) -> np.ndarray:
@@ -80,7 +82,9 @@ def _steady_flags(frames: np.ndarray, settings: Settings) -> np.ndarray:
     return flags
 
 
-def _sightings(frames: np.ndarray, flags: np.ndarray, length: float, settings: Settings) -> list[np.ndarray]:
+def _visible_runs(
+    frames: np.ndarray, flags: np.ndarray, length: float, settings: Settings
+) -> list[np.ndarray]:
     """The frames of each spell in which the dog is followed without a break."""
     known = np.isfinite(np.hstack([frames["position"], frames["facing"], frames["shapes"]])).all(axis=1)
     seen = np.flatnonzero(known & (flags == 0))
@@ -89,45 +93,47 @@ def _sightings(frames: np.ndarray, flags: np.ndarray, length: float, settings: S
     return np.split(seen, np.flatnonzero(parted | lost) + 1) if len(seen) else []
 
 
-def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, settings: Settings) -> Ticks:
-    """`at` is each frame's time, in ticks from the first of `count`."""
-    lead = max(0, -int(np.floor(at[0] + _ROUNDING_S / TICK_S)))
+def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, settings: Settings) -> Samples:
+    """`at` is each frame's time, in samples from the first of `count`."""
+    lead = max(0, -int(np.floor(at[0] + _ROUNDING_S / SAMPLE_S)))
     path = smooth_path((at + lead).clip(0), frames["position"] / length, count + lead + 1)[lead:]
     # Nothing is known of where the dog went after the last frame.
     position = path[np.minimum(np.arange(count + 1), max(round(at[-1]), 0))]
     heading = unwrap_heading(frames["time_s"], frames["facing"])
-    heading = gaussian_filter1d(resample(at, heading[:, None], count)[:, 0], 0.15 / TICK_S, mode="nearest")
+    heading = gaussian_filter1d(resample(at, heading[:, None], count)[:, 0], 0.15 / SAMPLE_S, mode="nearest")
     step = np.linalg.norm(np.diff(position, axis=0), axis=1)
-    shapes = resample(at, frames["shapes"], count)
-    state = _postures(_afoot_while_travelling(shapes, position), step, heading, settings)
+    probabilities = resample(at, frames["shapes"], count)
+    state = _postures(_afoot_while_travelling(probabilities, position), step, heading, settings)
     travels = np.isin(state, (MOVING, REARING))
-    rearing = shapes[:, 3] * (state != LYING)
-    return Ticks(state, position[:-1], heading, rearing, step * travels, np.arange(count) == count - 1)
+    rearing = probabilities[:, 3] * (state != LYING)
+    return Samples(state, position[:-1], heading, rearing, step * travels, np.arange(count) == count - 1)
 
 
-def _afoot_while_travelling(shapes: np.ndarray, position: np.ndarray) -> np.ndarray:
+def _afoot_while_travelling(probabilities: np.ndarray, position: np.ndarray) -> np.ndarray:
     """A dog that is crossing the pen is not sitting or lying, however it looks from above."""
-    now = np.arange(len(shapes))
+    now = np.arange(len(probabilities))
     # Both before and after, or a detector's one slip from place to place would count.
     legs = [
-        np.linalg.norm(position[(now + way * _LEG_TICKS).clip(0, len(now))] - position[now], axis=1)
+        np.linalg.norm(position[(now + way * _LEG_SAMPLES).clip(0, len(now))] - position[now], axis=1)
         for way in (-1, 1)
     ]
     share = (np.minimum(*legs) / _LEG_LENGTHS - 1).clip(0, 1)[:, None]
-    return shapes + share * shapes[:, 1:3] @ [[1, -1, 0, 0], [1, 0, -1, 0]]
+    return probabilities + share * probabilities[:, 1:3] @ [[1, -1, 0, 0], [1, 0, -1, 0]]
 
 
-def _postures(shapes: np.ndarray, step: np.ndarray, heading: np.ndarray, settings: Settings) -> np.ndarray:
+def _postures(
+    probabilities: np.ndarray, step: np.ndarray, heading: np.ndarray, settings: Settings
+) -> np.ndarray:
     """The likeliest postures that seldom change. Turning on the spot is moving."""
     swing = _HALF_TORSO_LENGTHS * np.diff(heading, append=heading[-1])
-    speed = np.hypot(step, swing) / TICK_S
+    speed = np.hypot(step, swing) / SAMPLE_S
     # Smoothing spreads a quick start back in time, so beside one the bar is higher.
-    bar = np.maximum(settings.moving_lengths_per_s, _EDGE_SHARE * maximum_filter1d(speed, _EDGE_TICKS))
+    bar = np.maximum(settings.moving_lengths_per_s, _EDGE_SHARE * maximum_filter1d(speed, _EDGE_SAMPLES))
     moving = (speed / bar - 0.5).clip(0, 1)
     # Doubt between standing and moving must not count against being on its feet.
     splits = np.stack([1 - moving, moving], axis=1) / np.maximum(moving, 1 - moving)[:, None]
-    likelihood = np.hstack([shapes[:, :1] * splits, shapes[:, 1:]])
-    changes = (1 - np.eye(len(POSTURES))) * settings.shortest_posture_s / TICK_S / 2
+    likelihood = np.hstack([probabilities[:, :1] * splits, probabilities[:, 1:]])
+    changes = (1 - np.eye(len(ACTIVITIES))) * settings.shortest_posture_s / SAMPLE_S / 2
     # A jump is brief, but starts and ends on the feet.
     changes[REARING] = changes[:, REARING] = changes[REARING] * (1 / 3, 1 / 3, 1, 2, 0)
     state = cheapest_states(-likelihood, np.tile(changes, (len(step), 1, 1)))

@@ -7,7 +7,7 @@ from scipy.ndimage import median_filter
 
 from mmrgbtdog.predict.tracking import viterbi
 
-TICK_S = 0.1
+SAMPLE_S = 0.1
 _CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
 _OUTLIER_LENGTHS = 0.08
 _NOISE_FRAMES, _NOISE_LENGTHS = 15, 0.015
@@ -16,7 +16,7 @@ cheapest_states = numba.njit(cache=True)(viterbi.cheapest_states)  # a night has
 
 
 def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
-    """(count, 2) at ticks 0, 1, 2... from (N, 2) `positions` in body lengths at fractional ticks `at`.
+    """(count, 2) at samples 0, 1, 2... from (N, 2) `positions` in body lengths at fractional samples `at`.
 
     A Whittaker smoother whose cutoff is the same at any frame rate, but lower where the frames are noisy, as
     a video's are. It is reweighted to ignore wild frames.
@@ -27,7 +27,7 @@ def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray
     low_share = 1 - high_share
     stiffness = np.zeros((4, size))
     # A trace of first differences holds a run of one or two frames still.
-    for stencil, weight in ((1, -3, 3, -1), (2 * np.pi * _CUTOFF_HZ * TICK_S) ** -6), ((1, -1), 1e-3):
+    for stencil, weight in ((1, -3, 3, -1), (2 * np.pi * _CUTOFF_HZ * SAMPLE_S) ** -6), ((1, -1), 1e-3):
         for i, j in zip(*np.triu_indices(len(stencil)), strict=True):
             stiffness[j - i, i : size - len(stencil) + 1 + i] += weight * stencil[i] * stencil[j]
 
@@ -59,7 +59,7 @@ def _excess_noise(positions: np.ndarray, spans: np.ndarray) -> np.ndarray:
 
 
 def resample(at: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    """(count, C) from (N, C): frames that share a tick are averaged, and empty ticks interpolated."""
+    """(count, C) from (N, C): frames that share a sample are averaged, and empty samples interpolated."""
     _, group, sizes = np.unique(at.round(), return_inverse=True, return_counts=True)
     middles = np.bincount(group, at) / sizes
     columns = [np.interp(np.arange(count), middles, np.bincount(group, c) / sizes) for c in values.T]

@@ -10,19 +10,20 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.formats import check_format
+from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.welfare.measures import Unit
 
 TRACK_NAME = "track.npz"
 FORMAT_VERSION = 1
 MAX_BLOCK_FRAMES = 20_000
 
-SHAPES = ("standing", "sitting", "lying", "rearing")  # the postures that one frame can show
 FRAME = np.dtype(
     [
         ("time_s", "<f8"),
         ("position", "<f4", 2),  # the floor beneath the middle of the torso; NaN with no dog
         ("facing", "<f4", 2),  # the torso's direction seen from above, shorter than 1 when it is upright
-        ("shapes", "<f4", len(SHAPES)),  # probabilities
+        ("shapes", "<f4", len(POSTURES)),  # probabilities
         ("flag", "u1"),  # 0, or 1 plus an index of `measures.FLAGS`
         ("cut", "?"),  # a new recording or floor frame starts, so no path leads here
     ]
@@ -73,9 +74,7 @@ def write_track(path: Path, track: Track) -> None:
 def read_track(path: Path) -> Track:
     """Open a stored track. Its frames are read a block at a time, when they are asked for."""
     with _opened(path) as arrays:
-        version = int(arrays["format_version"])
-        if version != FORMAT_VERSION:
-            raise InputError(f"{path}: track format {version}, not {FORMAT_VERSION}. Upgrade mmrgbtdog.")
+        check_format(path, "a track", arrays["format_version"], FORMAT_VERSION)
         unit: Unit = "m" if arrays["unit"] == "m" else "body lengths"
         body_length, clock_s = float(arrays["body_length"]), float(arrays["clock_s"])
         cautions = tuple(arrays["cautions"].tolist())

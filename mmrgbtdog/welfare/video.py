@@ -12,7 +12,13 @@ from mmrgbtdog.io.labels.names import match_names
 from mmrgbtdog.io.video_tracks import Tracks, iter_tracks
 from mmrgbtdog.schema import JOINTS
 from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
-from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FEWEST_JOINTS, READING, read_joints, sure_keypoints
+from mmrgbtdog.welfare.keypoint_net import (
+    AHEAD_LENGTHS,
+    FEWEST_JOINTS,
+    PREDICTION,
+    confident_keypoints,
+    predict_from_joints,
+)
 from mmrgbtdog.welfare.measures import FLAGS
 from mmrgbtdog.welfare.track import FRAME, Track, empty_frames, read_track, write_track
 
@@ -20,7 +26,7 @@ _SAMPLES_A_BLOCK = 100
 _SHALLOW, _STEEP = 0.26, 0.82  # the sines of 15 and 55 degrees
 # A dog that does not stir for so long is likelier to be lying. The odds are for each of SHAPES.
 _FROZEN_S, _FROZEN_ODDS = 8, (0.03, 0.1, 1, 0.003)
-_SPOOLED = np.dtype([("frame", FRAME), ("reading", READING)])
+_SPOOLED = np.dtype([("frame", FRAME), ("prediction", PREDICTION)])
 
 
 def store_video_track(
@@ -34,12 +40,14 @@ def store_video_track(
 
     Lengths are metres with a `floor`, and body lengths without.
     """
-    # The floor is known only when every frame has been read, so the readings wait on disk.
+    # The floor is known only when every frame has been read, so the predictions wait on disk.
     with TemporaryFile() as spool:
-        kept, size = [np.zeros(0, READING)], (0, 0)
+        kept, size = [np.zeros(0, PREDICTION)], (0, 0)
         for rows, size in _read_videos(videos):  # noqa: B007
             spool.write(rows.tobytes())
-            seen = rows["reading"][np.isfinite(rows["reading"]["length_px"]) & (rows["frame"]["flag"] == 0)]
+            seen = rows["prediction"][
+                np.isfinite(rows["prediction"]["length_px"]) & (rows["frame"]["flag"] == 0)
+            ]
             kept.append(seen[:: len(rows) // _SAMPLES_A_BLOCK + 1].copy())
         sample = np.concatenate(kept)
         homography, body_length = _calibrate(sample, size, floor)
@@ -87,11 +95,11 @@ def _joint_names(csv_path: Path, names: Sequence[str]) -> dict[int, int]:
 def _read_block(block: Tracks, joints: dict[int, int], start_s: float) -> np.ndarray:
     present = np.isfinite(block.keypoints).any(axis=(2, 3))
     dog = np.arange(len(present)), present.argmax(axis=1)
-    keypoints = sure_keypoints(block.keypoints[dog], block.scores[dog])
+    keypoints = confident_keypoints(block.keypoints[dog], block.scores[dog])
     joints_px = np.full((len(present), len(JOINTS), 2), np.nan, np.float32)
     joints_px[:, list(joints.values())] = keypoints[:, list(joints)]
     rows = np.zeros(len(present), _SPOOLED)
-    rows["frame"], rows["reading"] = empty_frames(block.times_s + start_s), read_joints(joints_px)
+    rows["frame"], rows["prediction"] = empty_frames(block.times_s + start_s), predict_from_joints(joints_px)
     rows["frame"]["flag"] = (present.sum(axis=1) > 1) * (1 + FLAGS.index("second_dog"))
     rows["frame"]["cut"][0] = block.first_frame == 0
     return rows
@@ -112,19 +120,22 @@ def _calibrate(sample: np.ndarray, size: tuple[int, int], floor: Floor | None) -
 
 
 def _on_floor(rows: np.ndarray, homography: np.ndarray, body_length: float) -> np.ndarray:
-    frames, readings = rows["frame"].copy(), rows["reading"]
-    frames["position"], frames["shapes"] = to_floor(homography, readings["ground_px"]), readings["shapes"]
-    ahead = to_floor(homography, readings["ground_px"] + readings["ahead_px"]) - frames["position"]
+    frames, predictions = rows["frame"].copy(), rows["prediction"]
+    frames["position"], frames["shapes"] = (
+        to_floor(homography, predictions["ground_px"]),
+        predictions["shapes"],
+    )
+    ahead = to_floor(homography, predictions["ground_px"] + predictions["ahead_px"]) - frames["position"]
     frames["facing"] = ahead / (AHEAD_LENGTHS * body_length)
-    frames["shapes"][_frozen(frames["time_s"], readings)] *= _FROZEN_ODDS
+    frames["shapes"][_frozen(frames["time_s"], predictions)] *= _FROZEN_ODDS
     frames["shapes"] /= frames["shapes"].sum(axis=1, keepdims=True)
     return frames
 
 
-def _frozen(times_s: np.ndarray, readings: np.ndarray) -> np.ndarray:
-    """Whether the reading has hardly changed for a while round each frame, as when the picture has not."""
-    steps_px = np.linalg.norm(np.diff(readings["ground_px"], axis=0, prepend=np.nan), axis=1)
-    same = np.r_[0, np.cumsum(steps_px < 1e-4 * readings["length_px"])]
+def _frozen(times_s: np.ndarray, predictions: np.ndarray) -> np.ndarray:
+    """Whether the prediction has hardly changed for a while round each frame, as when the picture has not."""
+    steps_px = np.linalg.norm(np.diff(predictions["ground_px"], axis=0, prepend=np.nan), axis=1)
+    same = np.r_[0, np.cumsum(steps_px < 1e-4 * predictions["length_px"])]
     first, stop = np.searchsorted(times_s, [times_s - _FROZEN_S / 2, times_s + _FROZEN_S / 2])
     return same[stop] - same[first] > 0.7 * (stop - first)
 

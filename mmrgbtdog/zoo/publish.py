@@ -14,7 +14,7 @@ from mmrgbtdog.export import export_checkpoint
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.checkpoints import read_checkpoint
 from mmrgbtdog.jobs.digest import digest
-from mmrgbtdog.nets.reader import NeedsMMPose, load_reader
+from mmrgbtdog.nets.crop_model import NeedsMMPose, load_crop_model
 from mmrgbtdog.nets.recipe import CARD_KEY
 from mmrgbtdog.zoo import HASH_DIGITS, ZOO, name_of
 from mmrgbtdog.zoo.metafiles import read_figures, record_weights
@@ -97,10 +97,10 @@ def _twin(slim: Path) -> Path | None:
     if "backbone" not in read_checkpoint(slim)["meta"].get(CARD_KEY, {}).get("model", {}):
         return None
     try:
-        reader = load_reader(slim)
+        crop_model = load_crop_model(slim)
     except NeedsMMPose:
         return None
-    if reader.recipe.hub_encoder:
+    if crop_model.recipe.hub_encoder:
         return None
     export_checkpoint(slim, slim.with_suffix(".onnx"))
     return slim.with_suffix(".onnx")

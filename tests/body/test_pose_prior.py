@@ -120,7 +120,7 @@ def test_another_kind_of_file_is_refused(tmp_path):
     np.savez(tmp_path / "pickled.npz", format=np.array([{}], object))
     (tmp_path / "text.npz").write_text("weights")
     for path in tmp_path.iterdir():
-        with pytest.raises(InputError, match=r"not in the format|not a pose prior"):
+        with pytest.raises(InputError, match=r"newer|not a pose prior"):
             read_prior(path)
 
 

@@ -9,7 +9,7 @@ from toy_night import toy_measures
 from toy_pen import LENS, STANDING, place, render
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.depth.scene.detections import DogFinder, WorkingFrame
+from mmrgbtdog.depth.scene.detections import DogSegmenter, WorkingFrame
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_camera
@@ -46,7 +46,7 @@ def test_a_black_coat_that_returns_no_depth_is_still_the_dog():
     columns = np.flatnonzero(dog.any(axis=0))
     black = dog & (np.abs(np.arange(320) - columns.mean()) < len(columns) / 5)
     frames = [render(None, seed=seed)[0] for seed in range(1, 5)] + [np.where(black, 0, depth_m)]
-    *_, seen = DogFinder(LENS).find([WorkingFrame(n, n / 10, frame) for n, frame in enumerate(frames)])
+    *_, seen = DogSegmenter(LENS).find([WorkingFrame(n, n / 10, frame) for n, frame in enumerate(frames)])
     assert black.sum() > 0.4 * dog.sum()
     assert black[tuple(seen.blob.pixels.T[::-1])].sum() > 0.85 * black.sum()
 

@@ -11,13 +11,13 @@ from toy_pen import LENS, write_walk
 from mmrgbtdog.depth.checkpoint import load_detector, model_path
 from mmrgbtdog.depth.models import load_model
 from mmrgbtdog.depth.night import analyse_night
-from mmrgbtdog.depth.observation import POSTURES
-from mmrgbtdog.depth.scene.detections import WorkingFrame, furnish
+from mmrgbtdog.depth.scene.detections import WorkingFrame, update_background
 from mmrgbtdog.depth.scores.comparison import compare, error_ratio
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.evaluate.kennel.scoring import Scores
+from mmrgbtdog.evaluate.kennel.scoring import PartScores
 from mmrgbtdog.io.segments import read_segments
 from mmrgbtdog.metrics.pcp import part_hits, pcp
+from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 
 
@@ -31,13 +31,13 @@ def night():
     return sample_night(3, split="validation", fps=5, mount="corner", breed="spitz")
 
 
-def watch(best, night):
+def start(best, night):
     full = night.pen.camera
-    return best.watch(replace(LENS, fx=full.fx / 2, fy=full.fy / 2), {})
+    return best.start(replace(LENS, fx=full.fx / 2, fy=full.fy / 2), {})
 
 
 def film(night, chosen, count):
-    """`count` frames from the middle of those chosen: what a watcher takes, and the truth."""
+    """`count` frames from the middle of those chosen: what an estimator takes, and the truth."""
     numbers = np.flatnonzero(chosen)
     numbers = numbers[len(numbers) // 3 :][:count]
     frames = list(night.frames(numbers))
@@ -46,7 +46,7 @@ def film(night, chosen, count):
 
 
 def test_visitors_are_flagged_and_an_empty_pen_has_no_dog(best, night):
-    truth, watcher = night.truth, watch(best, night)
+    truth, estimator = night.truth, start(best, night)
     alone = truth["visitor"] == ""
     for chosen, status in [
         (alone & (truth["activity"] == "pacing"), "dog"),
@@ -54,8 +54,8 @@ def test_visitors_are_flagged_and_an_empty_pen_has_no_dog(best, night):
         ((truth["visitor"] == "person") & truth["away"], "person"),
         (alone & truth["away"], "not_visible"),
     ]:
-        stretch, frames = film(night, chosen, 11)
-        seen = watcher.observe(stretch)
+        chunk, frames = film(night, chosen, 11)
+        seen = estimator.observe(chunk)
         assert sum(one.status == status for one in seen) >= 9, status
         if status == "dog":
             true = np.array([frame.segments / 2 for frame in frames])
@@ -69,28 +69,28 @@ def test_visitors_are_flagged_and_an_empty_pen_has_no_dog(best, night):
             assert not any(one.blob for one in seen)
 
 
-def test_a_dog_asleep_from_the_start_never_becomes_furniture(best, night):
+def test_a_dog_asleep_from_the_start_never_becomes_background(best, night):
     """This one lies on its bed, against the kerb of the bars."""
-    stretch, _ = film(night, (night.truth["pose"] == "curl") & ~night.truth["covered"], 5)
-    watcher = watch(best, night)
+    chunk, _ = film(night, (night.truth["pose"] == "curl") & ~night.truth["covered"], 5)
+    estimator = start(best, night)
     for hour in range(8):
-        seen = watcher.observe([frame._replace(time_s=frame.time_s + 3600 * hour) for frame in stretch])
-        assert [POSTURES[one.postures.argmax()] for one in seen if one.blob] == ["lie"] * 5
+        seen = estimator.observe([frame._replace(time_s=frame.time_s + 3600 * hour) for frame in chunk])
+        assert [POSTURES[one.postures.argmax()] for one in seen if one.blob] == ["lying"] * 5
 
 
-def test_a_dog_that_was_taken_for_furniture_is_found_again(best, night):
-    stretch, _ = film(night, night.truth["pose"] == "sit", 3)
-    watcher = watch(best, night)
-    watcher.observe(stretch)
-    samples_m = np.array([frame.depth_m for frame in stretch])
-    watcher.pen = furnish(watcher.pen, samples_m, np.zeros(samples_m.shape, bool))
-    assert all(one.blob for one in watcher.observe(stretch))
+def test_a_dog_that_was_taken_for_background_is_found_again(best, night):
+    chunk, _ = film(night, night.truth["pose"] == "sit", 3)
+    estimator = start(best, night)
+    estimator.observe(chunk)
+    samples_m = np.array([frame.depth_m for frame in chunk])
+    estimator.pen = update_background(estimator.pen, samples_m, np.zeros(samples_m.shape, bool))
+    assert all(one.blob for one in estimator.observe(chunk))
 
 
 def test_real_rooms_have_no_dog_and_no_visitor(best, shared_data):
     for path in sorted(shared_data.glob("depth-room-pcl/*.png")):
         depth_m = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[::2, ::2] * np.float32(0.001)
-        [seen] = best.watch(LENS, {}).observe([WorkingFrame(0, 0.0, depth_m * (depth_m < 6))])
+        [seen] = best.start(LENS, {}).observe([WorkingFrame(0, 0.0, depth_m * (depth_m < 6))])
         assert seen.status == "not_visible"
 
 
@@ -108,13 +108,13 @@ def test_results_have_metres_and_are_scored_beside_the_ssvm(tmp_path):
 
 def test_the_error_ratio_counts_wrong_parts_alone():
     own, rival = np.tile([1, 0, 1, np.nan], (6, 1)), np.tile([0, 0, 1, np.nan], (6, 1))
-    assert error_ratio(*(Scores(hits, np.arange(6), []) for hits in (own, rival))) == (0.5, 0.5, 0.5)
+    assert error_ratio(*(PartScores(hits, np.arange(6), []) for hits in (own, rival))) == (0.5, 0.5, 0.5)
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"kennel_best_format": "2"}, "format 2"),
+        ({"kennel_best_format": "99"}, "format 99"),
         ({"kennel_best_rankers": "{}"}, "SSVMs are damaged"),
         ({"kennel_best_rankers": '{"ranker.tip.mean": [[1]]}'}, "SSVMs are damaged"),
         ({"kennel_best_format": None}, "not a kennel model"),

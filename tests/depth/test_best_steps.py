@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from toy_pen import CAMERA, LENS, LYING, STANDING, place, render
 
 from mmrgbtdog.depth.best import grid
-from mmrgbtdog.depth.best.candidate_blobs import find_things
+from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
 from mmrgbtdog.depth.best.clouds import Cloud, Example, read_examples, write_examples
 from mmrgbtdog.depth.best.fringe import find_fringe
 from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
-from mmrgbtdog.depth.best.hourglass import read_clouds
-from mmrgbtdog.depth.best.instances import Thing, sort_out, steady_flags
+from mmrgbtdog.depth.best.hourglass import predict_clouds
+from mmrgbtdog.depth.best.instances import CandidateBlob, assign_instances, steady_flags
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound
 from mmrgbtdog.depth.scene.detections import learn_pen
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
-from mmrgbtdog.train.kennel.augmentation import make_lesson
+from mmrgbtdog.train.kennel.augmentation import make_sample
 
 ANGLES, PLACES = st.floats(-3.1, 3.1), st.floats(-2, 2)
 QUICK = settings(max_examples=25, deadline=None, derandomize=True)
@@ -74,15 +74,15 @@ def test_a_narrowed_view_ends_at_the_point(edge, kept):
     assert in_view(CAMERA.unproject([pixel + kept, pixel - kept], 3.0), view).tolist() == [True, False]
 
 
-def test_a_lessons_left_legs_are_on_the_left_even_in_a_mirror():
+def test_a_training_samples_left_legs_are_on_the_left_even_in_a_mirror():
     rng, dog = np.random.default_rng(0), stick_dog(place(STANDING, 0.3, 1, 2.0))
-    lessons = [make_lesson(dog, None, rng) for _ in range(60)]
-    for lesson in lessons:
-        assert np.cos(grid.skeleton_heading(lesson["ends"]) - lesson["heading"]) > 0.95
-        turned = place(lesson["ends"], 0, 0, -lesson["heading"])
+    samples = [make_sample(dog, None, rng) for _ in range(60)]
+    for sample in samples:
+        assert np.cos(grid.skeleton_heading(sample["ends"]) - sample["heading"]) > 0.95
+        turned = place(sample["ends"], 0, 0, -sample["heading"])
         assert (turned[[3, 5], 0, 1] > turned[[4, 6], 0, 1]).all()
-    assert {tuple(lesson["seen"][3:5]) for lesson in lessons} >= {(0, 1), (1, 0)}
-    assert grid.KINDS[make_lesson(dog, dog, rng)["kind"]] == "two dogs"
+    assert {tuple(sample["seen"][3:5]) for sample in samples} >= {(0, 1), (1, 0)}
+    assert grid.KINDS[make_sample(dog, dog, rng)["kind"]] == "two dogs"
 
 
 @pytest.mark.parametrize("size", [0.9, -0.9])
@@ -91,11 +91,13 @@ def test_maps_are_read_as_the_heavier_mode_with_sides_put_right(size):
     local = STANDING.reshape(14, 3) / 0.9
     votes, logits = np.zeros((1, 14, 3, cells), np.float32), np.full((1, 14, cells), -30, np.float32)
     votes[..., :2], votes[..., 2], logits[..., :3] = local[..., None], local + 0.5, (0, 0, -1)
-    facts = (np.zeros((1, count), np.float32) for count in (4, 4, 7, grid.HEADING_BINS, 2, 1))
-    outputs = [logits, votes, np.zeros((1, 7, cells), np.float32), *facts]
-    readings = read_clouds(lambda _: outputs, [stick_dog(STANDING).cloud], np.array([[1, 2, 0.5, size]]))
-    assert readings.skeletons_m[0] == pytest.approx(place(STANDING, 1, 2, 0.5), abs=1e-4)
-    assert readings.masses[0, 0, 0] == pytest.approx([0.845, 0.155], abs=0.01)
+    heads = (np.zeros((1, count), np.float32) for count in (4, 4, 7, grid.HEADING_BINS, 2, 1))
+    outputs = [logits, votes, np.zeros((1, 7, cells), np.float32), *heads]
+    predictions = predict_clouds(
+        lambda _: outputs, [stick_dog(STANDING).cloud], np.array([[1, 2, 0.5, size]])
+    )
+    assert predictions.skeletons_m[0] == pytest.approx(place(STANDING, 1, 2, 0.5), abs=1e-4)
+    assert predictions.masses[0, 0, 0] == pytest.approx([0.845, 0.155], abs=0.01)
 
 
 def test_time_mends_a_flipped_frame_but_lets_the_dog_turn_in_a_gap_unless_it_lies():
@@ -123,7 +125,7 @@ def test_the_fringe_holds_a_tail_that_is_lost_with_the_floor():
     flat = LYING.copy()
     flat[2, :, 2] = 0.002
     depth_m, _ = render(place(flat, 0, 1, 0), seed=9)
-    [blob] = find_things(depth_m, pen)
+    [blob] = find_candidate_blobs(depth_m, pen)
     middle_m = pen.camera.to_world(CAMERA.to_camera(place(flat, 0, 1, 0)[2].mean(axis=0)))
 
     def gap_m(points_m):
@@ -135,7 +137,7 @@ def test_the_fringe_holds_a_tail_that_is_lost_with_the_floor():
 def thing(x_m, dog=0.0, person=0.0, arrived=True):
     kinds = np.array([[dog, person, 0, 1 - dog - person]])
     reading = SimpleNamespace(kinds=kinds, middles_m=np.array([[x_m, 1]]), sizes_m=[0.8])
-    return Thing(None, None, reading, arrived)
+    return CandidateBlob(None, None, reading, arrived)
 
 
 def test_the_dog_is_told_from_its_company():
@@ -150,11 +152,11 @@ def test_the_dog_is_told_from_its_company():
         [thing(0, 0.1)],
         [person],
     ]
-    companies = list(sort_out(frames, bars, dog.place_m))
-    assert [company.dog for company in companies] == [dog] * 4 + [None, frames[5][0], None]
-    assert [bool(company.people) for company in companies] == [0, 1, 0, 0, 0, 0, 1]
-    assert [company.second_dog for company in companies] == [0, 0, 1, 0, 0, 0, 0]
-    assert next(sort_out([[thing(0, person=0.9, arrived=False)]], bars, None)) == (None, [], [])
+    by_frame = list(assign_instances(frames, bars, dog.place_m))
+    assert [instances.dog for instances in by_frame] == [dog] * 4 + [None, frames[5][0], None]
+    assert [bool(instances.people) for instances in by_frame] == [0, 1, 0, 0, 0, 0, 1]
+    assert [instances.second_dog for instances in by_frame] == [0, 0, 1, 0, 0, 0, 0]
+    assert next(assign_instances([[thing(0, person=0.9, arrived=False)]], bars, None)) == (None, [], [])
 
 
 def test_a_visitor_neither_comes_nor_goes_for_one_frame():
@@ -172,6 +174,6 @@ def test_clouds_survive_saving_and_other_files_are_refused(tmp_path):
     read = read_examples(tmp_path)[1]
     assert read.cloud.points_m == pytest.approx(dogs[1].cloud.points_m, abs=1e-3)
     assert (read.view, read.seen.tolist()) == ("side", dogs[1].seen.tolist())
-    write_arrays(tmp_path / "0.npz", **read_arrays(tmp_path / "0.npz", "") | {"kennel_clouds_format": 2})
-    with pytest.raises(InputError, match="not kennel clouds of format 1"):
+    write_arrays(tmp_path / "0.npz", **read_arrays(tmp_path / "0.npz", "") | {"kennel_clouds_format": 99})
+    with pytest.raises(InputError, match="newer"):
         read_examples(tmp_path)

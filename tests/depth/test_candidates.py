@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from toy_pen import CAMERA, LENS, STANDING, place, render
 
 from mmrgbtdog.depth.scene.cloud import extremities, segment_distances
-from mmrgbtdog.depth.scene.detections import DogFinder, Sighting, WorkingFrame
+from mmrgbtdog.depth.scene.detections import Detection, DogSegmenter, WorkingFrame
 from mmrgbtdog.depth.ssvm.cascade import BodyFrames
 from mmrgbtdog.depth.ssvm.heuristic import permute_labels, search_segments
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates, paper_features
@@ -15,14 +15,14 @@ from mmrgbtdog.train.kennel.cascade import lift, vary
 
 def sight(heading):
     skeleton = place(STANDING, 0, 1, heading)
-    [sighting] = DogFinder(LENS).find([WorkingFrame(0, 0, render(skeleton)[0])])
-    return sighting, CAMERA.project(skeleton)
+    [detection] = DogSegmenter(LENS).find([WorkingFrame(0, 0, render(skeleton)[0])])
+    return detection, CAMERA.project(skeleton)
 
 
 @pytest.mark.parametrize("heading", [0, np.pi])
 def test_the_papers_candidates_hold_a_side_view_facing_either_way(heading):
-    sighting, truth = sight(heading)
-    bodies = PaperCandidates().propose(sighting).bodies
+    detection, truth = sight(heading)
+    bodies = PaperCandidates().propose(detection).bodies
     assert part_hits(bodies.segments, truth).sum(axis=1).max() >= 6
     assert bodies.features.shape == (48, 30)
 
@@ -50,7 +50,7 @@ def test_label_permutations_turn_the_dog_and_swap_its_paws():
 
 def test_the_papers_features():
     seen, truth = sight(0)
-    moving = Sighting(seen.blob, np.array([30.0, -2]), np.zeros(3))
+    moving = Detection(seen.blob, np.array([30.0, -2]), np.zeros(3))
     [features] = paper_features(moving, truth[None])
     assert features[14] > 0.7 > 0.4 > features[16], "the torso lies deep in the blob and the tail does not"
     assert features[28:].tolist() == [30, -2]

@@ -13,11 +13,11 @@ from toy_pen import write_walk
 
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.depth import night
-from mmrgbtdog.depth.best.estimator import BestWatcher
+from mmrgbtdog.depth.best.estimator import BestEstimator
 from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.scene import detections
 from mmrgbtdog.depth.scene.view import WorkingView
-from mmrgbtdog.depth.ssvm.estimator import SsvmWatcher
+from mmrgbtdog.depth.ssvm.estimator import SsvmEstimator
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments
@@ -61,19 +61,19 @@ def test_a_simulated_recording(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("model", "watcher"), [("best", BestWatcher), ("ssvm", SsvmWatcher)])
-def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys, model, watcher):
-    monkeypatch.setattr(detections, "STRETCH_FRAMES", 5)
+@pytest.mark.parametrize(("model", "estimator"), [("best", BestEstimator), ("ssvm", SsvmEstimator)])
+def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys, model, estimator):
+    monkeypatch.setattr(detections, "CHUNK_FRAMES", 5)
     analyse_night([walk], tmp_path / "whole", model)
-    calls, observe = [], watcher.observe
+    calls, observe = [], estimator.observe
 
-    def fail_once(self, stretch):
+    def fail_once(self, chunk):
         calls.append(1)
         if len(calls) == 3:
             raise KeyboardInterrupt
-        return observe(self, stretch)
+        return observe(self, chunk)
 
-    monkeypatch.setattr(watcher, "observe", fail_once)
+    monkeypatch.setattr(estimator, "observe", fail_once)
     command = ["kennel", str(walk), "--out", str(tmp_path / "cut"), "--model", model]
     assert main(command) == 130
     assert not (tmp_path / "cut/segments.csv").exists()

@@ -6,20 +6,20 @@ import pytest
 from toy_pen import BARS, CAMERA, FURNITURE, LENS, LYING, STANDING, place, render, walk
 
 from mmrgbtdog.depth.scene.blob import close_holes, distance_transform
-from mmrgbtdog.depth.scene.detections import DogFinder, WorkingFrame
+from mmrgbtdog.depth.scene.detections import DogSegmenter, WorkingFrame
 from mmrgbtdog.depth.scene.pen import find_floor, find_pen
 from mmrgbtdog.depth.scene.planes import fit_plane
 
 SIDE_ON = place(STANDING, 0, 1, 0)
 
 
-def sightings(images, camera=LENS):
-    return list(DogFinder(camera).find([WorkingFrame(i, i / 10, image) for i, image in enumerate(images)]))
+def detections(images, camera=LENS):
+    return list(DogSegmenter(camera).find([WorkingFrame(i, i / 10, image) for i, image in enumerate(images)]))
 
 
-def overlap(sighting, mask):
+def overlap(detection, mask):
     found = np.zeros_like(mask)
-    found[tuple(sighting.blob.pixels.T[::-1])] = True
+    found[tuple(detection.blob.pixels.T[::-1])] = True
     return (found & mask).sum() / (found | mask).sum()
 
 
@@ -70,13 +70,13 @@ def test_floor_agrees_with_open3d_on_a_real_frame(shared_data):
 )
 def test_a_dog_that_never_moves_is_found(skeleton, things, least):
     images, masks = zip(*(render(skeleton, things, seed=seed) for seed in range(3)), strict=True)
-    assert min(overlap(seen, masks[0]) for seen in sightings(images)) > least
+    assert min(overlap(seen, masks[0]) for seen in detections(images)) > least
 
 
 def test_a_walking_dog_and_its_motion():
     skeletons = walk(30)
     images, masks = zip(*(render(skeleton, FURNITURE) for skeleton in skeletons), strict=True)
-    seen = sightings(images)
+    seen = detections(images)
     assert min(map(overlap, seen, masks)) > 0.85
     true_m_s = 10 * np.diff([skeleton[0].mean(axis=0) for skeleton in skeletons], axis=0) @ CAMERA.rotation.T
     found_m_s = np.array([one.velocity_m_s for one in seen[1:]]) @ seen[0].blob.camera.rotation.T
@@ -90,22 +90,22 @@ def test_a_walking_dog_and_its_motion():
 def test_a_knocked_camera_is_followed():
     knocked = LENS.looking_at((0.3, 1, 0.5), (0.1, -1, 1.2))
     images, masks = zip(*(render(SIDE_ON, FURNITURE, camera) for camera in (CAMERA, knocked)), strict=True)
-    assert min(map(overlap, sightings(images), masks)) > 0.9
+    assert min(map(overlap, detections(images), masks)) > 0.9
 
 
 @pytest.mark.parametrize("things", [FURNITURE, [*FURNITURE, *BARS]])
 def test_an_empty_pen_has_no_dog(things):
-    assert sightings([render(None, things, seed=seed)[0] for seed in range(3)]) == [None] * 3
+    assert detections([render(None, things, seed=seed)[0] for seed in range(3)]) == [None] * 3
 
 
 def test_frames_with_no_readings_have_no_dog():
     blank = np.zeros((240, 320), np.float32)
-    assert [bool(seen) for seen in sightings([blank, render(SIDE_ON)[0], blank])] == [False, True, False]
+    assert [bool(seen) for seen in detections([blank, render(SIDE_ON)[0], blank])] == [False, True, False]
 
 
 def test_real_rooms_have_no_dog_alone_or_as_a_pan(shared_data):
     images = [real_frame(path) for path in sorted((shared_data / "depth-room-pcl").glob("*.png"))]
-    assert sightings(images) == [sightings([image])[0] for image in images] == [None] * 5
+    assert detections(images) == [detections([image])[0] for image in images] == [None] * 5
 
 
 def test_holes_close_but_gaps_that_show_the_floor_stay_open():

@@ -25,13 +25,13 @@ def test_learning_beats_chance_and_survives_saving(root, tmp_path, candidates, l
     train, test = read_annotated(root, "train"), read_annotated(root, "TEST")
     assert [frame.number for frame in test] == list(range(40, 60))
     detector = train_detector(train, TrainingSettings(candidates, c_grid=[4], cascade=QUICK))
-    found = np.array([detector.detect(frame.sighting) for frame in test])
+    found = np.array([detector.detect(frame.detection) for frame in test])
     score = pcp(part_hits(found, np.array([frame.truth for frame in test])))
     baselines = {name: pcp(hits) for name, hits in baseline_hits(detector, test).items()}
     assert baselines["best"] >= score > max(least, baselines["random"], baselines["first"])
 
     save_detector(tmp_path / "own.npz", detector)
-    np.testing.assert_array_equal(load_detector(tmp_path / "own.npz").detect(test[3].sighting), found[3])
+    np.testing.assert_array_equal(load_detector(tmp_path / "own.npz").detect(test[3].detection), found[3])
 
 
 def test_smaller_choices_are_part_of_larger_ones():

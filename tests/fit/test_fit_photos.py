@@ -43,7 +43,7 @@ def labelled(tmp_path_factory):
         write_photo(
             root / "photos" / name, np.where(dog.silhouette[..., None], (200, 120, 40), 0).astype(np.uint8)
         )
-        flags = 2 * dog.sure
+        flags = 2 * dog.confident
         flags[{"a.png": TAIL_END, "c.png": slice(7, None)}.get(name, slice(0))] = 0
         dogs = [dog_annotation(box_of(dog.silhouette), dog.keypoints, flags, dog.silhouette)]
         entries.append({"file_name": name, "width": 200, "height": 160, "dogs": dogs})

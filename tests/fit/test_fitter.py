@@ -74,7 +74,7 @@ def test_a_wrong_keypoint_with_a_low_score_is_overruled(fitter, fitted):
     assert np.linalg.norm(fit.project(fitter.model).keypoints[7] - true.keypoints[7]) < 4
 
 
-def random_unknowns(fitter):
+def random_parameters(fitter):
     priors = fitter.energy.priors
     noise = torch.randn(2, len(priors.mean), generator=torch.Generator().manual_seed(0))
     return priors.mean + 0.7 * priors.spread.clamp(max=1) * noise
@@ -82,28 +82,28 @@ def random_unknowns(fitter):
 
 @pytest.mark.parametrize(("points", "tolerance"), [(range(43), 0.002), (range(43, 2400, 61), 0.06)])
 def test_the_analytic_jacobian_matches_autograd(fitter, points, tolerance):
-    body, unknowns = fitter.energy.body, random_unknowns(fitter).requires_grad_()
+    body, parameters = fitter.energy.body, random_parameters(fitter).requires_grad_()
     points = torch.tensor(points).expand(2, -1)
     directions = torch.randn(*points.shape, 2, generator=torch.Generator().manual_seed(1))
-    posed = body(unknowns)
-    (expected,) = torch.autograd.grad((posed.image[:, points[0]] * directions).sum(), unknowns)
-    by_view, pulls = body.image_slopes(posed, points, directions)
-    blocks = [block.sum(1) for block in (by_view, *body.body_slopes(posed, points, pulls))]
+    posed = body(parameters)
+    (expected,) = torch.autograd.grad((posed.image[:, points[0]] * directions).sum(), parameters)
+    by_view, pulls = body.image_jacobian(posed, points, directions)
+    blocks = [block.sum(1) for block in (by_view, *body.body_jacobians(posed, points, pulls))]
     for found, wanted in zip(blocks, expected.split([block.shape[1] for block in blocks], 1), strict=True):
         assert (found - wanted).norm() < tolerance * wanted.norm()
 
 
 def test_the_priors_gradient_matches_autograd(fitter):
-    unknowns = random_unknowns(fitter).requires_grad_()
-    cost, gradient, _ = fitter.energy.priors(unknowns)
-    assert torch.allclose(2 * gradient, torch.autograd.grad(cost.sum(), unknowns)[0], atol=1e-3, rtol=1e-3)
+    parameters = random_parameters(fitter).requires_grad_()
+    cost, gradient, _ = fitter.energy.priors(parameters)
+    assert torch.allclose(2 * gradient, torch.autograd.grad(cost.sum(), parameters)[0], atol=1e-3, rtol=1e-3)
 
 
 def test_the_fitter_poses_the_mesh_as_the_body_model_does(fitter):
-    unknowns = random_unknowns(fitter)
-    posed = fitter.energy.body(unknowns)
+    parameters = random_parameters(fitter)
+    posed = fitter.energy.body(parameters)
     expected = fitter.model.pose(
-        fitter.model.rest_vertices(unknowns[0, SHAPE].numpy()), posed.pose[0].numpy()
+        fitter.model.rest_vertices(parameters[0, SHAPE].numpy()), posed.pose[0].numpy()
     )
     world = posed.world[0].numpy()
     assert np.allclose(world[48:] - world[0], expected.vertices - expected.keypoints[0], atol=1e-4)
@@ -113,11 +113,11 @@ def test_every_tensor_of_a_step_is_on_the_chosen_device(fitted):
     """The meta device refuses to mix with the CPU, as CUDA does."""
     meta = Fitter(device="meta")
     targets = Targets.of([fitted["sitting"][0].evidence], meta.device)
-    guesses = meta.starts(targets, 1)[:, 0]
-    unknowns, _ = minimise(
-        lambda x: meta.energy(x, targets, STAGES[-1]), guesses, meta.energy.priors.spread, 1
+    hypotheses = meta.initialiser(targets, 1)[:, 0]
+    parameters, _ = minimise(
+        lambda x: meta.energy(x, targets, STAGES[-1]), hypotheses, meta.energy.priors.spread, 1
     )
-    assert unknowns.is_meta
+    assert parameters.is_meta
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
@@ -131,8 +131,8 @@ def test_the_solver_finds_each_problems_own_minimum():
     goals = torch.tensor([[1.0, -2.0], [0.5, 3.0]])
 
     def energy(x):
-        residuals, slopes = 30 * (x**3 + x - goals**3 - goals), 30 * (3 * x**2 + 1)
-        return residuals.square().sum(1), slopes * residuals, slopes.square().diag_embed()
+        residuals, jacobian = 30 * (x**3 + x - goals**3 - goals), 30 * (3 * x**2 + 1)
+        return residuals.square().sum(1), jacobian * residuals, jacobian.square().diag_embed()
 
     assert torch.allclose(minimise(energy, torch.zeros(2, 2), torch.ones(2), 40)[0], goals, atol=1e-3)
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmrgbtdog.evaluate.kennel.scoring import Scores
+from mmrgbtdog.evaluate.kennel.scoring import PartScores
 from mmrgbtdog.metrics.pcp import grades, part_hits, pcp, pcp_loss
 
 TRUTH = np.array([[[30.0 * part, 0], [30.0 * part, 10]] for part in range(7)])
@@ -39,7 +39,7 @@ def test_grades():
 def test_interval_resamples_blocks_not_frames():
     hits = np.repeat([[1.0], [0.0]] * 5, 40, axis=0)
     tags = [{}] * len(hits)
-    share, low, high = Scores(hits, np.arange(400) // 40, tags).percent()
-    _, frame_low, frame_high = Scores(hits, np.arange(400), tags).percent()
+    share, low, high = PartScores(hits, np.arange(400) // 40, tags).percent()
+    _, frame_low, frame_high = PartScores(hits, np.arange(400), tags).percent()
     assert share == 50
     assert low <= 25 < 43 < frame_low < frame_high < 57 < 75 <= high

@@ -10,7 +10,7 @@ from mmengine.runner import Runner
 import mmrgbtdog.mm  # noqa: F401
 from mmrgbtdog.depth.best.clouds import write_examples
 from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH, OTHER
-from mmrgbtdog.depth.best.model import load_skeleton_finder
+from mmrgbtdog.depth.best.model import load_skeleton_predictor
 from mmrgbtdog.depth.best.simulated import pen_examples
 
 CONFIG = Path(__file__).parents[2] / "configs" / "kennel" / "best.py"
@@ -38,6 +38,6 @@ def test_training_resumes_and_ends_in_a_whole_model(tmp_path):
     model = resumed.train().eval()
     assert resumed.iter == 2 * (len(examples) // 8)
     grids = np.random.default_rng(0).random((3, INPUT_LENGTH), np.float32) / 50
-    exported = load_skeleton_finder(tmp_path / "run/best.onnx").network(grids)
+    exported = load_skeleton_predictor(tmp_path / "run/best.onnx").network(grids)
     for own, theirs in zip(model.requires_grad_(False).network(grids), exported, strict=True):
         assert theirs == pytest.approx(own, abs=0.02)

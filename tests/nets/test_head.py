@@ -73,7 +73,7 @@ def test_the_flip_test_makes_keypoints_and_parts_mirror_exactly():
     teach_all = torch.ones(48, dtype=torch.bool)
     head.trained_keypoints.copy_(teach_all)
     one, other = ((torch.randn(1, 3, 40, 40), 20 * torch.randn(1, 4, 5, 5)) for _ in range(2))
-    plain, mirrored = head.eval().read(one, (40, 40), other), head.read(other, (40, 40), one)
+    plain, mirrored = head.eval().predict(one, (40, 40), other), head.predict(other, (40, 40), one)
     swapped = mirrored.keypoints[0, list(schema.KEYPOINT_MIRROR)]
     assert np.allclose(plain.keypoints[0], np.stack([39 - swapped[:, 0], swapped[:, 1]], 1), atol=1e-3)
     assert np.allclose(plain.parts, mirrored.parts[:, list(schema.PART_MIRROR[:24]), :, ::-1])

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.nets.reader import load_reader
+from mmrgbtdog.nets.crop_model import load_crop_model
 from mmrgbtdog.nets.recipe import CARD_KEY
 from mmrgbtdog.zoo import model_file
 
@@ -28,5 +28,5 @@ def test_a_card_with_huge_sizes_is_refused_at_once(part, change, tmp_path):
     torch.save(checkpoint, tmp_path / "huge.pth")
     start = time.process_time()
     with pytest.raises(InputError):
-        load_reader(tmp_path / "huge.pth")
+        load_crop_model(tmp_path / "huge.pth")
     assert time.process_time() - start < 1

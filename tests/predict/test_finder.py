@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from mmrgbtdog.io.labels.dog import corners
 from mmrgbtdog.nets.finder import Proposer, cell_centres, proposal_loss
-from mmrgbtdog.predict.boxes import box_overlaps, distinct_dogs, fuse_boxes
+from mmrgbtdog.predict.boxes import box_iou, fuse_boxes, non_max_suppression
 from mmrgbtdog.predict.finder import DogFinder
 from mmrgbtdog.synth.photos.source import SynthPhotos
 from mmrgbtdog.train.muon import Muon
@@ -27,13 +27,13 @@ def test_a_second_box_on_one_dog_goes_and_other_dogs_stay():
         "doubtful": ([200, 0, 250, 50], 0.6),
     }
     edges, scores = (np.array(column) for column in zip(*boxes.values(), strict=True))
-    assert [list(boxes)[i] for i in distinct_dogs(edges, scores, 0.5)] == [
+    assert [list(boxes)[i] for i in non_max_suppression(edges, scores, 0.5)] == [
         "dog",
         "puppy before it",
         "neighbour",
     ]
-    assert distinct_dogs(edges[-1:], scores[-1:], 0.5) == [0]
-    assert distinct_dogs(edges, scores / 4, 0.5) == []
+    assert non_max_suppression(edges[-1:], scores[-1:], 0.5) == [0]
+    assert non_max_suppression(edges, scores / 4, 0.5) == []
 
 
 def test_overlapping_boxes_fuse_and_distant_ones_do_not():
@@ -56,7 +56,7 @@ def test_rendered_dogs_are_found_at_any_resolution(finder, zoom):
     for index in range(8):
         photo = SynthPhotos(plain=True).photo(11, index)
         boxes, _ = finder(cv2.resize(photo.rgb, None, fx=zoom, fy=zoom))
-        found.append(box_overlaps(corners(photo.dogs[0].box_xywh) * zoom, boxes).max(initial=0) > 0.6)
+        found.append(box_iou(corners(photo.dogs[0].box_xywh) * zoom, boxes).max(initial=0) > 0.6)
     assert sum(found) >= 7
 
 
@@ -72,5 +72,5 @@ def test_the_proposer_learns_where_a_dog_is():
         boxes, logits = proposer(*maps)
         proposal_loss(boxes, logits, cell_centres(8, 8), [true, true[:0]]).backward()
         optimiser.step()
-    assert box_overlaps(true[0].numpy(), boxes[0, [logits[0].argmax()]].detach().numpy()) > 0.7
+    assert box_iou(true[0].numpy(), boxes[0, [logits[0].argmax()]].detach().numpy()) > 0.7
     assert logits[0].max().sigmoid() > 0.5 > 2 * logits[1].max().sigmoid()

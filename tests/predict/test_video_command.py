@@ -24,9 +24,9 @@ TIMES_S = np.r_[np.arange(36) / 30, 1.3, 1.32, 1.5, 1.9]
 
 
 @pytest.fixture(autouse=True)
-def short_pieces(monkeypatch):
+def short_chunks(monkeypatch):
     for module in (passes, chunk_store):
-        monkeypatch.setattr(module, "PIECE_FRAMES", 10)
+        monkeypatch.setattr(module, "CHUNK_FRAMES", 10)
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def done(originals, tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
     with pytest.MonkeyPatch.context() as patch:
         for module in (passes, chunk_store):
-            patch.setattr(module, "PIECE_FRAMES", 10)
+            patch.setattr(module, "CHUNK_FRAMES", 10)
         assert predict_files(originals, out, ToyPredictor()) == []
     return out
 
@@ -87,9 +87,11 @@ def test_left_and_right_are_held_in_keypoints_and_masks(done):
     assert (inside & true).sum() / (inside | true).sum() > 0.85
 
 
-@pytest.mark.parametrize(("stage", "call"), [("read", 28), ("steady", 3), ("draw_frame", 25), ("masks", 2)])
+@pytest.mark.parametrize(
+    ("stage", "call"), [("predict", 28), ("postprocess", 3), ("draw_frame", 25), ("masks", 2)]
+)
 def test_an_interrupted_run_resumes_to_the_same_bytes(originals, done, tmp_path, monkeypatch, stage, call):
-    owner, name = (ToyNetwork, "__call__") if stage == "read" else (passes, stage)
+    owner, name = (ToyNetwork, "__call__") if stage == "predict" else (passes, stage)
     calls, work = [], getattr(owner, name)
 
     def interrupted_once(*arguments, **options):
@@ -106,7 +108,7 @@ def test_an_interrupted_run_resumes_to_the_same_bytes(originals, done, tmp_path,
     predictor = ToyPredictor()
     predict_files(originals, tmp_path, predictor)
     assert contents(tmp_path) == contents(done)
-    assert predictor.network.calls == {"read": 30, "masks": 0}.get(stage, 14)
+    assert predictor.network.calls == {"predict": 30, "masks": 0}.get(stage, 14)
 
 
 def test_a_resumed_job_keeps_results_made_meanwhile(originals, tmp_path, monkeypatch):

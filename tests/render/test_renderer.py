@@ -8,7 +8,7 @@ from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.floor import draw_floor, floor_homography
 from mmrgbtdog.render.renderer import render
-from mmrgbtdog.render.scene import Fur, Light, Scene, Skeleton, Surface
+from mmrgbtdog.render.scene import DogKeypoints, Fur, Light, Scene, Surface
 from mmrgbtdog.render.visibility import keypoint_reach_m
 from mmrgbtdog.schema import KEYPOINT_INDEX, PART_INDEX
 from mmrgbtdog.synth.photos.shapes import cushion
@@ -25,7 +25,7 @@ def red_dog_on_blue(position_m=(0, 2.5, 0.4), fur_m=0.0, others=()):
     body = Surface(vertices, model.faces, red, sheen=0.0, fur=fur, dog=0, face_parts=model.face_parts)
     camera = Camera.centred(SIZE, SIZE, 35).looking_at((0, 0, 0.35), position_m)
     light = Light(np.array([0, 0.6, 0.8]), np.ones(3), np.full(3, 0.4), np.full(3, 0.3), 0.0)
-    skeleton = Skeleton(keypoints, keypoint_reach_m(keypoints, vertices))
+    skeleton = DogKeypoints(keypoints, keypoint_reach_m(keypoints, vertices))
     return Scene(camera, light, np.full((SIZE, SIZE, 3), BLUE, np.uint8), [body, *others], [skeleton])
 
 

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from toy_night import toy_measures
 
 from mmrgbtdog.report.agreement import compare, kappa
-from mmrgbtdog.report.person import Event
-from mmrgbtdog.welfare.measures import POSTURES
+from mmrgbtdog.report.person import ScoredEvent
+from mmrgbtdog.welfare.measures import ACTIVITIES
 
 
 def events(*rows):
-    return [Event(*row, "") for row in rows]
+    return [ScoredEvent(*row, "") for row in rows]
 
 
 def test_kappa_by_hand():
@@ -23,7 +23,7 @@ def test_kappa_by_hand():
 
 
 SPELLS = st.lists(
-    st.tuples(st.sampled_from([*POSTURES, "not_visible"]), st.integers(1, 90)), min_size=1, max_size=8
+    st.tuples(st.sampled_from([*ACTIVITIES, "not_visible"]), st.integers(1, 90)), min_size=1, max_size=8
 )
 
 
@@ -31,7 +31,7 @@ SPELLS = st.lists(
 def test_the_confusion_equals_a_count_of_seconds(ours, theirs):
     edges_s = np.cumsum([0, *(seconds for _, seconds in theirs)])
     scored = events(*((*span, state) for span, (state, _) in zip(pairwise(edges_s), theirs, strict=True)))
-    expected, classes = np.zeros((6, 6)), [*POSTURES, "not_visible"]
+    expected, classes = np.zeros((6, 6)), [*ACTIVITIES, "not_visible"]
     for pair in zip(*([s for s, n in spells for _ in range(n)] for spells in (theirs, ours)), strict=False):
         expected[tuple(map(classes.index, pair))] += 1
     assert compare(toy_measures(ours), scored).postures.confusion_s == pytest.approx(expected)
@@ -65,7 +65,7 @@ def test_visits_and_gaps_are_left_out_and_a_later_row_covers_an_earlier():
 
 def test_the_interval_holds_kappa_and_needs_ten_minutes():
     rng = np.random.default_rng(0)
-    states = rng.choice(POSTURES[:3], 60).tolist()
+    states = rng.choice(ACTIVITIES[:3], 60).tolist()
     scored = events(*((30 * i, 30 * i + 30, s if i % 4 else "lying") for i, s in enumerate(states)))
     night = toy_measures([(state, 30) for state in states])
     postures = compare(night, scored).postures

@@ -95,7 +95,7 @@ def test_a_night_has_its_length_and_the_dog_neither_jumps_nor_walks_through_side
 
 
 def test_the_truth_names_what_the_measures_name():
-    assert set(POSE_POSTURES.values()) == set(measures.POSTURES) and BOUT_KINDS == measures.BOUT_KINDS
+    assert set(POSE_POSTURES.values()) == set(measures.ACTIVITIES) and BOUT_KINDS == measures.BOUT_KINDS
 
 
 def test_the_body_is_where_and_how_the_truth_says(night, joints):
@@ -174,7 +174,7 @@ def test_training_frames_cover_every_posture_and_people():
         or (night.tags(number)["posture"] if frame.view.visible_share else "none")
         for number, frame in frames
     }
-    assert seen == {*measures.POSTURES, "person", "none"}
+    assert seen == {*measures.ACTIVITIES, "person", "none"}
 
 
 def test_a_written_night_has_a_clock_and_tables_that_agree(tmp_path):

@@ -19,7 +19,7 @@ from mmrgbtdog.synth.kennel.gait import scripted_performance
 from mmrgbtdog.synth.kennel.recording import synth_kennel
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
 from mmrgbtdog.synth.kennel.sensor import Sensor
-from mmrgbtdog.synth.kennel.sequence import Take
+from mmrgbtdog.synth.kennel.sequence import MotionSequence
 from mmrgbtdog.synth.kennel.splicing import splice
 from mmrgbtdog.synth.kennel.truth import view_name
 
@@ -160,10 +160,10 @@ def test_a_black_coat_leaves_holes_where_a_pale_one_does_not(scene):
 def test_the_dog_takes_every_heading_inside_the_pen_and_the_picture(seed, breed):
     rng = np.random.default_rng(seed)
     scene = sample_scene(rng, breed=breed)
-    take, pen = Take(scene, 1200, {}, rng), scene.pen
+    sequence, pen = MotionSequence(scene, 1200, {}, rng), scene.pen
     assert max(pen.width_m, pen.depth_m) <= 3 and pen.camera.position_m[1] < 0
-    assert np.histogram(take.headings, 8, (-np.pi, np.pi))[0].all()
-    joints = np.array([take.dog(frame).keypoints[:35] for frame in range(0, 600, 3)])
+    assert np.histogram(sequence.headings, 8, (-np.pi, np.pi))[0].all()
+    joints = np.array([sequence.dog(frame).keypoints[:35] for frame in range(0, 600, 3)])
     planes = np.array(list(pen.planes.values()))
     assert (joints @ planes[:, :3].T + planes[:, 3]).min() > -0.05
     assert pen.camera.contains(pen.camera.project(joints[:, :3])).mean() > 0.98

@@ -13,7 +13,7 @@ from mmrgbtdog.synth.kennel.nights.floor_tracks import floor_in_view, joints_in_
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
-from mmrgbtdog.welfare.keypoint_net import READING, read_joints
+from mmrgbtdog.welfare.keypoint_net import PREDICTION, predict_from_joints
 from mmrgbtdog.welfare.measures import Bout
 from mmrgbtdog.welfare.video import store_video_track
 
@@ -118,23 +118,23 @@ def test_a_video_with_no_dog(night, csv):
     assert [span.state for span in measures.timeline] == ["not_visible"]
 
 
-def test_a_reading_follows_the_picture_when_it_is_enlarged(night):
+def test_a_prediction_follows_the_picture_when_it_is_enlarged(night):
     joints_px = night.pen.camera.project(night.joints_m([0, 100]))
-    small, large = read_joints(joints_px), read_joints(3 * joints_px + 50)
+    small, large = predict_from_joints(joints_px), predict_from_joints(3 * joints_px + 50)
     assert large["shapes"] == pytest.approx(small["shapes"], abs=1e-3)
     assert large["ground_px"] == pytest.approx(3 * small["ground_px"] + 50, abs=0.1)
 
 
-def test_the_camera_is_recovered_from_true_readings(night):
+def test_the_camera_is_recovered_from_true_predictions(night):
     camera = night.pen.camera.looking_at((0, 2, 0), (0, 0, 2))
     places = np.random.default_rng(0).uniform((-1, 1, 0), (1, 4, 0), (200, 3))
-    readings = np.zeros(200, READING)
-    readings["ground_px"], readings["length_px"] = (
+    predictions = np.zeros(200, PREDICTION)
+    predictions["ground_px"], predictions["length_px"] = (
         camera.project(places),
         camera.fx / camera.to_camera(places)[:, 2],
     )
-    readings["steepness"] = 2 / np.linalg.norm(places - camera.position_m, axis=1)
-    found = to_floor(guess_homography(readings, camera.width, camera.height), readings["ground_px"])
+    predictions["steepness"] = 2 / np.linalg.norm(places - camera.position_m, axis=1)
+    found = to_floor(guess_homography(predictions, camera.width, camera.height), predictions["ground_px"])
     assert found == pytest.approx(places[:, :2], abs=0.05)
 
 

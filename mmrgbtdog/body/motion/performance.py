@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-POSTURES = ("stand", "walk", "run", "sit", "lie", "jump")
+MOTION_CLASSES = ("stand", "walk", "run", "sit", "lie", "jump")
 SEGMENTS = ("pelvis", "loin", "chest", "neck", "head")
 FPS = 30
 

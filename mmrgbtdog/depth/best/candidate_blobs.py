@@ -1,4 +1,4 @@
-"""The things in a frame that could be a dog or a person."""
+"""The blobs in a frame that could be a dog or a person."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,8 +14,8 @@ _MAX_AREA_M2 = 3.0  # a person beside a large dog
 _STOUT_M = 0.06
 
 
-def find_things(depth_m: np.ndarray, pen: Pen) -> Iterator[Blob]:
-    """Largest first. A loose part that has joined one thing is not given again."""
+def find_candidate_blobs(depth_m: np.ndarray, pen: Pen) -> Iterator[Blob]:
+    """Largest first. A loose part that has joined one candidate is not given again."""
     claimed = np.zeros(depth_m.shape, bool)
     for blob in find_blobs(depth_m, pen, _MAX_AREA_M2, claimed):
         sized = has_animal_size(blob) or _is_tall(blob)
@@ -28,7 +28,7 @@ def find_things(depth_m: np.ndarray, pen: Pen) -> Iterator[Blob]:
 
 
 def _stout_part(blob: Blob) -> Blob:
-    """Without long thin things, such as a kerb that a dog lies against before the furniture is known."""
+    """Without long thin objects, such as a kerb that a dog lies against before the background is known."""
     core = blob.distance_m > 0.6 * blob.distance_m.max()
     depth_m = blob.depth_m * (distance_transform(~core) < 2.5 * blob.distance_px[core].max())
     return replace(blob, depth_m=depth_m, distance_px=distance_transform(depth_m > 0))

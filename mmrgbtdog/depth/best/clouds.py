@@ -16,6 +16,7 @@ from mmrgbtdog.depth.scene.pen import Pen
 from mmrgbtdog.depth.ssvm.heuristic import search_segments
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
+from mmrgbtdog.io.formats import check_format
 
 FORMAT_VERSION = 1
 _VERSION_KEY = "kennel_clouds_format"
@@ -88,8 +89,7 @@ def read_examples(folder: Path) -> list[Example]:
     examples: list[Example] = []
     for path in paths:
         arrays = read_arrays(path, "a file of kennel clouds")
-        if _VERSION_KEY not in arrays or arrays[_VERSION_KEY] != FORMAT_VERSION:
-            raise InputError(f"{path}: not kennel clouds of format {FORMAT_VERSION}. Make them again.")
+        check_format(path, "a file of kennel clouds", arrays.get(_VERSION_KEY), FORMAT_VERSION)
         points = np.split(arrays["points_mm"] / np.float32(1000), np.cumsum(arrays["counts"])[:-1])
         clouds = map(Cloud, points, arrays["views_m"], arrays["projections"])
         examples += map(Example, clouds, *(arrays[name] for name in _LABELS))

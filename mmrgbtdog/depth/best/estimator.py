@@ -9,87 +9,98 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.best.clouds import heuristic_tips
 from mmrgbtdog.depth.best.fringe import reach_px
 from mmrgbtdog.depth.best.grid import DOG
-from mmrgbtdog.depth.best.hourglass import Readings
-from mmrgbtdog.depth.best.instances import Company, Thing, look_at, sort_out, steady_flags
-from mmrgbtdog.depth.best.model import MIN_SEEN, SkeletonFinder, Trail
+from mmrgbtdog.depth.best.hourglass import CloudPredictions
+from mmrgbtdog.depth.best.instances import (
+    CandidateBlob,
+    Instances,
+    assign_instances,
+    classify_candidates,
+    steady_flags,
+)
+from mmrgbtdog.depth.best.model import MIN_SEEN, LastPose, SkeletonPredictor
 from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.scene.animal import lift_off_bed
 from mmrgbtdog.depth.scene.detections import (
     WorkingFrame,
     cover,
     farthest,
-    furnish,
     sample_frames,
     steady_runs,
     still_stands,
+    update_background,
 )
 from mmrgbtdog.depth.scene.pen import Pen, find_pen
 
-_SURE = 0.9
+_CONFIDENT = 0.9
 
 
 @dataclass(eq=False)
-class BestWatcher:
-    """`pen` and `trail` are all that it carries from stretch to stretch."""
+class BestEstimator:
+    """`pen` and `last_pose` are all that it carries from chunk to chunk."""
 
-    finder: SkeletonFinder
+    predictor: SkeletonPredictor
     camera: Camera
     pen: Pen | None = None
-    trail: Trail | None = None
+    last_pose: LastPose | None = None
 
-    def observe(self, stretch: Sequence[WorkingFrame]) -> list[Observation]:
+    def observe(self, chunk: Sequence[WorkingFrame]) -> list[Observation]:
         observations = []
-        for run in steady_runs(stretch):
+        for run in steady_runs(chunk):
             pen = self._learn_pen(sample_frames(run))
             self.pen = pen or self.pen
             observations += self._observe_run(run, pen) if pen else [Observation() for _ in run]
         return observations
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return ({"trail": np.hstack(self.trail)} if self.trail else {}) | (
+        return ({"last_pose": np.hstack(self.last_pose)} if self.last_pose else {}) | (
             self.pen.arrays() if self.pen else {}
         )
 
-    def _company(self, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen) -> list[Company]:
-        place_m = self.trail.place_m if self.trail else None
-        return list(sort_out(look_at(self.finder.network, frames_m, pen), pen, place_m))
+    def _instances(self, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen) -> list[Instances]:
+        place_m = self.last_pose.place_m if self.last_pose else None
+        return list(
+            assign_instances(classify_candidates(self.predictor.network, frames_m, pen), pen, place_m)
+        )
 
     def _learn_pen(self, samples_m: np.ndarray) -> Pen | None:
-        """Whatever is not alive joins the furniture. The dog never does, however long it sleeps."""
+        """Whatever is not alive joins the background. The dog never does, however long it sleeps."""
         farthest_m = farthest(samples_m)
         if not (self.pen and still_stands(self.pen, farthest_m)):
             pen = find_pen(farthest_m, self.camera)
-            # Once most of the furniture is known, the dog can be cut out more closely.
+            # Once most of the background is known, the dog can be cut out more closely.
             for _ in range(2):
-                pen = pen and _furnish(pen, samples_m, self._company(samples_m, pen))
+                pen = pen and _update_background(pen, samples_m, self._instances(samples_m, pen))
             return pen
-        pen, companies = self.pen, self._company(samples_m, self.pen)
-        if not any(company.dog for company in companies) and (cleared := self._unearth(samples_m[-3:], pen)):
-            pen, companies = cleared, self._company(samples_m, cleared)
-        return _furnish(pen, samples_m, companies)
+        pen, by_frame = self.pen, self._instances(samples_m, self.pen)
+        if not any(instances.dog for instances in by_frame) and (
+            cleared := self._unearth(samples_m[-3:], pen)
+        ):
+            pen, by_frame = cleared, self._instances(samples_m, cleared)
+        return _update_background(pen, samples_m, by_frame)
 
     def _unearth(self, samples_m: np.ndarray, pen: Pen) -> Pen | None:
-        """The pen without a dog that was taken for furniture, as under a blanket; None if there is none."""
-        dogs = [company.dog for company in self._company(samples_m, pen.bare())]
-        sure = [dog.blob for dog in dogs if dog and dog.chance(DOG) > _SURE]
-        if len(sure) < len(dogs):
+        """The pen without a dog that was taken for background, as under a blanket; None if there is none."""
+        dogs = [instances.dog for instances in self._instances(samples_m, pen.bare())]
+        confident = [dog.blob for dog in dogs if dog and dog.chance(DOG) > _CONFIDENT]
+        if len(confident) < len(dogs):
             return None
-        kept = ~cover(sure, pen.furniture_m.shape, reach_px(sure[0]) // 3)
-        return replace(pen, furniture_m=pen.furniture_m * kept, answers=pen.answers & kept)
+        kept = ~cover(confident, pen.background_m.shape, reach_px(confident[0]) // 3)
+        return replace(pen, background_m=pen.background_m * kept, answers=pen.answers & kept)
 
     def _observe_run(self, run: Sequence[WorkingFrame], pen: Pen) -> list[Observation]:
-        companies = self._company([frame.depth_m for frame in run], pen)
+        by_frame = self._instances([frame.depth_m for frame in run], pen)
         times_s = np.array([frame.time_s for frame in run])
-        people = steady_flags([bool(company.people) for company in companies], times_s)
-        seconds = steady_flags([company.second_dog for company in companies], times_s)
+        people = steady_flags([bool(instances.people) for instances in by_frame], times_s)
+        seconds = steady_flags([instances.second_dog for instances in by_frame], times_s)
         observations = [
             Observation(person=bool(a), second_dog=bool(b)) for a, b in zip(people, seconds, strict=True)
         ]
         # While a person is about but not to be seen, a doubtful dog is that person.
         dogs = {
-            index: company.dog
-            for index, company in enumerate(companies)
-            if company.dog and (company.people or not people[index] or company.dog.chance(DOG) > _SURE)
+            index: instances.dog
+            for index, instances in enumerate(by_frame)
+            if instances.dog
+            and (instances.people or not people[index] or instances.dog.chance(DOG) > _CONFIDENT)
         }
         if dogs:
             found = self._follow(list(dogs.values()), times_s[list(dogs)])
@@ -103,11 +114,13 @@ class BestWatcher:
                 )
         return observations
 
-    def _follow(self, dogs: Sequence[Thing], times_s: np.ndarray) -> list[tuple[np.ndarray, ...]]:
-        blind = Readings(*map(np.concatenate, zip(*(dog.reading for dog in dogs), strict=True)))
+    def _follow(self, dogs: Sequence[CandidateBlob], times_s: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+        unaligned = CloudPredictions(
+            *map(np.concatenate, zip(*(dog.prediction for dog in dogs), strict=True))
+        )
         tips_m = np.array([heuristic_tips(dog.blob) for dog in dogs])
-        found, self.trail = self.finder.follow(
-            [dog.cloud for dog in dogs], blind, tips_m, times_s, self.trail
+        found, self.last_pose = self.predictor.follow(
+            [dog.cloud for dog in dogs], unaligned, tips_m, times_s, self.last_pose
         )
         camera = dogs[0].blob.camera
         segments = camera.project(found.ends_m)
@@ -119,26 +132,29 @@ class BestWatcher:
         return list(zip(segments, found.ends_m, found.postures, strict=True))
 
 
-def _furnish(pen: Pen, samples_m: np.ndarray, companies: Sequence[Company]) -> Pen:
-    covers, dog = [], next((company.dog for company in companies if company.dog), None)
-    # A second dog that was always there is cut out of every sample, lest half of it become furniture.
-    lodgers = [one for company in companies for one in company.other_dogs if not one.arrived]
-    for company in companies:
+def _update_background(pen: Pen, samples_m: np.ndarray, by_frame: Sequence[Instances]) -> Pen:
+    covers, dog = [], next((instances.dog for instances in by_frame if instances.dog), None)
+    # A second dog that was always there is cut out of every sample, lest half of it become background.
+    lodgers = [one for instances in by_frame for one in instances.other_dogs if not one.arrived]
+    for instances in by_frame:
         # A dog that a sample misses is most likely where the sample before had it.
-        dog = company.dog or dog
+        dog = instances.dog or dog
         covers.append(
-            cover([one.blob for one in (*lodgers, *company.other_dogs, *company.people)], samples_m.shape[1:])
+            cover(
+                [one.blob for one in (*lodgers, *instances.other_dogs, *instances.people)],
+                samples_m.shape[1:],
+            )
         )
         if dog:
             blob = dog.blob if dog.arrived else lift_off_bed(dog.blob)
             covers[-1] |= cover([blob], samples_m.shape[1:], max(2, reach_px(blob) // 3))
-    return furnish(pen, samples_m, np.array(covers))
+    return update_background(pen, samples_m, np.array(covers))
 
 
 @dataclass(frozen=True, eq=False)
 class BestModel:
-    finder: SkeletonFinder
+    predictor: SkeletonPredictor
 
-    def watch(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> BestWatcher:
-        trail = Trail.from_array(arrays["trail"]) if "trail" in arrays else None
-        return BestWatcher(self.finder, camera, Pen.from_arrays(camera, arrays), trail)
+    def start(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> BestEstimator:
+        last_pose = LastPose.from_array(arrays["last_pose"]) if "last_pose" in arrays else None
+        return BestEstimator(self.predictor, camera, Pen.from_arrays(camera, arrays), last_pose)

@@ -40,7 +40,7 @@ def find_fringe(blob: Blob, depth_m: np.ndarray, pen: Pen) -> np.ndarray:
     corner = np.array([window[1].start, window[0].start])
     depth_m = depth_m[window].copy()
     depth_m.put((blob.pixels[:, 1] - corner[1]) * depth_m.shape[1] + blob.pixels[:, 0] - corner[0], 0)
-    gains, known = _gains(depth_m, pen.furniture_m[window].copy(), corner, camera.unprojection[2])
+    gains, known = _gains(depth_m, pen.background_m[window].copy(), corner, camera.unprojection[2])
     found = _above_noise(cv2.blur(gains, (2, 2)), known, depth_m)
     pixels, depths_m = _in_patches(*cv2.connectedComponents(found), depth_m)
     points_m = camera.unproject(pixels + corner, depths_m)
@@ -50,9 +50,9 @@ def find_fringe(blob: Blob, depth_m: np.ndarray, pen: Pen) -> np.ndarray:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _gains(
-    depth_m: np.ndarray, furniture_m: np.ndarray, corner: np.ndarray, rise: np.ndarray
+    depth_m: np.ndarray, background_m: np.ndarray, corner: np.ndarray, rise: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's gain in inverse depth, and over what: 1 the furniture, 2 the floor, 0 neither.
+    """Each pixel's gain in inverse depth, and over what: 1 the background, 2 the floor, 0 neither.
 
     `rise` is the row of the camera's `unprojection` that gives heights.
     """
@@ -60,7 +60,7 @@ def _gains(
     gains, known = np.zeros(depth_m.shape, np.float32), np.zeros(depth_m.shape, np.uint8)
     for v in range(1, depth_m.shape[0] - 1):
         for u in range(1, depth_m.shape[1] - 1):
-            depth, behind = depth_m[v, u], furniture_m[v, u]
+            depth, behind = depth_m[v, u], background_m[v, u]
             if depth == 0:
                 continue
             if behind == 0:
@@ -70,10 +70,10 @@ def _gains(
                 continue
             # Edges wander by a pixel from frame to frame.
             for other in (
-                furniture_m[v - 1, u],
-                furniture_m[v + 1, u],
-                furniture_m[v, u - 1],
-                furniture_m[v, u + 1],
+                background_m[v - 1, u],
+                background_m[v + 1, u],
+                background_m[v, u - 1],
+                background_m[v, u + 1],
             ):
                 if other > 0 and other < behind - _EDGE_M:
                     behind = other

@@ -47,12 +47,12 @@ def to_floor(points: np.ndarray, placements: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def fill_grid(cloud_m: np.ndarray, view_m: np.ndarray, placement: np.ndarray, blind: bool) -> np.ndarray:
-    """The network's input: ALONG x ACROSS x CHANNELS values from 0 to 1, then CONTEXT facts.
+def fill_grid(cloud_m: np.ndarray, view_m: np.ndarray, placement: np.ndarray, unaligned: bool) -> np.ndarray:
+    """The network's input: ALONG x ACROSS x CHANNELS values from 0 to 1, then CONTEXT scalars.
 
     The channels are each slice's fullness, then how much of the height of a dog's legs, and of its trunk,
     is out of the picture. Without those, a rump that the edge cuts looks like a tapering head.
-    The facts are the way to the camera, its distance, the size, and whether the placement is `blind`:
+    Those are the way to the camera, its distance, the size, and whether the placement is `unaligned`:
     taken from the cloud alone, and not from a guess at the dog.
     """
     grid = np.zeros((ALONG + 2, ACROSS + 2, SLICES + 1), np.float32)
@@ -80,12 +80,12 @@ def fill_grid(cloud_m: np.ndarray, view_m: np.ndarray, placement: np.ndarray, bl
                 cells[i, j, SLICES + storey] = 0.25 * (1 - shown)
     distance = np.sqrt(np.sum(eye**2))
     row[-CONTEXT:-3] = eye / distance
-    row[-3], row[-2], row[-1] = np.log(distance) - 1, np.log(abs(placement[3])), blind
+    row[-3], row[-2], row[-1] = np.log(distance) - 1, np.log(abs(placement[3])), unaligned
     return row
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def blind_placement(cloud_m: np.ndarray, eye_m: np.ndarray) -> np.ndarray:
+def unaligned_placement(cloud_m: np.ndarray, eye_m: np.ndarray) -> np.ndarray:
     """Along the cloud's long axis, with the camera to the left."""
     middle_x, middle_y = cloud_m[:, 0].mean(), cloud_m[:, 1].mean()
     heading = long_axis(cloud_m)

@@ -1,4 +1,4 @@
-"""Asking the hourglass about clouds, and reading its maps as places in the floor frame."""
+"""Running the hourglass on clouds, and decoding its maps into places in the floor frame."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -14,9 +14,9 @@ from mmrgbtdog.depth.best.grid import (
     CELL,
     HEADING_BINS,
     MIRRORED_PARTS,
-    blind_placement,
     fill_grid,
     to_floor,
+    unaligned_placement,
 )
 from mmrgbtdog.jobs.streaming import in_two_threads
 
@@ -27,7 +27,7 @@ _BATCH = 16  # more spills the processor's cache
 _MODE_RADIUS = 0.09
 
 
-class Readings(NamedTuple):
+class CloudPredictions(NamedTuple):
     """A row for each cloud. Each end has two `modes`, the likelier first, with their `masses`.
 
     `cover` is how well the part map bears out the segment to each mode of a part's outer end.
@@ -49,8 +49,8 @@ class Readings(NamedTuple):
     def skeletons_m(self) -> np.ndarray:
         return self.modes_m[..., 0, :]
 
-    def rows(self, chosen: np.ndarray | slice) -> "Readings":
-        return Readings(*(column[chosen] for column in self))
+    def rows(self, chosen: np.ndarray | slice) -> "CloudPredictions":
+        return CloudPredictions(*(column[chosen] for column in self))
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -94,21 +94,23 @@ def _cover(part_logits: np.ndarray, modes: np.ndarray) -> np.ndarray:
     return expit(np.take_along_axis(part_logits[:, :, None], cells, axis=-1)).mean(axis=-1)
 
 
-def read_clouds(network: Network, clouds: Sequence[Cloud], placements: np.ndarray | None = None) -> Readings:
-    """With no `placements`, each cloud is placed blindly."""
-    blind = placements is None
+def predict_clouds(
+    network: Network, clouds: Sequence[Cloud], placements: np.ndarray | None = None
+) -> CloudPredictions:
+    """With no `placements`, each cloud is placed along its long axis: the unaligned pass."""
+    unaligned = placements is None
     if placements is None:
-        placements = np.array([blind_placement(cloud.points_m, cloud.view_m[0]) for cloud in clouds])
+        placements = np.array([unaligned_placement(cloud.points_m, cloud.view_m[0]) for cloud in clouds])
 
-    def read_batch(start: int) -> tuple[np.ndarray, ...]:
+    def predict_batch(start: int) -> tuple[np.ndarray, ...]:
         some = zip(clouds[start : start + _BATCH], placements[start:], strict=False)
-        grids = np.array([fill_grid(cloud.points_m, cloud.view_m, place, blind) for cloud, place in some])
-        heatmaps, votes, parts, *facts = network(grids)
+        grids = np.array([fill_grid(cloud.points_m, cloud.view_m, place, unaligned) for cloud, place in some])
+        heatmaps, votes, parts, *global_outputs = network(grids)
         modes, masses = _find_modes(np.concatenate(heatmaps), np.concatenate(votes))
         modes = modes.reshape(-1, 7, 2, 2, 3)
-        return (modes, masses.reshape(-1, 7, 2, 2), _cover(parts, modes), *facts)
+        return (modes, masses.reshape(-1, 7, 2, 2), _cover(parts, modes), *global_outputs)
 
-    batches = in_two_threads(read_batch, range(0, len(clouds), _BATCH))
+    batches = in_two_threads(predict_batch, range(0, len(clouds), _BATCH))
     modes, masses, cover, kinds, postures, seen, headings, middles, log_sizes = map(
         np.concatenate, zip(*batches, strict=True)
     )
@@ -116,7 +118,7 @@ def read_clouds(network: Network, clouds: Sequence[Cloud], placements: np.ndarra
     for by_part in modes, masses, cover, seen:
         by_part[mirrored] = by_part[mirrored][:, MIRRORED_PARTS]
     headings[mirrored] = headings[mirrored][:, -np.arange(HEADING_BINS)]
-    return Readings(
+    return CloudPredictions(
         placements,
         to_floor(modes, placements),
         masses,

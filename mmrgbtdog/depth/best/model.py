@@ -10,15 +10,16 @@ import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import skeleton_heading, to_floor, to_grid
-from mmrgbtdog.depth.best.hourglass import Network, Readings
+from mmrgbtdog.depth.best.hourglass import CloudPredictions, Network
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound, outlines_m
 from mmrgbtdog.depth.best.proposals import NEAR_HEADINGS, propose_bodies, propose_parts
 from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
-from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.depth.ssvm.candidates import TIP, WHOLE_BODY
 from mmrgbtdog.depth.ssvm.detector import Ranker
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.nets.runtime import OnnxNetwork
+from mmrgbtdog.schema import POSTURES
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _RANKERS_KEY = "kennel_best_format", "kennel_best_rankers"
@@ -33,7 +34,7 @@ class Skeletons(NamedTuple):
     postures: np.ndarray
 
 
-class Trail(NamedTuple):
+class LastPose(NamedTuple):
     """The last frame in which the dog was seen."""
 
     time_s: float
@@ -42,14 +43,14 @@ class Trail(NamedTuple):
     place_m: np.ndarray
 
     @classmethod
-    def from_array(cls, values: np.ndarray) -> "Trail":
+    def from_array(cls, values: np.ndarray) -> "LastPose":
         """Undoes `np.hstack`."""
         return cls(values[0], values[1], values[2], values[3:])
 
 
 @dataclass(frozen=True, eq=False)
-class SkeletonFinder:
-    """Its methods take clouds, their blind readings, and the (N, 6, 3) tips that the heuristic offers."""
+class SkeletonPredictor:
+    """Its methods take clouds and their unaligned predictions."""
 
     network: Network
     rankers: Mapping[str, Ranker]
@@ -57,25 +58,25 @@ class SkeletonFinder:
     def follow(
         self,
         clouds: Sequence[Cloud],
-        blind: Readings,
+        unaligned: CloudPredictions,
         tips_m: np.ndarray,
         times_s: np.ndarray,
-        trail: Trail | None,
-    ) -> tuple[Skeletons, Trail]:
-        """For one dog's frames, in order, that come after `trail`."""
+        last_pose: LastPose | None,
+    ) -> tuple[Skeletons, LastPose]:
+        """For one dog's frames, in order, that come after `last_pose`."""
         sizes_m = np.exp(
-            average(np.log(blind.sizes_m), np.exp(-np.abs(times_s[:, None] - times_s).clip(0, 50)))
+            average(np.log(unaligned.sizes_m), np.exp(-np.abs(times_s[:, None] - times_s).clip(0, 50)))
         )
-        bodies = propose_bodies(self.network, clouds, blind, sizes_m)
-        lying = blind.postures[:, POSTURES.index("lie")]
-        trail = trail or Trail(-np.inf, 0.0, 0.0, np.zeros(2))
-        # Not the skeletons' own headings: both looks can agree on the wrong one, and leave time no choice.
-        headings = bodies.readings.placements[:, 2].reshape(-1, 2)
+        bodies = propose_bodies(self.network, clouds, unaligned, sizes_m)
+        lying = unaligned.postures[:, POSTURES.index("lying")]
+        last_pose = last_pose or LastPose(-np.inf, 0.0, 0.0, np.zeros(2))
+        # Not the skeletons' own headings: both passes can agree on the wrong one, and leave time no choice.
+        headings = bodies.predictions.placements[:, 2].reshape(-1, 2)
         picks = link_headings(
             np.vstack([np.zeros(2), self.rankers[WHOLE_BODY].scores(bodies.features)]),
-            np.vstack([np.full(2, trail.heading), headings]),
-            np.append(trail.time_s, times_s),
-            np.append(trail.lying, lying),
+            np.vstack([np.full(2, last_pose.heading), headings]),
+            np.append(last_pose.time_s, times_s),
+            np.append(last_pose.lying, lying),
         )[1:]
         alike = likeness(times_s, outlines_m(clouds) / np.median(sizes_m))
         first = bodies.chosen(picks)
@@ -85,12 +86,12 @@ class SkeletonFinder:
             pose = to_grid(found.ends_m[lenders[frame]].reshape(-1, 3), first.placements[lenders[frame]])
             found.ends_m[frame] = to_floor(pose.reshape(1, 7, 2, 3), first.placements[[frame]])[0]
             found.seen[frame] = found.seen[lenders[frame]]
-        return found, Trail(
-            times_s[-1], float(skeleton_heading(found.ends_m[-1])), lying[-1], blind.middles_m[-1]
+        return found, LastPose(
+            times_s[-1], float(skeleton_heading(found.ends_m[-1])), lying[-1], unaligned.middles_m[-1]
         )
 
     def _finish(
-        self, clouds: Sequence[Cloud], first: Readings, tips_m: np.ndarray, alike: np.ndarray
+        self, clouds: Sequence[Cloud], first: CloudPredictions, tips_m: np.ndarray, alike: np.ndarray
     ) -> Skeletons:
         parts = propose_parts(self.network, clouds, first, tips_m)
         ends_m = parts.with_tips(self.rankers[TIP].scores(parts.features).argmax(axis=-1))
@@ -103,18 +104,17 @@ def onnx_metadata(rankers: Mapping[str, Ranker]) -> dict[str, str]:
     return {_VERSION_KEY: str(FORMAT_VERSION), _RANKERS_KEY: json.dumps(arrays, separators=(",", ":"))}
 
 
-def load_skeleton_finder(path: Path) -> SkeletonFinder:
+def load_skeleton_predictor(path: Path) -> SkeletonPredictor:
     # The other core decodes and encodes the frames.
     network = OnnxNetwork(path, threads=1)
     if _VERSION_KEY not in network.metadata:
         raise InputError(f"{path}: not a kennel model. Train one with configs/kennel/best.py.")
-    if (version := network.metadata[_VERSION_KEY]) != str(FORMAT_VERSION):
-        raise InputError(f"{path}: format {version}, but this version reads {FORMAT_VERSION}. Train again.")
+    check_format(path, "a kennel model", network.metadata[_VERSION_KEY], FORMAT_VERSION)
     try:
         stored = json.loads(network.metadata[_RANKERS_KEY])
         arrays = {name: np.array(rows, np.float32) for name, rows in stored.items()}
         check_model_shapes(arrays, path)
         rankers = rankers_from_arrays(arrays)
-        return SkeletonFinder(network, {name: rankers[name] for name in (WHOLE_BODY, TIP)})
+        return SkeletonPredictor(network, {name: rankers[name] for name in (WHOLE_BODY, TIP)})
     except (KeyError, ValueError, AttributeError) as error:
         raise InputError(f"{path}: its SSVMs are damaged. Copy the file again.") from error

@@ -7,7 +7,7 @@ import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import MIRRORED_PARTS, skeleton_heading
-from mmrgbtdog.depth.best.hourglass import HEADINGS, Network, Readings, read_clouds
+from mmrgbtdog.depth.best.hourglass import HEADINGS, CloudPredictions, Network, predict_clouds
 from mmrgbtdog.depth.scene.cloud import segment_distances
 
 TIP_SOURCES = ("both looks", "first look", "second look", "second mode", "heuristic")
@@ -16,48 +16,50 @@ _PART_KINDS = np.eye(4)[[0, 1, 2, 2, 3, 3]]
 
 
 class Bodies(NamedTuple):
-    """The readings of N clouds' two headings, 2 N rows in all, and their (N, 2, D) features."""
+    """The predictions of N clouds' two headings, 2 N rows in all, and their (N, 2, D) features."""
 
-    readings: Readings
+    predictions: CloudPredictions
     features: np.ndarray
 
     @property
     def skeletons_m(self) -> np.ndarray:
-        return self.readings.skeletons_m.reshape(-1, 2, 7, 2, 3)
+        return self.predictions.skeletons_m.reshape(-1, 2, 7, 2, 3)
 
-    def chosen(self, picks: np.ndarray) -> Readings:
-        return self.readings.rows(2 * np.arange(len(picks)) + picks)
+    def chosen(self, picks: np.ndarray) -> CloudPredictions:
+        return self.predictions.rows(2 * np.arange(len(picks)) + picks)
 
 
-def propose_bodies(network: Network, clouds: Sequence[Cloud], blind: Readings, sizes_m: np.ndarray) -> Bodies:
+def propose_bodies(
+    network: Network, clouds: Sequence[Cloud], unaligned: CloudPredictions, sizes_m: np.ndarray
+) -> Bodies:
     """Look at each cloud from its likeliest heading, and from the likeliest that points the other way."""
-    support = blind.headings @ NEAR_HEADINGS
+    support = unaligned.headings @ NEAR_HEADINGS
     first = support.argmax(axis=1)
     second = np.where(np.cos(HEADINGS - HEADINGS[first, None]) < -0.1, support, -1).argmax(axis=1)
-    weights = blind.headings[:, None] * NEAR_HEADINGS[np.column_stack([first, second])] + 1e-30
+    weights = unaligned.headings[:, None] * NEAR_HEADINGS[np.column_stack([first, second])] + 1e-30
     turns = np.angle(weights @ np.exp(1j * HEADINGS))
-    placements = np.column_stack([blind.middles_m, blind.placements[:, 2], sizes_m]).repeat(2, axis=0)
+    placements = np.column_stack([unaligned.middles_m, unaligned.placements[:, 2], sizes_m]).repeat(2, axis=0)
     placements[:, 2] += turns.ravel()
     twice = [cloud for cloud in clouds for _ in range(2)]
-    readings = read_clouds(network, twice, placements)
+    predictions = predict_clouds(network, twice, placements)
 
     gaps = [
         segment_distances(cloud.points_m[::4], skeleton_m).min(axis=0).mean()
-        for cloud, skeleton_m in zip(twice, readings.skeletons_m, strict=True)
+        for cloud, skeleton_m in zip(twice, predictions.skeletons_m, strict=True)
     ]
     own = np.column_stack(
         [
             np.log(weights.sum(axis=-1).ravel() + 1e-3),
-            np.log(readings.headings @ NEAR_HEADINGS[0] + 1e-3),
-            np.log(readings.headings @ NEAR_HEADINGS[len(HEADINGS) // 2] + 1e-3),
-            readings.masses[:, :3, :, 0].mean(axis=(1, 2)),
-            readings.masses[:, 3:, :, 0].mean(axis=(1, 2)),
-            readings.cover[..., 0].mean(axis=1),
-            np.cos(skeleton_heading(readings.skeletons_m) - placements[:, 2]),
+            np.log(predictions.headings @ NEAR_HEADINGS[0] + 1e-3),
+            np.log(predictions.headings @ NEAR_HEADINGS[len(HEADINGS) // 2] + 1e-3),
+            predictions.masses[:, :3, :, 0].mean(axis=(1, 2)),
+            predictions.masses[:, 3:, :, 0].mean(axis=(1, 2)),
+            predictions.cover[..., 0].mean(axis=1),
+            np.cos(skeleton_heading(predictions.skeletons_m) - placements[:, 2]),
             np.minimum(gaps / placements[:, 3], 0.3),
         ]
     ).reshape(len(clouds), 2, -1)
-    return Bodies(readings, np.concatenate([own, own - own[:, ::-1]], axis=-1))
+    return Bodies(predictions, np.concatenate([own, own - own[:, ::-1]], axis=-1))
 
 
 class Parts(NamedTuple):
@@ -80,11 +82,11 @@ class Parts(NamedTuple):
 
 
 def propose_parts(
-    network: Network, clouds: Sequence[Cloud], first: Readings, heuristic_m: np.ndarray
+    network: Network, clouds: Sequence[Cloud], first: CloudPredictions, heuristic_m: np.ndarray
 ) -> Parts:
     """Look again, in a mirror and from the skeleton found. `heuristic_m` is (N, 6, 3) unlabelled tips."""
     middles_m = first.skeletons_m[:, 0, :, :2].mean(axis=1)
-    second = read_clouds(
+    second = predict_clouds(
         network, clouds, np.column_stack([middles_m, skeleton_heading(first.skeletons_m), -first.sizes_m])
     )
     sizes_m = first.sizes_m[:, None, None]
@@ -102,7 +104,7 @@ def propose_parts(
     offered_m = np.take_along_axis(heuristic_m, nearest[..., None], axis=1)[:, :, None]
     tips_m = np.concatenate([own_m, first.modes_m[:, 1:, 1, :1], second.modes_m[:, 1:, 1], offered_m], axis=2)
 
-    def borne_out(look: Readings, values: np.ndarray) -> np.ndarray:
+    def borne_out(look: CloudPredictions, values: np.ndarray) -> np.ndarray:
         gaps = (
             np.linalg.norm(tips_m[..., None, :] - look.modes_m[:, 1:, 1, None], axis=-1) / sizes_m[..., None]
         )

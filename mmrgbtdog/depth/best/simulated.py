@@ -14,13 +14,14 @@ from tqdm import tqdm
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
-from mmrgbtdog.depth.best.candidate_blobs import find_things
+from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
 from mmrgbtdog.depth.best.clouds import Cloud, Example, heuristic_tips, write_examples
 from mmrgbtdog.depth.best.grid import DOG, OTHER, PERSON, TWO_DOGS
-from mmrgbtdog.depth.scene.detections import furnish
+from mmrgbtdog.depth.scene.detections import update_background
 from mmrgbtdog.depth.scene.pen import KINECT_NOISE_PER_M, Pen
 from mmrgbtdog.depth.scene.walls import find_walls
-from mmrgbtdog.synth.kennel.nights.external_mesh import foreign_figure
+from mmrgbtdog.schema import POSTURES
+from mmrgbtdog.synth.kennel.nights.external_mesh import external_mesh_figure
 from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.synth.kennel.nights.stage import OWNERS, Body
@@ -30,9 +31,9 @@ from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
 # Each set's split and first seed. The SSVMs learn from dogs that the hourglass did not.
 SETS = {"train": ("train", 0), "ranking": ("train", 500_000), "validation": ("validation", 500_000)}
 PENS_A_FILE, _FRAMES_A_PEN, _CLUTTER_A_PEN = 10, 100, 4
-_FOREIGN_EVERY = 8
-_POSTURES = {"standing": 0, "moving": 0, "sitting": 1, "lying": 2, "rearing": 3}
-_UNFURNISHED_SHARE = 0.13  # as at the start of a night, when a dog and its bed are one blob
+_EXTERNAL_MESH_EVERY = 8
+_POSTURES = {name: index for index, name in enumerate(POSTURES)} | {"moving": POSTURES.index("standing")}
+_NO_BACKGROUND_SHARE = 0.13  # as at the start of a night, when a dog and its bed are one blob
 _SHAPES = (trimesh.creation.box((1, 1, 1)), trimesh.creation.cylinder(0.5, 1, sections=12))
 
 
@@ -48,11 +49,13 @@ def make_clouds(
         path.name: read_performance(path) for path in (find_clips(mocap_dir, split) if mocap_dir else ())
     }
     (out_dir / name).mkdir(parents=True, exist_ok=True)
-    figure_of = cache(foreign_figure)
+    figure_of = cache(external_mesh_figure)
 
     def examples(seed: int) -> Iterator[Example]:
-        turn, place = divmod(seed, _FOREIGN_EVERY)
-        figure = figure_of(meshes[turn % len(meshes)]) if meshes and place == _FOREIGN_EVERY - 1 else None
+        turn, place = divmod(seed, _EXTERNAL_MESH_EVERY)
+        figure = (
+            figure_of(meshes[turn % len(meshes)]) if meshes and place == _EXTERNAL_MESH_EVERY - 1 else None
+        )
         return pen_examples(seed, split, clips, figure)
 
     for start in tqdm(range(0, pens, PENS_A_FILE), name, unit="file", disable=None):
@@ -68,16 +71,16 @@ def pen_examples(
     figure: Figure | None = None,
     frames: int = _FRAMES_A_PEN,
 ) -> Iterator[Example]:
-    """The things in `frames` frames of one dog in one pen, and some clutter."""
+    """The candidate blobs in `frames` frames of one dog in one pen, and some clutter."""
     night, rendered = training_frames(seed, split, frames, clips=clips, figure=figure)
     rng = np.random.default_rng(seed)
     pen = _learn_pen(night, rng)
     origin_m = night.pen.camera.position_m * (1, 1, 0)
     for number, frame in rendered:
-        known = pen.bare() if rng.random() < _UNFURNISHED_SHARE else pen
+        known = pen.bare() if rng.random() < _NO_BACKGROUND_SHARE else pen
         depth_m = _working(frame.depth)
         dog_px = np.count_nonzero(frame.view.parts[::2, ::2])
-        for blob in islice(find_things(depth_m, known), 2):
+        for blob in islice(find_candidate_blobs(depth_m, known), 2):
             kind = _kind(
                 frame.view.owners[::2, ::2][tuple(blob.pixels.T[::-1])], dog_px, frame.view.visible_share
             )
@@ -101,7 +104,7 @@ def pen_examples(
             depth = np.zeros(view.depth_m.shape, np.uint16)
             depth[view.window] = night.stage.sensor.read(view.depth_m, view.reflectance, seed, view.window)
             depth_m = _working(depth)
-            for blob in islice(find_things(depth_m, replace(pen, answers=pen.bare().answers)), 1):
+            for blob in islice(find_candidate_blobs(depth_m, replace(pen, answers=pen.bare().answers)), 1):
                 yield _no_dog(Cloud.of(blob, depth_m, pen), OTHER)
 
 
@@ -118,7 +121,7 @@ def _learn_pen(night: Night, rng: np.random.Generator) -> Pen:
     unknown = np.zeros_like(samples_m[0])
     pen = Pen(camera, KINECT_NOISE_PER_M * rng.uniform(1, 1.5), np.zeros((0, 6)), unknown, unknown > 0)
     walls = find_walls(samples_m[0], pen.tolerance_m(samples_m[0]), camera, rng)
-    return furnish(replace(pen, walls=walls), samples_m, np.zeros(samples_m.shape, bool))
+    return update_background(replace(pen, walls=walls), samples_m, np.zeros(samples_m.shape, bool))
 
 
 def _kind(owners: np.ndarray, dog_px: int, visible_share: float) -> int | None:

@@ -38,7 +38,7 @@ def restore_black_coat(
         filled_m = (cv2.blur(weights * depth_m[window], size) + 0.02 * filled_m) / (
             cv2.blur(weights, size) + 0.02
         )
-    black &= filled_m < pen.furniture_m[window]
+    black &= filled_m < pen.background_m[window]
     depth_m, foreground = depth_m.copy(), foreground.copy()
     depth_m[window][black], foreground[window][black] = filled_m[black], True
     return depth_m, foreground

@@ -11,8 +11,8 @@ _BRIDGE_M = 0.22  # across a bar, its shadow or a hole in a black coat
 
 
 def remove_pen(depth_m: np.ndarray, pen: Pen) -> np.ndarray:
-    """(H, W) bool: the readings that belong to no floor, wall or furniture."""
-    return _remove_pen(depth_m, pen.camera.unprojection, pen.noise_per_m, pen.walls, pen.furniture_m)
+    """(H, W) bool: the readings that belong to no floor, wall or background."""
+    return _remove_pen(depth_m, pen.camera.unprojection, pen.noise_per_m, pen.walls, pen.background_m)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -21,22 +21,22 @@ def _remove_pen(
     to_floor: np.ndarray,
     noise_per_m: float,
     walls: np.ndarray,
-    furniture_m: np.ndarray,
+    background_m: np.ndarray,
 ) -> np.ndarray:
     kept = np.zeros(depth_m.shape, np.bool_)
     unexplained = np.empty(depth_m.shape[1], np.bool_)
     for v in range(depth_m.shape[0]):
-        # Most pixels are furniture, and a loop with no branches dismisses several at a time.
+        # Most pixels are background, and a loop with no branches dismisses several at a time.
         for u in range(depth_m.shape[1]):
             depth = depth_m[v, u]
-            furniture_reach_m = TOLERANCE_M + 1.5 * (noise_per_m * depth * depth)
-            unexplained[u] = (depth != 0) & (abs(depth - furniture_m[v, u]) >= furniture_reach_m)
+            background_reach_m = TOLERANCE_M + 1.5 * (noise_per_m * depth * depth)
+            unexplained[u] = (depth != 0) & (abs(depth - background_m[v, u]) >= background_reach_m)
         for u in range(depth_m.shape[1]):
             if not unexplained[u]:
                 continue
             depth = depth_m[v, u]
             noise_m = noise_per_m * depth * depth
-            furniture_reach_m = TOLERANCE_M + 1.5 * noise_m
+            background_reach_m = TOLERANCE_M + 1.5 * noise_m
             z = to_floor[2, 3] + depth * (to_floor[2, 0] * u + to_floor[2, 1] * v + to_floor[2, 2])
             if not TOLERANCE_M + noise_m < z < MAX_HEIGHT_M:
                 continue
@@ -51,7 +51,7 @@ def _remove_pen(
             # Edges wander by a pixel from frame to frame.
             for row in range(max(v - 1, 0), min(v + 2, depth_m.shape[0])):
                 for column in range(max(u - 1, 0), min(u + 2, depth_m.shape[1])):
-                    if abs(depth - furniture_m[row, column]) < furniture_reach_m:
+                    if abs(depth - background_m[row, column]) < background_reach_m:
                         kept[v, u] = False
     return kept
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.scene.planes import Plane, refine_plane, sample_planes
+from mmrgbtdog.depth.scene.planes import Plane, ransac_hypotheses, refine_plane
 from mmrgbtdog.depth.scene.walls import find_walls
 
 TOLERANCE_M = 0.015  # at no distance; `Pen.noise_per_m` adds the part that grows with depth squared
@@ -19,7 +19,7 @@ _SAMPLED_POINTS = 3000
 class Pen:
     """`camera` is posed in the floor frame: Z up, the origin on the floor beneath the lens.
 
-    `walls` is as `find_walls` gives it. `furniture_m` is the depth of whatever stands still and is
+    `walls` is as `find_walls` gives it. `background_m` is the depth of whatever stands still and is
     not the dog, 0 where that is unknown. `answers` marks the pixels at which it nearly always gives a
     reading.
     """
@@ -27,7 +27,7 @@ class Pen:
     camera: Camera
     noise_per_m: float
     walls: np.ndarray
-    furniture_m: np.ndarray
+    background_m: np.ndarray
     answers: np.ndarray
 
     def tolerance_m(self, depth_m: np.ndarray) -> np.ndarray:
@@ -39,7 +39,7 @@ class Pen:
             "pose": np.vstack([self.camera.rotation, self.camera.translation_m]),
             "noise": np.array(self.noise_per_m),
             "walls": self.walls,
-            "furniture": self.furniture_m,
+            "background": self.background_m,
             "answers": self.answers,
         }
 
@@ -49,11 +49,13 @@ class Pen:
         if "pose" not in arrays:
             return None
         posed = replace(camera, rotation=arrays["pose"][:3], translation_m=arrays["pose"][3])
-        return cls(posed, float(arrays["noise"]), arrays["walls"], arrays["furniture"], arrays["answers"])
+        return cls(posed, float(arrays["noise"]), arrays["walls"], arrays["background"], arrays["answers"])
 
     def bare(self) -> "Pen":
         """The floor and walls alone."""
-        return replace(self, furniture_m=np.zeros_like(self.furniture_m), answers=np.zeros_like(self.answers))
+        return replace(
+            self, background_m=np.zeros_like(self.background_m), answers=np.zeros_like(self.answers)
+        )
 
 
 def find_pen(depth_m: np.ndarray, camera: Camera) -> Pen | None:
@@ -79,7 +81,7 @@ def find_floor(cloud: np.ndarray, rng: np.random.Generator) -> Plane | None:
     """
     points = rng.choice(cloud[np.isfinite(cloud[..., 0])], _SAMPLED_POINTS)
     tolerance_m = TOLERANCE_M + KINECT_NOISE_PER_M * points[:, 2] ** 2
-    normals, offsets_m = sample_planes(cloud, 1500, rng)
+    normals, offsets_m = ransac_hypotheses(cloud, 1500, rng)
 
     def support(heights_m: np.ndarray) -> np.ndarray:
         beneath = np.mean(heights_m < -3 * tolerance_m, axis=-1)

@@ -1,4 +1,4 @@
-"""Planes in point clouds: least squares, started from the best of many sampled guesses."""
+"""Planes in point clouds: RANSAC hypotheses, and their refinement by least squares."""
 
 from typing import NamedTuple
 
@@ -35,7 +35,9 @@ def refine_plane(plane: Plane, points: np.ndarray, tolerance_m: np.ndarray | flo
     return plane
 
 
-def sample_planes(cloud: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def ransac_hypotheses(
+    cloud: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
     """Normals and offsets of up to `count` planes, each through three nearby pixels and facing the origin.
 
     `cloud` is (H, W, 3), NaN where there is no point.

@@ -11,7 +11,7 @@ from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.evaluate.kennel.scoring import BLOCK_S, Scores
+from mmrgbtdog.evaluate.kennel.scoring import BLOCK_S, PartScores
 from mmrgbtdog.evaluate.kennel.tables import cell, table
 from mmrgbtdog.io.segments import SEGMENT_PARTS, read_segments
 from mmrgbtdog.metrics.bootstrap import interval
@@ -54,18 +54,18 @@ class Paired:
         truth, segments, statuses, blocks, tagged = zip(*rows, strict=True)
         return cls(np.array(truth), np.array(segments), np.array(statuses), np.array(blocks), tagged)
 
-    def scores(self, hits: np.ndarray) -> Scores:
-        return Scores(hits, self.blocks, self.tags)
+    def scores(self, hits: np.ndarray) -> PartScores:
+        return PartScores(hits, self.blocks, self.tags)
 
 
-def _by_group(scores: Scores) -> dict[str, str]:
+def _by_group(scores: PartScores) -> dict[str, str]:
     cells = {"all": cell(scores)}
     for tag in _TAGS:
         cells |= {f"{tag}: {value}": cell(scores, frames) for value, frames in scores.groups(tag).items()}
     return cells | {name: cell(scores, parts=slice(i, i + 1)) for i, name in enumerate(SEGMENT_PARTS)}
 
 
-def error_ratio(scores: Scores, rival: Scores) -> tuple[float, float, float]:
+def error_ratio(scores: PartScores, rival: PartScores) -> tuple[float, float, float]:
     """Wrong parts over the rival's on the same frames, and the ratio's 95% interval over blocks."""
     blocks = np.unique(scores.blocks, return_inverse=True)[1]
     errors = np.column_stack([np.bincount(blocks, (one.hits == 0).sum(axis=1)) for one in (scores, rival)])
@@ -117,7 +117,7 @@ def compare(results: Mapping[Path, Path], rivals: Mapping[str, Detector], every:
         for frame in read_annotated(folder, every=every):
             for name, detector in rivals.items():
                 hits[name][rows[folder, frame.number]] = part_hits(
-                    detector.detect(frame.sighting), frame.truth
+                    detector.detect(frame.detection), frame.truth
                 )
     shared = np.isfinite(next(iter(hits.values())))
     same = replace(scores, hits=np.where(shared, scores.hits, np.nan))

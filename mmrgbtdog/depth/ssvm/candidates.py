@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from mmrgbtdog.depth.scene.detections import Sighting
+from mmrgbtdog.depth.scene.detections import Detection
 
 WHOLE_BODY, TIP = "body", "tip"
 
@@ -34,7 +34,7 @@ class Candidates(Protocol):
 
 
 class CandidateSource(Protocol):
-    def propose(self, sighting: Sighting) -> Candidates: ...
+    def propose(self, detection: Detection) -> Candidates: ...
 
     def arrays(self) -> dict[str, np.ndarray]:
         """All that is needed to build the source again."""

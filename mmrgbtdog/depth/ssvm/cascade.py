@@ -94,7 +94,7 @@ class Round:
         return np.hstack([reduced, rbf_kernel(reduced, self.landmarks), np.ones_like(reduced[:, :1])])
 
 
-class Fit(NamedTuple):
+class Regression(NamedTuple):
     """(H, 7, 2, 3) skeletons, with the last round's expanded descriptions and the step that it took."""
 
     skeletons_m: np.ndarray
@@ -109,7 +109,7 @@ class Cascade:
     start: np.ndarray
     rounds: Sequence[Round]
 
-    def fit(self, cloud_m: np.ndarray, eye_m: np.ndarray, frames: BodyFrames) -> Fit:
+    def fit(self, cloud_m: np.ndarray, eye_m: np.ndarray, frames: BodyFrames) -> Regression:
         ends = np.tile(self.start.astype(float), (len(frames.headings), 1, 1))
         for regression in self.rounds:
             expanded = regression.expand(describe(cloud_m, eye_m, frames, ends))
@@ -117,4 +117,4 @@ class Cascade:
             ends_m = frames.to_floor(ends + steps)
             frames = BodyFrames.of(ends_m.reshape(-1, 7, 2, 3), frames.sizes_m)
             ends = frames.to_body(ends_m)
-        return Fit(ends_m.reshape(-1, 7, 2, 3), expanded, steps)
+        return Regression(ends_m.reshape(-1, 7, 2, 3), expanded, steps)

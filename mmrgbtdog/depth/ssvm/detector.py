@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmrgbtdog.depth.scene.detections import Sighting
+from mmrgbtdog.depth.scene.detections import Detection
 from mmrgbtdog.depth.ssvm.candidates import Candidates, CandidateSource, Choice
 from mmrgbtdog.depth.ssvm.larank import Discriminant
 
@@ -43,13 +43,13 @@ class Detector:
         ranker = self.rankers.get(choice.ranker)
         return int(ranker.scores(choice.features).argmax()) if ranker else 0
 
-    def detect(self, sighting: Sighting | None) -> np.ndarray:
+    def detect(self, detection: Detection | None) -> np.ndarray:
         """(7, 2, 2) segments in working pixels; NaN with no dog, and for a part outside the picture."""
-        if sighting is None:
+        if detection is None:
             return np.full((7, 2, 2), np.nan)
-        solution = assemble(self.source.propose(sighting), self.pick)
+        solution = assemble(self.source.propose(detection), self.pick)
         along = np.concatenate([solution, solution.mean(axis=1, keepdims=True)], axis=1)
-        solution[~sighting.blob.camera.contains(along).any(axis=1) | np.isnan(solution).any(axis=(1, 2))] = (
+        solution[~detection.blob.camera.contains(along).any(axis=1) | np.isnan(solution).any(axis=(1, 2))] = (
             np.nan
         )
         return solution

@@ -7,11 +7,12 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.observation import POSTURES, Observation
+from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.scene.blob import Blob
-from mmrgbtdog.depth.scene.detections import DogFinder, Sighting, WorkingFrame
+from mmrgbtdog.depth.scene.detections import Detection, DogSegmenter, WorkingFrame
 from mmrgbtdog.depth.scene.pen import Pen
 from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.schema import POSTURES
 
 
 def lift_segments(blob: Blob, segments: np.ndarray) -> np.ndarray:
@@ -25,35 +26,35 @@ def torso_posture(torso_m: np.ndarray) -> str:
     """From the heights of a (2, 3) torso's ends, in its own lengths."""
     hips, shoulders = torso_m[:, 2] / (np.linalg.norm(torso_m[1] - torso_m[0]) + 1e-6)
     if shoulders - hips > 0.35:
-        return "rear" if hips > 0.8 else "sit"
-    return "stand" if max(hips, shoulders) > 0.8 else "lie"
+        return "rearing" if hips > 0.8 else "sitting"
+    return "standing" if max(hips, shoulders) > 0.8 else "lying"
 
 
 @dataclass(frozen=True, eq=False)
-class SsvmWatcher:
+class SsvmEstimator:
     detector: Detector
-    finder: DogFinder
+    segmenter: DogSegmenter
 
     @property
     def pen(self) -> Pen | None:
-        return self.finder.pen
+        return self.segmenter.pen
 
-    def observe(self, stretch: Sequence[WorkingFrame]) -> list[Observation]:
-        return [self._read(seen) if seen else Observation() for seen in self.finder.find(stretch)]
+    def observe(self, chunk: Sequence[WorkingFrame]) -> list[Observation]:
+        return [self._read(seen) if seen else Observation() for seen in self.segmenter.find(chunk)]
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return self.finder.arrays()
+        return self.segmenter.arrays()
 
-    def _read(self, sighting: Sighting) -> Observation:
-        segments = self.detector.detect(sighting)
-        segments_m = lift_segments(sighting.blob, segments)
+    def _read(self, detection: Detection) -> Observation:
+        segments = self.detector.detect(detection)
+        segments_m = lift_segments(detection.blob, segments)
         postures = np.array(POSTURES) == torso_posture(segments_m[0])
-        return Observation(sighting.blob, segments, segments_m, postures.astype(float))
+        return Observation(detection.blob, segments, segments_m, postures.astype(float))
 
 
 @dataclass(frozen=True, eq=False)
 class SsvmModel:
     detector: Detector
 
-    def watch(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> SsvmWatcher:
-        return SsvmWatcher(self.detector, DogFinder.from_arrays(camera, arrays))
+    def start(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> SsvmEstimator:
+        return SsvmEstimator(self.detector, DogSegmenter.from_arrays(camera, arrays))

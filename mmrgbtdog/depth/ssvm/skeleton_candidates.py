@@ -14,7 +14,7 @@ from mmrgbtdog.depth.scene.cloud import (
     segment_distances,
     surroundings,
 )
-from mmrgbtdog.depth.scene.detections import Sighting
+from mmrgbtdog.depth.scene.detections import Detection
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
 from mmrgbtdog.depth.ssvm.cascade import BodyFrames, Cascade, Round
 
@@ -28,12 +28,12 @@ _SIDES = np.array([1, 1, 1, -1, 1, -1])
 _TWINS = [0, 1, 3, 2, 5, 4]
 
 
-class Skeletons:
+class FrameSkeletons:
     """One frame's candidates. Lengths in features are in cloud sizes, and directions in the body's frame."""
 
-    def __init__(self, cascade: Cascade, sighting: Sighting) -> None:
-        self._sighting, self._camera = sighting, sighting.blob.camera
-        cloud_m = even_cloud(sighting.blob.points_m)
+    def __init__(self, cascade: Cascade, detection: Detection) -> None:
+        self._detection, self._camera = detection, detection.blob.camera
+        cloud_m = even_cloud(detection.blob.points_m)
         middle_m = cloud_m.mean(axis=0)
         sizes_m = np.full(len(HEADINGS), cloud_size_m(cloud_m))
         guesses = BodyFrames(np.tile(middle_m, (len(HEADINGS), 1)), long_axis(cloud_m) + HEADINGS, sizes_m)
@@ -47,7 +47,7 @@ class Skeletons:
 
     def _cover(self, points_m: np.ndarray) -> np.ndarray:
         """(..., 2) for (..., 3) points: whether the blob is in line with each, and how far before it."""
-        blob = self._sighting.blob
+        blob = self._detection.blob
         pixels = np.nan_to_num(self._camera.project(points_m)) - blob.corner
         x, y = np.moveaxis(
             np.clip(pixels.round(), 0, np.array(blob.depth_m.shape[::-1]) - 1).astype(int), -1, 0
@@ -77,7 +77,7 @@ class Skeletons:
                 likeness,
             ]
         )
-        motion = np.tanh(2 * self._sighting.velocity_m_s @ frames.axes)
+        motion = np.tanh(2 * self._detection.velocity_m_s @ frames.axes)
         features = [
             fitness,
             fitness - fitness.mean(axis=0),
@@ -143,8 +143,8 @@ class Skeletons:
 class SkeletonCandidates:
     cascade: Cascade
 
-    def propose(self, sighting: Sighting) -> Skeletons:
-        return Skeletons(self.cascade, sighting)
+    def propose(self, detection: Detection) -> FrameSkeletons:
+        return FrameSkeletons(self.cascade, detection)
 
     def arrays(self) -> dict[str, np.ndarray]:
         rounds = self.cascade.rounds

@@ -29,8 +29,8 @@ def baseline_hits(detector: Detector, frames: Sequence[AnnotatedFrame]) -> dict[
     rng = np.random.default_rng(0)
     solutions = np.full((3, len(frames), 7, 2, 2), np.nan)
     for index, frame in enumerate(frames):
-        if frame.sighting:
-            candidates = detector.source.propose(frame.sighting)
+        if frame.detection:
+            candidates = detector.source.propose(frame.detection)
             solutions[:, index] = (
                 best_solution(candidates, frame.truth),
                 assemble(candidates, lambda _: 0),
@@ -41,7 +41,7 @@ def baseline_hits(detector: Detector, frames: Sequence[AnnotatedFrame]) -> dict[
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class PartScores:
     """(frames, N) hits, NaN where nothing counts, with each frame's block of time and its tags."""
 
     hits: np.ndarray
@@ -49,7 +49,7 @@ class Scores:
     tags: Sequence[Mapping[str, object]]
 
     @classmethod
-    def of(cls, hits: np.ndarray, frames: Sequence[AnnotatedFrame]) -> "Scores":
+    def of(cls, hits: np.ndarray, frames: Sequence[AnnotatedFrame]) -> "PartScores":
         return cls(hits, np.array([block_of(frame) for frame in frames]), [frame.tags for frame in frames])
 
     def groups(self, tag: str) -> dict[str, np.ndarray]:

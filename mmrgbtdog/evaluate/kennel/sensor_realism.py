@@ -8,7 +8,7 @@ import numpy as np
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.kennel import sensor_statistics as measures
 from mmrgbtdog.synth.kennel.scene import sample_scene
-from mmrgbtdog.synth.kennel.sequence import Take
+from mmrgbtdog.synth.kennel.sequence import MotionSequence
 
 REAL = ("depth-pigs-in-pen/sequence", "depth-pigs-in-pen/single", "depth-room-pcl")
 SCENES = 6
@@ -35,8 +35,8 @@ def simulated(seed: int) -> np.ndarray:
     """Ten frames over five seconds of a pale animal in a barred pen, like the real sequence."""
     rng = np.random.default_rng(seed)
     scene = sample_scene(rng, coat="yellow", front="gate", barred_sides=(True, True))
-    take = Take(scene, 50, {}, rng)
-    return np.stack([scene.render(take.dog(frame), frame)[0] for frame in range(0, 50, 5)])
+    sequence = MotionSequence(scene, 50, {}, rng)
+    return np.stack([scene.render(sequence.dog(frame), frame)[0] for frame in range(0, 50, 5)])
 
 
 def compare_sensors(data: Path) -> None:

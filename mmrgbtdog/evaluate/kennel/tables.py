@@ -12,7 +12,7 @@ from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.evaluate.kennel.scoring import Scores, baseline_hits
+from mmrgbtdog.evaluate.kennel.scoring import PartScores, baseline_hits
 from mmrgbtdog.evaluate.markdown import markdown_table
 from mmrgbtdog.metrics.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
 
@@ -29,17 +29,17 @@ class Trial:
     training: Sequence[AnnotatedFrame]
     scored: Sequence[AnnotatedFrame]
 
-    def score(self, detector: Detector) -> Scores:
-        found = np.array([detector.detect(frame.sighting) for frame in self.scored])
-        return Scores.of(part_hits(found, np.array([frame.truth for frame in self.scored])), self.scored)
+    def score(self, detector: Detector) -> PartScores:
+        found = np.array([detector.detect(frame.detection) for frame in self.scored])
+        return PartScores.of(part_hits(found, np.array([frame.truth for frame in self.scored])), self.scored)
 
 
-def cell(scores: Scores, frames: np.ndarray | slice = slice(None), parts: slice = slice(None)) -> str:
+def cell(scores: PartScores, frames: np.ndarray | slice = slice(None), parts: slice = slice(None)) -> str:
     share, low, high = scores.percent(frames, parts)
     return f"{share:.1f} ({low:.0f}-{high:.0f})"
 
 
-def _frames_cell(scores: Scores, holds: np.ndarray) -> str:
+def _frames_cell(scores: PartScores, holds: np.ndarray) -> str:
     """The percentage of frames for which something holds."""
     return cell(replace(scores, hits=holds[:, None].astype(float)))
 
@@ -50,7 +50,7 @@ def table(title: str, columns: Mapping[str, Mapping[str, str]]) -> str:
     return f"{title}\n\n{markdown_table(['', *columns], lines)}\n"
 
 
-def _by_size(scores: Mapping[int, Scores]) -> dict[str, str]:
+def _by_size(scores: Mapping[int, PartScores]) -> dict[str, str]:
     return {
         f"{title}, {size} frames": cell(scores[size], parts=parts)
         for title, parts in (("all parts", slice(None)), ("upper body", UPPER_BODY), ("paws", PAWS))
@@ -58,7 +58,7 @@ def _by_size(scores: Mapping[int, Scores]) -> dict[str, str]:
     }
 
 
-def _by_group(scores: Scores) -> dict[str, str]:
+def _by_group(scores: PartScores) -> dict[str, str]:
     return {
         f"{tag}: {value}": f"{cell(scores, frames)}, n = {frames.sum()}"
         for tag in ("view", "posture")
@@ -66,7 +66,7 @@ def _by_group(scores: Scores) -> dict[str, str]:
     }
 
 
-def _what_learning_adds(detector: Detector, scores: Scores, trial: Trial) -> dict[str, str]:
+def _what_learning_adds(detector: Detector, scores: PartScores, trial: Trial) -> dict[str, str]:
     hits = baseline_hits(detector, trial.scored)
     cells = {f"{name} candidate": cell(replace(scores, hits=hits[name])) for name in ("random", "first")}
     cells |= {"SSVM": cell(scores), "best candidate": cell(replace(scores, hits=hits["best"]))}

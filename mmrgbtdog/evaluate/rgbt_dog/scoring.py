@@ -11,7 +11,7 @@ from mmrgbtdog.evaluate.rgbt_dog.pascal_part import read_pascal_part
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog, corners
 from mmrgbtdog.io.masks import fold_eyes
-from mmrgbtdog.metrics.masks import on_dog
+from mmrgbtdog.metrics.masks import iou_of_areas, mask_iou, on_dog
 from mmrgbtdog.metrics.pck import dog_area, keypoint_hits
 from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.predict.network import DogNetwork
@@ -31,7 +31,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Scores:
+class DogScores:
     """NaN stands for what is not labelled."""
 
     hits: np.ndarray  # (dogs, 48)
@@ -66,7 +66,7 @@ def pascal_part_cases(folder: Path) -> Iterator[Case]:
             yield Case(rgb, box, np.full((len(schema.KEYPOINTS), 2), np.nan), labels)
 
 
-def score(network: DogNetwork, cases: Iterable[Case], relabel: np.ndarray | None = None) -> Scores:
+def score(network: DogNetwork, cases: Iterable[Case], relabel: np.ndarray | None = None) -> DogScores:
     """Run on the true boxes. `relabel` maps our parts to those of the cases."""
     rows = []
     for case in cases:
@@ -82,12 +82,12 @@ def score(network: DogNetwork, cases: Iterable[Case], relabel: np.ndarray | None
                 np.linalg.norm(dog.keypoints - case.keypoints, axis=1)
                 * Crop.of_box(case.box_xyxy, _PAPER_CROP).zoom,
                 legs_exchanged(dog.keypoints, case.keypoints),
-                (silhouette & on_true).sum() / (silhouette | on_true).sum() if on_true.any() else np.nan,
+                mask_iou(silhouette, on_true) if on_true.any() else np.nan,
                 part_overlaps(parts if relabel is None else relabel[parts], true),
                 (true == schema.UNKNOWN_PART).sum() / max(on_true.sum(), 1),
             )
         )
-    return Scores(*map(np.array, zip(*rows, strict=True)))
+    return DogScores(*map(np.array, zip(*rows, strict=True)))
 
 
 def legs_exchanged(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
@@ -110,5 +110,4 @@ def part_overlaps(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
 
 def part_ious(overlaps: np.ndarray) -> np.ndarray:
     """Each part's IoU in percent, pooled over dogs; NaN for a part that nobody sees."""
-    both, either = overlaps.sum(0)
-    return 100 * both / np.where(either > 0, either, np.nan)
+    return 100 * iou_of_areas(*overlaps.sum(0))

@@ -9,11 +9,11 @@ import numpy as np
 from mmrgbtdog import schema
 from mmrgbtdog.evaluate.markdown import markdown_table
 from mmrgbtdog.evaluate.rgbt_dog.pascal_part import COARSE_PARTS
-from mmrgbtdog.evaluate.rgbt_dog.scoring import Scores, part_ious
+from mmrgbtdog.evaluate.rgbt_dog.scoring import DogScores, part_ious
 from mmrgbtdog.metrics.bootstrap import with_interval
 from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, pck_by_dog
 
-ByModel = Mapping[str, Scores]
+ByModel = Mapping[str, DogScores]
 _PAPER_MODELS = ("Synth", "PGT", "Mixed")
 _JOINTS = len(schema.JOINTS)
 
@@ -31,18 +31,18 @@ def _mean_iou(overlaps: np.ndarray) -> float:
     return float(np.nanmean(part_ious(overlaps)))
 
 
-def _silhouette_iou(scores: Scores) -> str:
+def _silhouette_iou(scores: DogScores) -> str:
     return with_interval(100 * scores.silhouette_iou[np.isfinite(scores.silhouette_iou)])
 
 
-def _exchanged(scores: Scores) -> str:
+def _exchanged(scores: DogScores) -> str:
     return with_interval(pck_by_dog(scores.legs_exchanged))
 
 
 def summary(people: ByModel, pgt: ByModel, renders: ByModel, pascal: ByModel) -> str:
     """The headline figures, with 95% intervals over dogs."""
     usual, coarse = np.isin(schema.KEYPOINTS, PCK_KEYPOINTS), slice(1, len(COARSE_PARTS))
-    rows: list[tuple[str, ByModel, Callable[[Scores], str]]] = [
+    rows: list[tuple[str, ByModel, Callable[[DogScores], str]]] = [
         ("PCK, people's labels", people, lambda s: with_interval(pck_by_dog(s.hits[:, usual]))),
         ("Silhouette IoU, people's labels", people, _silhouette_iou),
         ("Leg pairs exchanged, people's labels", people, _exchanged),

@@ -1,1 +1,1 @@
-"""From a video's frames to its dogs' tracks: follow, tell apart, hold left and right, smooth."""
+"""From a video's frames to its dogs' tracks: tracking, identities, left-right correction, smoothing."""

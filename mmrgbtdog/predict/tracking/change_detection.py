@@ -1,4 +1,4 @@
-"""What a thumbnail says of a frame: whether it is blank, unchanged, or the start of another shot."""
+"""Cut and motion detection on thumbnails: whether a frame is blank, unchanged, or starts another shot."""
 
 import cv2
 import numpy as np

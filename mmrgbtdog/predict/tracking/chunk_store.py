@@ -1,4 +1,4 @@
-"""A video's unfinished work, kept on disk in pieces, so that memory stays flat and a run can resume."""
+"""A video's unfinished work, kept on disk in chunks, so that memory stays flat and a run can resume."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,15 +10,15 @@ import numpy as np
 
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.jobs.journal import Journal
-from mmrgbtdog.predict.tracking.predictions import Readings
-from mmrgbtdog.predict.tracking.tracklet import Stretch
+from mmrgbtdog.predict.tracking.predictions import FramePredictions
+from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
-PIECE_FRAMES = 300
+CHUNK_FRAMES = 300
 _KIND = "unfinished work (add --overwrite to start again)"
 
 
-class Pieces:
-    """Piece `i` starts at frame `i * PIECE_FRAMES`. It is first read, then steadied, then drawn."""
+class VideoChunkStore:
+    """Chunk `i` starts at frame `i * CHUNK_FRAMES`. It is predicted, post-processed, then drawn."""
 
     def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
         self._folder, self._journal = folder, Journal(folder, settings, [])
@@ -35,16 +35,16 @@ class Pieces:
     def add(
         self,
         times_s: Sequence[float],
-        readings: Readings,
-        finished: Sequence[Stretch],
+        predictions: FramePredictions,
+        finished: Sequence[Tracklet],
         tracker_state: dict[str, Any] | None,
         damage: str | None,
     ) -> None:
-        """Store the next piece as it was read. The last has no `tracker_state`."""
+        """Store the next chunk as it was predicted. The last has no `tracker_state`."""
         state = np.frombuffer(json.dumps(tracker_state).encode(), np.uint8)
         write_arrays(self.path(self.count, "tracker.npz"), times_s=times_s, state=state)
-        write_arrays(self.path(self.count, "read.npz"), **readings.arrays())
-        item = {"stretches": list(map(asdict, finished)), "last": tracker_state is None, "damage": damage}
+        write_arrays(self.path(self.count, "raw.npz"), **predictions.arrays())
+        item = {"tracklets": list(map(asdict, finished)), "last": tracker_state is None, "damage": damage}
         self._journal.append(item)
         self._note(item)
 
@@ -56,17 +56,17 @@ class Pieces:
     def times_s(self) -> np.ndarray:
         return np.concatenate([self._arrays(index, "tracker.npz")["times_s"] for index in range(self.count)])
 
-    def stretches(self) -> list[Stretch]:
-        return [Stretch(**stretch) for item in self._journal for stretch in item["stretches"]]
+    def tracklets(self) -> list[Tracklet]:
+        return [Tracklet(**tracklet) for item in self._journal for tracklet in item["tracklets"]]
 
-    def readings(self, index: int, kind: str) -> Readings:
-        """`kind` is "read" or "steady"."""
-        return Readings.from_arrays(self._arrays(index, f"{kind}.npz"))
+    def predictions(self, index: int, kind: str) -> FramePredictions:
+        """`kind` is "raw" or "postprocessed"."""
+        return FramePredictions.from_arrays(self._arrays(index, f"{kind}.npz"))
 
     def spans(self, frames: int) -> Iterator[tuple[int, range]]:
-        """Each piece's index and frames, in a video of so many."""
-        starts = range(0, frames, PIECE_FRAMES)
-        return enumerate(range(start, min(start + PIECE_FRAMES, frames)) for start in starts)
+        """Each chunk's index and frames, in a video of so many."""
+        starts = range(0, frames, CHUNK_FRAMES)
+        return enumerate(range(start, min(start + CHUNK_FRAMES, frames)) for start in starts)
 
     def _arrays(self, index: int, kind: str) -> dict[str, np.ndarray]:
         return read_arrays(self.path(index, kind), _KIND)

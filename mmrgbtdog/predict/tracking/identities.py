@@ -1,4 +1,4 @@
-"""Giving a video's stretches to as few individuals as it shows at once."""
+"""Giving a video's tracklets to as few individuals as it shows at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from mmrgbtdog.predict.tracking.tracklet import SETTLING_S, Stretch
+from mmrgbtdog.predict.tracking.tracklet import SETTLING_S, Tracklet
 
 # So many dogs must be in view together for this long, or for a third of the time that any is.
 _TOGETHER_S = 0.7
@@ -16,13 +16,13 @@ _MEMORY_S = 3.0  # how long a dog's last place says where it will return
 _RIVALS = 3
 
 
-def identify(stretches: Sequence[Stretch], times_s: np.ndarray, max_dogs: int) -> list[list[Stretch]]:
-    """Each individual's stretches in order of time. The first individual is the first to appear."""
-    if not stretches:
+def identify(tracklets: Sequence[Tracklet], times_s: np.ndarray, max_dogs: int) -> list[list[Tracklet]]:
+    """Each individual's tracklets in order of time. The first individual is the first to appear."""
+    if not tracklets:
         return []
-    # Two trails may follow the two ends of one dog behind a tree, but the finder then sees only one.
-    dogs = min(_dogs_at_once(stretches, times_s), max(stretch.crowd for stretch in stretches), max_dogs)
-    kept = _strongest(stretches, dogs)
+    # Two tracks may follow the two ends of one dog behind a tree, but the finder then sees only one.
+    dogs = min(_dogs_at_once(tracklets, times_s), max(tracklet.crowd for tracklet in tracklets), max_dogs)
+    kept = _strongest(tracklets, dogs)
     # Start where all the dogs are seen best, and work outwards.
     seeds = _seeds(kept)
     start = max(seed.first for seed in seeds)
@@ -34,48 +34,50 @@ def identify(stretches: Sequence[Stretch], times_s: np.ndarray, max_dogs: int) -
     return sorted((own[::-1] for own in individuals), key=lambda own: (own[0].first, own[0].first_motion[0]))
 
 
-def _dogs_at_once(stretches: Sequence[Stretch], times_s: np.ndarray) -> int:
+def _dogs_at_once(tracklets: Sequence[Tracklet], times_s: np.ndarray) -> int:
     present = np.zeros(len(times_s), np.uint8)
-    for stretch in stretches:
-        present[stretch.first : stretch.last + 1] += 1
+    for tracklet in tracklets:
+        present[tracklet.first : tracklet.last + 1] += 1
     lasts_s = np.gradient(times_s) if len(times_s) > 1 else np.ones(1)
     at_least_s = np.bincount(present, lasts_s)[::-1].cumsum()[::-1]
     return int(np.flatnonzero(at_least_s >= min(_TOGETHER_S, at_least_s[1] / 3)).max())
 
 
-def _strongest(stretches: Sequence[Stretch], dogs: int) -> list[Stretch]:
-    """The stretches, less the frames in which `dogs` better-seen ones are there already."""
-    present, kept = np.zeros(max(stretch.last for stretch in stretches) + 1, np.uint8), []
-    for stretch in sorted(stretches, key=lambda stretch: -stretch.evidence):
-        crowd = present[stretch.first : stretch.last + 1]
-        edges = stretch.first + np.flatnonzero(np.diff(crowd < dogs, prepend=False, append=False))
+def _strongest(tracklets: Sequence[Tracklet], dogs: int) -> list[Tracklet]:
+    """The tracklets, less the frames in which `dogs` better-seen ones are there already."""
+    present, kept = np.zeros(max(tracklet.last for tracklet in tracklets) + 1, np.uint8), []
+    for tracklet in sorted(tracklets, key=lambda tracklet: -tracklet.evidence):
+        crowd = present[tracklet.first : tracklet.last + 1]
+        edges = tracklet.first + np.flatnonzero(np.diff(crowd < dogs, prepend=False, append=False))
         kept += [
-            replace(stretch, first=first, last=stop - 1) for first, stop in edges.reshape(-1, 2).tolist()
+            replace(tracklet, first=first, last=stop - 1) for first, stop in edges.reshape(-1, 2).tolist()
         ]
         crowd += crowd < dogs
     return kept
 
 
-def _seeds(stretches: Sequence[Stretch]) -> list[Stretch]:
-    """The stretches of one frame: the most dogs, and of those the best-seen weakest dog."""
-    best: list[Stretch] = []
-    present: list[Stretch] = []
-    for stretch in sorted(stretches, key=lambda stretch: stretch.first):
-        present = [other for other in present if other.last >= stretch.first] + [stretch]
+def _seeds(tracklets: Sequence[Tracklet]) -> list[Tracklet]:
+    """The tracklets of one frame: the most dogs, and of those the best-seen weakest dog."""
+    best: list[Tracklet] = []
+    present: list[Tracklet] = []
+    for tracklet in sorted(tracklets, key=lambda tracklet: tracklet.first):
+        present = [other for other in present if other.last >= tracklet.first] + [tracklet]
         best = max(best, present, key=lambda group: (len(group), min((s.evidence for s in group), default=0)))
     return best
 
 
 def _grow(
-    individuals: list[list[Stretch]], queue: Sequence[Stretch], gap_cost: Callable[[Stretch, Stretch], float]
+    individuals: list[list[Tracklet]],
+    queue: Sequence[Tracklet],
+    gap_cost: Callable[[Tracklet, Tracklet], float],
 ) -> None:
     """Append each of `queue` to the individual that suits it best, given the rivals that follow it."""
     weights = [sum(s.evidence for s in own) for own in individuals]
     coats = [np.average([s.coat for s in own], 0, [s.evidence for s in own]) for own in individuals]
-    for place, stretch in enumerate(queue):
-        free = [dog for dog, own in enumerate(individuals) if not _overlap(own[-1], stretch)]
-        rivals = [other for other in queue[place + 1 : place + _RIVALS] if _overlap(other, stretch)]
-        group = [stretch, *rivals][: len(free)]
+    for place, tracklet in enumerate(queue):
+        free = [dog for dog, own in enumerate(individuals) if not _overlap(own[-1], tracklet)]
+        rivals = [other for other in queue[place + 1 : place + _RIVALS] if _overlap(other, tracklet)]
+        group = [tracklet, *rivals][: len(free)]
         costs = [
             {
                 dog: np.abs(coats[dog] - each.coat).mean() / _COAT_LEVELS
@@ -86,16 +88,16 @@ def _grow(
         ]
         orders = permutations(free, len(group))
         chosen = min(orders, key=lambda order: sum(map(dict.__getitem__, costs, order)))[0]
-        individuals[chosen].append(stretch)
-        weights[chosen] += stretch.evidence
-        coats[chosen] += (stretch.coat - coats[chosen]) * stretch.evidence / weights[chosen]
+        individuals[chosen].append(tracklet)
+        weights[chosen] += tracklet.evidence
+        coats[chosen] += (tracklet.coat - coats[chosen]) * tracklet.evidence / weights[chosen]
 
 
-def _overlap(one: Stretch, other: Stretch) -> bool:
+def _overlap(one: Tracklet, other: Tracklet) -> bool:
     return one.first <= other.last and other.first <= one.last
 
 
-def _gap_cost(earlier: Stretch, later: Stretch) -> float:
+def _gap_cost(earlier: Tracklet, later: Tracklet) -> float:
     """How far apart the two would be, in sizes, a moment after `later` starts, had each kept going."""
     gap_s = max(later.first_s - earlier.last_s, 0)
     before, after = np.array(earlier.last_motion), np.array(later.first_motion)

@@ -1,4 +1,4 @@
-"""Holding left and right through time, for the front legs, the hind legs and the head, each as a whole."""
+"""Left-right correction through time, for the front legs, the hind legs and the head, each as a whole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _PROOF = 2.0
 
 
 @dataclass(frozen=True)
-class Sides:
+class LeftRightGroup:
     """Keypoints that change sides together, and the part labels that go with them."""
 
     left: np.ndarray
@@ -30,18 +30,20 @@ class Sides:
     parts: tuple[int, ...] = ()
 
 
-def side_groups(mirror: Sequence[int]) -> list[Sides]:
+def left_right_groups(mirror: Sequence[int]) -> list[LeftRightGroup]:
     """The groups of a network whose keypoints have this mirror table. A user's own pair is a group alone."""
     table, groups = np.array(mirror), []
     for keypoints, parts in _GROUPS:
         left = np.array([schema.KEYPOINT_INDEX[f"left_{name}"] for name in keypoints])
         labels = tuple(schema.PART_INDEX[f"{side}_{name}"] for name in parts for side in ("left", "right"))
-        groups.append(Sides(left, table[left], labels))
+        groups.append(LeftRightGroup(left, table[left], labels))
     own = [row for row in range(len(schema.KEYPOINTS), len(table)) if row < table[row]]
-    return groups + [Sides(np.array([row]), table[[row]]) for row in own]
+    return groups + [LeftRightGroup(np.array([row]), table[[row]]) for row in own]
 
 
-def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, sides: Sides) -> np.ndarray:
+def find_swaps(
+    times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, group: LeftRightGroup
+) -> np.ndarray:
     """(T,) whether to exchange the sides in each frame of one dog's (T, K, 2) keypoints.
 
     An exchange negates the vectors from right to left. The Viterbi path makes their changes of speed
@@ -49,8 +51,8 @@ def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, s
     """
     if len(times_s) < 3:
         return np.zeros(len(times_s), bool)
-    spans = np.nan_to_num(keypoints[:, sides.left] - keypoints[:, sides.right])
-    weights = np.sqrt(scores[:, sides.left] * scores[:, sides.right])
+    spans = np.nan_to_num(keypoints[:, group.left] - keypoints[:, group.right])
+    weights = np.sqrt(scores[:, group.left] * scores[:, group.right])
     steps_s, shared = np.diff(times_s)[:, None, None], (weights[:-2] + weights[1:-1] + weights[2:]) / 3
     # By whether the side changes on the way into a frame, and on the way out of it.
     speeds_in = [(spans[1:] - sign * spans[:-1]) / steps_s for sign in (1, -1)]
@@ -70,9 +72,9 @@ def find_swaps(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray, s
     return np.array([before[states[0]], *now[states]], bool)
 
 
-def part_table(swapped: Sequence[Sides]) -> np.ndarray:
+def part_table(swapped: Sequence[LeftRightGroup]) -> np.ndarray:
     """The (256,) table that exchanges these groups' part labels."""
     table = np.arange(256, dtype=np.uint8)
-    labels = [label for sides in swapped for label in sides.parts]
+    labels = [label for group in swapped for label in group.parts]
     table[labels] = np.array(schema.PART_MIRROR)[labels]
     return table

@@ -6,15 +6,17 @@ import numpy as np
 from mmrgbtdog import schema
 from mmrgbtdog.io.video_tracks import individual_name
 from mmrgbtdog.predict.boxes import shrink
-from mmrgbtdog.predict.photos import SURE_KEYPOINT
-from mmrgbtdog.predict.tracking.predictions import Readings
+from mmrgbtdog.predict.photos import CONFIDENT_KEYPOINT
+from mmrgbtdog.predict.tracking.predictions import FramePredictions
 from mmrgbtdog.render.drawing import draw_dog, tint_parts
 
 MAX_OVERLAY_SIDE_PX = 1280
 
 
-def draw_frame(rgb: np.ndarray, dogs: Readings, keypoint_set: schema.KeypointSet, named: bool) -> np.ndarray:
-    """The frame, scaled down if it is large, with its dogs' parts, sure keypoints and, if `named`, names."""
+def draw_frame(
+    rgb: np.ndarray, dogs: FramePredictions, keypoint_set: schema.KeypointSet, named: bool
+) -> np.ndarray:
+    """The frame, scaled down if large, with its dogs' parts, confident keypoints and, if `named`, names."""
     size = np.array(rgb.shape[1::-1])
     small = np.ceil(size * min(1, MAX_OVERLAY_SIDE_PX / size.max())).astype(int)
     part_map = np.zeros(rgb.shape[:2], np.uint8)
@@ -29,10 +31,10 @@ def draw_frame(rgb: np.ndarray, dogs: Readings, keypoint_set: schema.KeypointSet
     picture[window] = tint_parts(picture[window], labels[window])
     for dog, keypoints, scores in zip(dogs.owners, dogs.keypoints, dogs.scores, strict=True):
         points = (keypoints[keypoint_set.indices] + 0.5) * small / size - 0.5
-        sure = scores[keypoint_set.indices] >= SURE_KEYPOINT
-        picture = draw_dog(picture, points, sure, keypoint_set.ours)
-        if named and sure.any():
-            place = (int(np.median(points[sure, 0])) - 20, max(int(points[sure, 1].min()) - 10, 16))
+        confident = scores[keypoint_set.indices] >= CONFIDENT_KEYPOINT
+        picture = draw_dog(picture, points, confident, keypoint_set.ours)
+        if named and confident.any():
+            place = (int(np.median(points[confident, 0])) - 20, max(int(points[confident, 1].min()) - 10, 16))
             for colour, thickness in (((0, 0, 0), 4), ((255, 255, 255), 1)):
                 font = cv2.FONT_HERSHEY_SIMPLEX
                 cv2.putText(picture, individual_name(dog), place, font, 0.6, colour, thickness, cv2.LINE_AA)

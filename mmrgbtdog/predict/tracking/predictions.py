@@ -1,4 +1,4 @@
-"""What the network read in a run of frames: one row for each dog in each frame."""
+"""The network's predictions in a run of frames: one row for each dog in each frame."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -14,9 +14,9 @@ _MARGIN_CELLS = 2
 
 
 @dataclass(frozen=True)
-class Readings:
+class FramePredictions:
     frames: np.ndarray  # (N,) rising
-    owners: np.ndarray  # (N,) the number of the stretch or, once that is known, of the individual
+    owners: np.ndarray  # (N,) the number of the tracklet or, once that is known, of the individual
     keypoints: np.ndarray  # (N, K, 2) float32
     scores: np.ndarray  # (N, K) float32
     patches: np.ndarray  # (N,) objects: a `Patch`, or None for no mask
@@ -24,7 +24,7 @@ class Readings:
     @classmethod
     def of(
         cls, rows: Sequence[tuple[int, int, np.ndarray, np.ndarray, Patch | None]], count: int
-    ) -> "Readings":
+    ) -> "FramePredictions":
         """From rows in the fields' order, each with `count` keypoints."""
         frames, owners, keypoints, scores, patches = zip(*rows, strict=True) if rows else [()] * 5
         return cls(
@@ -36,11 +36,11 @@ class Readings:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Readings"]) -> "Readings":
+    def joined(cls, parts: Sequence["FramePredictions"]) -> "FramePredictions":
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
-    def __getitem__(self, rows: np.ndarray) -> "Readings":
-        return Readings(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def __getitem__(self, rows: np.ndarray) -> "FramePredictions":
+        return FramePredictions(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def arrays(self) -> dict[str, np.ndarray]:
         """For an npz file, which cannot hold objects."""
@@ -53,7 +53,7 @@ class Readings:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "Readings":
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "FramePredictions":
         places = arrays["patches"]
         pngs = np.split(arrays["pngs"], places[:, 2].cumsum())
         patches = [

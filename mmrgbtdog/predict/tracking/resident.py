@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mmrgbtdog.predict.boxes import box_overlaps
+from mmrgbtdog.predict.boxes import box_iou
 from mmrgbtdog.predict.finder import DogFinder
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking import change_detection
@@ -36,7 +36,7 @@ class Resident:
     def find(
         self, rgb: np.ndarray, small: np.ndarray, earlier: np.ndarray, followed: Sequence[np.ndarray]
     ) -> np.ndarray:
-        """(N, 4) boxes: the sure dogs, or else the one thing that is likeliest to be the dog.
+        """(N, 4) boxes: the confident dogs, or else the one thing that is likeliest to be the dog.
 
         `earlier` is the thumbnail at the last search, and `followed` the boxes of the dogs found then.
         """
@@ -81,7 +81,7 @@ class Resident:
 
         def clues(box: np.ndarray) -> float:
             new = (moved | added)[change_detection.cells(box, rgb.shape)].mean() > _NEW_SHARE
-            in_place = any(box_overlaps(box, other[None])[0] > _IN_PLACE_IOU for other in followed)
+            in_place = any(box_iou(box, other[None])[0] > _IN_PLACE_IOU for other in followed)
             return _NEW * new + _IN_PLACE * (in_place and filled(box))
 
         evidence = [own + clues(box) for own, box in zip(looks, boxes, strict=False)]

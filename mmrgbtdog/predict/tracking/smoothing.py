@@ -1,4 +1,4 @@
-"""Smoothing without lag: parabolas fitted over a window of time on both sides of each frame."""
+"""Smoothing without lag: local quadratic regression (LOESS) over a window centred on each frame."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ import numpy as np
 _CALM_S, _QUICK_S, _OUTLIER_S = 0.08, 0.035, 0.06
 _REACH = 3.0  # in standard deviations
 # As shares of the dog's length: the least difference between the two fits that is motion, and the error
-# that halves a reading's weight.
+# that halves a prediction's weight.
 _MOTION_SIZES, _OUTLIER_SIZES = 0.007, 0.025
 
 
@@ -18,13 +18,13 @@ def smooth(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np
     points, lags_s = np.nan_to_num(keypoints - origin), times_s[None] - times_s[:, None]
     size = np.maximum((np.nanmax(keypoints, 1) - np.nanmin(keypoints, 1)).max(1, keepdims=True), 1)
     weights = trust = scores.astype(float) + 0.02
-    rough, quick = _Parabolas(lags_s / _OUTLIER_S), _Parabolas(lags_s / _QUICK_S)
+    rough, quick = _LocalQuadratic(lags_s / _OUTLIER_S), _LocalQuadratic(lags_s / _QUICK_S)
     # The last round gives back its weight to a quick movement that the wider window took for outliers.
-    for parabolas in (rough, rough, rough, quick):
-        errors = np.linalg.norm(points - parabolas.fit(points, weights), axis=2)
+    for regression in (rough, rough, rough, quick):
+        errors = np.linalg.norm(points - regression.fit(points, weights), axis=2)
         weights = trust / (1 + (errors / (_OUTLIER_SIZES * size)) ** 2)
 
-    calm = _Parabolas(lags_s / _CALM_S).fit(points, weights)
+    calm = _LocalQuadratic(lags_s / _CALM_S).fit(points, weights)
     detail = quick.fit(points, weights) - calm
     window = _window(lags_s / (2 * _CALM_S))
     motion = window @ (weights * (detail**2).sum(2)) / (window @ weights) / (_MOTION_SIZES * size) ** 2
@@ -36,7 +36,7 @@ def _window(lags: np.ndarray) -> np.ndarray:
     return (np.exp(-np.minimum(lags**2, 2 * _REACH**2) / 2) - np.exp(-(_REACH**2) / 2)).clip(min=0)
 
 
-class _Parabolas:
+class _LocalQuadratic:
     """`lags` (T, T) are the times from each frame to every other, in the window's standard deviations."""
 
     def __init__(self, lags: np.ndarray) -> None:

@@ -1,4 +1,4 @@
-"""One thing that is being followed: where it should be next, and how far it is believed to be a dog."""
+"""One track: its constant-velocity box, its hits and misses, and its tracklets."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,19 +6,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mmrgbtdog.predict.dog import Dog
-from mmrgbtdog.predict.tracking.tracklet import Stretch
+from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
 MIN_SCORE = 0.1
-# Shares of what a trail scores when the finder agrees: below the first a reading is dropped, below the
+# Shares of what a track scores when the finder agrees: below the first a prediction is dropped, below the
 # second it counts only if the finder agrees later, and below the third it is weak. The network draws some
 # dog in any crop, so no fixed score would do.
 _GOOD_SHARE, _TRUSTED_SHARE, _STRONG_SHARE = 0.5, 0.65, 0.8
 _MIN_SHARE_IN_FRAME = 0.15
 _FASTEST_SIZES_PER_S = 6
 # The finder must see a new dog in this many frames before it has missed it in as many.
-_PROOFS = 3
-_HIDDEN_S = 0.5  # a trail ends after this long without a good reading
-# Doubt is the time since the finder last agreed, in which a strong reading counts for less.
+_MIN_HITS = 3
+_HIDDEN_S = 0.5  # a track ends after this long without a good prediction
+# Doubt is the time since the finder last agreed, in which a strong prediction counts for less.
 _STRONG_DOUBT, _TRUSTED_DOUBT_S, _MAX_DOUBT_S = 0.2, 0.3, 1.5
 # How quickly the box follows a smaller outline, its middle, and its speed. A dog half behind a tree
 # keeps its whole box, and so is still there when it comes out.
@@ -26,7 +26,7 @@ _SHRINKING_S, _CENTRING_S, _VELOCITY_S = 0.5, 0.15, 0.15
 
 
 @dataclass
-class Trail:
+class DogTrack:
     """Plain numbers only, so that it can be kept as JSON."""
 
     centre: list[float]
@@ -35,23 +35,23 @@ class Trail:
     usual_score: float
     velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
     anchor: list[float] | None = None  # the finder's box, from the keypoints' middle
-    confirmations: int = 0
-    denials: int = 0
-    denied: bool = False  # by the latest search
+    hits: int = 0
+    misses: int = 0
+    missed: bool = False  # by the latest search
     doubt_s: float = 0.0
     touching: bool = False
-    broken: bool = True  # whether the next reading starts a stretch
+    broken: bool = True  # whether the next prediction starts a tracklet
     trusted_until: int = -1
-    stretches: list[Stretch] = field(default_factory=list)
+    tracklets: list[Tracklet] = field(default_factory=list)
 
     @classmethod
-    def starting(cls, dog: Dog, time_s: float) -> "Trail":
+    def starting(cls, dog: Dog, time_s: float) -> "DogTrack":
         low, high = dog.box_xyxy.reshape(2, 2)
         return cls(((low + high) / 2).tolist(), (high - low).tolist(), time_s, dog.score)
 
     @property
-    def proven(self) -> bool:
-        return self.confirmations >= _PROOFS
+    def confirmed(self) -> bool:
+        return self.hits >= _MIN_HITS
 
     def box_at(self, time_s: float) -> np.ndarray:
         centre = self.centre + np.multiply(self.velocity, time_s - self.seen_s)
@@ -74,20 +74,20 @@ class Trail:
     def is_strong(self, dog: Dog) -> bool:
         return dog.score >= _STRONG_SHARE * self.usual_score
 
-    def hear_finder(self, confirmed: bool, dog: Dog) -> None:
-        self.denied = not confirmed
-        self.denials += not confirmed
-        if confirmed:
-            self.confirmations += 1
+    def count_search(self, detected: bool, dog: Dog) -> None:
+        self.missed = not detected
+        self.misses += not detected
+        if detected:
+            self.hits += 1
             self.usual_score += (0.5 if dog.score > self.usual_score else 0.2) * (
                 dog.score - self.usual_score
             )
 
     def advance(self, dog: Dog, frame: int, time_s: float, finder_box: np.ndarray | None) -> None:
-        """Take in a good reading. `finder_box` is the finder's box for this dog, if it gave one just now."""
-        step_s, strong, confirmed = time_s - self.seen_s, self.is_strong(dog), finder_box is not None
-        self.doubt_s = 0 if confirmed else self.doubt_s + step_s * (_STRONG_DOUBT if strong else 1)
-        if confirmed or (dog.score >= _TRUSTED_SHARE * self.usual_score and self.doubt_s <= _TRUSTED_DOUBT_S):
+        """Take in a good prediction. `finder_box` is the finder's box for this dog in this frame, if any."""
+        step_s, strong, detected = time_s - self.seen_s, self.is_strong(dog), finder_box is not None
+        self.doubt_s = 0 if detected else self.doubt_s + step_s * (_STRONG_DOUBT if strong else 1)
+        if detected or (dog.score >= _TRUSTED_SHARE * self.usual_score and self.doubt_s <= _TRUSTED_DOUBT_S):
             self.trusted_until = frame
         low, high = self._seen_box(dog, finder_box).reshape(2, 2)
         expected = self.box_at(time_s).reshape(2, 2).mean(0)
@@ -111,16 +111,16 @@ class Trail:
         return np.tile(middle, 2) + self.anchor if self.anchor else dog.box_xyxy
 
     def is_over(self, time_s: float) -> bool:
-        unproven = not self.proven and self.denials >= _PROOFS
-        return unproven or time_s - self.seen_s > _HIDDEN_S or self.doubt_s > _MAX_DOUBT_S
+        tentative = not self.confirmed and self.misses >= _MIN_HITS
+        return tentative or time_s - self.seen_s > _HIDDEN_S or self.doubt_s > _MAX_DOUBT_S
 
-    def believed_stretches(self) -> list[Stretch]:
-        """Those of a trail that is over, up to its last trusted frame."""
-        if self.denials and not self.proven:  # With no denial, its shot ended before it could be proven.
+    def believed_tracklets(self) -> list[Tracklet]:
+        """Those of a track that is over, up to its last trusted frame."""
+        if self.misses and not self.confirmed:  # With no miss, its shot ended before it could be confirmed.
             return []
         return [
             replace(s, last=min(s.last, self.trusted_until))
-            for s in self.stretches
+            for s in self.tracklets
             if s.first <= self.trusted_until
         ]
 

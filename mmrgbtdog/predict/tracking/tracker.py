@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from mmrgbtdog.predict.boxes import box_overlaps
+from mmrgbtdog.predict.boxes import box_iou
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking import change_detection
 from mmrgbtdog.predict.tracking.resident import Resident
-from mmrgbtdog.predict.tracking.track import MIN_SCORE, Trail
-from mmrgbtdog.predict.tracking.tracklet import Stretch, coat_colours
+from mmrgbtdog.predict.tracking.track import MIN_SCORE, DogTrack
+from mmrgbtdog.predict.tracking.tracklet import Tracklet, coat_colours
 
 MAX_DOGS = 10
 
-# Seconds between runs of the finder: while all is well, while a trail is in doubt, and while the picture
+# Seconds between runs of the finder: while all is well, while a track is in doubt, and while the picture
 # changes with no dog in it.
 _SEARCH_S, _DOUBTFUL_SEARCH_S, _EMPTY_SEARCH_S = 0.5, 0.19, 0.12
 _AWAITED_S = 2.0  # a dog that went behind another keeps all in doubt for this long
@@ -33,14 +33,14 @@ class _Counters:
     searched_s: float = -np.inf
     lost_s: float = -np.inf  # when a dog last went behind another
     shot: int = 0
-    stretches: int = 0
+    tracklets: int = 0
 
 
 @dataclass(eq=False)
 class _Attempt:
-    """A trail in the frame at hand."""
+    """A track in the frame at hand."""
 
-    trail: Trail
+    track: DogTrack
     dog: Dog
     good: bool
     finder_box: np.ndarray | None = None
@@ -53,40 +53,40 @@ class _Attempt:
 class Tracker:
     """Call `step` for each frame in order, then `finish`. `state` continues an earlier tracker's work.
 
-    A reading counts only if it lies within one of the stretches that come out of `take_finished`:
+    A prediction counts only if it lies within one of the tracklets that come out of `take_finished`:
     whether something was a dog is known only later. `pen` says that the camera is fixed on a dog's pen.
     """
 
     def __init__(self, predictor: Predictor, state: dict[str, Any] | None = None, pen: bool = False) -> None:
         self._predictor, state = predictor, state or {}
         self._resident = Resident(predictor, state.get("empty")) if pen else None
-        self._trails = [
-            Trail(**trail | {"stretches": [Stretch(**stretch) for stretch in trail["stretches"]]})
-            for trail in state.get("trails", [])
+        self._tracks = [
+            DogTrack(**track | {"tracklets": [Tracklet(**tracklet) for tracklet in track["tracklets"]]})
+            for track in state.get("tracks", [])
         ]
         self._thumbnails = [np.array(small, np.uint8) for small in state.get("thumbnails", [])]
         self._now = _Counters(**state.get("counters", {}))
-        self._finished: list[Stretch] = []
+        self._finished: list[Tracklet] = []
         self._at_rest: tuple[np.ndarray, list[_Attempt]] | None = None
 
     def state(self) -> dict[str, Any]:
         self._at_rest = None  # It cannot be stored, and a resumed run must not differ.
         return {
-            "trails": [asdict(trail) for trail in self._trails],
+            "tracks": [asdict(track) for track in self._tracks],
             "thumbnails": [small.tolist() for small in self._thumbnails],
             "counters": asdict(self._now),
             "empty": self._resident and self._resident.empty.tolist(),
         }
 
-    def take_finished(self) -> list[Stretch]:
+    def take_finished(self) -> list[Tracklet]:
         finished, self._finished = self._finished, []
         return finished
 
     def finish(self) -> None:
-        self._end(self._trails)
+        self._end(self._tracks)
 
     def step(self, frame: int, time_s: float, rgb: np.ndarray) -> list[tuple[int, Dog]]:
-        """The frame's dogs, each with the number of its stretch."""
+        """The frame's dogs, each with the number of its tracklet."""
         small = change_detection.thumbnail(rgb)
         previous, last_searched = self._thumbnails or (small, small)
         blank, cut = (
@@ -100,10 +100,12 @@ class Tracker:
         if blank:
             return []
 
-        # Reading a sleeping dog again would only add jitter, and a night is mostly that.
+        # Predicting a sleeping dog again would only add jitter, and a night is mostly that.
         if cut or not self._at_rest or _stirred(small, *self._at_rest, rgb.shape):
-            attempts = self._look(rgb, small, last_searched)
-            found = attempts and all(each.finder_box is not None and each.trail.proven for each in attempts)
+            attempts = self._predict_frame(rgb, small, last_searched)
+            found = attempts and all(
+                each.finder_box is not None and each.track.confirmed for each in attempts
+            )
             resting = self._resident and found and not _stirred(small, last_searched, attempts, rgb.shape)
             self._at_rest = (small, attempts) if resting else None
         else:
@@ -112,16 +114,16 @@ class Tracker:
         for attempt in seen:
             others = (other.box for other in seen if other is not attempt)
             self._record(attempt, frame, rgb, any(_iou(attempt.box, box) > _TOUCH_IOU for box in others))
-            stretch = attempt.trail.stretches[-1]
-            stretch.crowd = max(stretch.crowd, sum(other.finder_box is not None for other in seen))
-        self._end([trail for trail in self._trails if trail.is_over(time_s)])
-        return [(attempt.trail.stretches[-1].number, attempt.dog) for attempt in seen]
+            tracklet = attempt.track.tracklets[-1]
+            tracklet.crowd = max(tracklet.crowd, sum(other.finder_box is not None for other in seen))
+        self._end([track for track in self._tracks if track.is_over(time_s)])
+        return [(attempt.track.tracklets[-1].number, attempt.dog) for attempt in seen]
 
-    def _look(self, rgb: np.ndarray, small: np.ndarray, last_searched: np.ndarray) -> list[_Attempt]:
+    def _predict_frame(self, rgb: np.ndarray, small: np.ndarray, last_searched: np.ndarray) -> list[_Attempt]:
         time_s = self._now.time_s
-        dogs = [self._read(rgb, trail.box_at(time_s)) for trail in self._trails]
+        dogs = [self._predict(rgb, track.box_at(time_s)) for track in self._tracks]
         attempts = [
-            _Attempt(trail, dog, trail.is_good(dog)) for trail, dog in zip(self._trails, dogs, strict=True)
+            _Attempt(track, dog, track.is_good(dog)) for track, dog in zip(self._tracks, dogs, strict=True)
         ]
         searching = self._needs_finder(attempts, change_detection.has_changed(small, last_searched))
         if searching:
@@ -129,10 +131,10 @@ class Tracker:
             self._search(rgb, attempts, self._find(rgb, attempts, small, last_searched))
         self._drop_doubles(attempts)
         for attempt in attempts if searching else ():
-            attempt.trail.hear_finder(attempt.finder_box is not None, attempt.dog)
+            attempt.track.count_search(attempt.finder_box is not None, attempt.dog)
         return attempts
 
-    def _read(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> Dog:
+    def _predict(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> Dog:
         # Smoothing over frames does the work of the mirrored pass.
         return self._predictor.network(rgb, box_xyxy, mirror=False)
 
@@ -140,24 +142,24 @@ class Tracker:
         waited_s = self._now.time_s - self._now.searched_s
         if not attempts:
             return waited_s >= (_EMPTY_SEARCH_S if changed else _SEARCH_S)
-        if any(not each.trail.proven for each in attempts):
+        if any(not each.track.confirmed for each in attempts):
             return True
-        sure = all(
-            each.good and each.trail.is_strong(each.dog) and not each.trail.denied for each in attempts
+        confident = all(
+            each.good and each.track.is_strong(each.dog) and not each.track.missed for each in attempts
         )
         awaited = self._now.time_s - self._now.lost_s < _AWAITED_S
-        return waited_s >= (_SEARCH_S if sure and not awaited else _DOUBTFUL_SEARCH_S)
+        return waited_s >= (_SEARCH_S if confident and not awaited else _DOUBTFUL_SEARCH_S)
 
     def _find(
         self, rgb: np.ndarray, attempts: Sequence[_Attempt], small: np.ndarray, earlier: np.ndarray
     ) -> np.ndarray:
         if not self._resident:
             return self._predictor.finder(rgb)[0]
-        followed = [each.dog.box_xyxy for each in attempts if each.trail.proven and not each.trail.denied]
+        followed = [each.dog.box_xyxy for each in attempts if each.track.confirmed and not each.track.missed]
         return self._resident.find(rgb, small, earlier, followed)
 
     def _search(self, rgb: np.ndarray, attempts: list[_Attempt], found: np.ndarray) -> None:
-        """Confirm the trails that the finder sees, move those that have slipped, and start the others."""
+        """Confirm the tracks that the finder sees, move those that have slipped, and start the others."""
         boxes = dict(enumerate(found[:MAX_DOGS]))
         overlaps = [
             (max(_iou(attempt.box, box), _iou(attempt.dog.box_xyxy, box)), i, j)
@@ -170,65 +172,65 @@ class Tracker:
                 continue
             box = boxes.pop(j)
             if not attempt.good or _iou(attempt.box, box) < _ADRIFT_IOU:
-                again = self._read(rgb, box)
+                again = self._predict(rgb, box)
                 if again.score >= max(MIN_SCORE, attempt.dog.score * attempt.good):
                     attempt.dog, attempt.good = again, True
             attempt.finder_box = box if attempt.good else None
         for box in boxes.values():
-            if (dog := self._read(rgb, box)).score >= MIN_SCORE:
+            if (dog := self._predict(rgb, box)).score >= MIN_SCORE:
                 self._adopt(dog, attempts)
 
     def _adopt(self, dog: Dog, attempts: list[_Attempt]) -> None:
-        """A dog that no trail expected goes to one that has lost its own nearby, or starts a trail."""
+        """A dog that no track expected goes to one that has lost its own nearby, or starts a track."""
         lost = [
             attempt
             for attempt in attempts
             if attempt.finder_box is None
-            and not (attempt.good and attempt.trail.is_strong(attempt.dog))
-            and attempt.trail.leap(dog.box_xyxy, self._now.time_s) < 1
+            and not (attempt.good and attempt.track.is_strong(attempt.dog))
+            and attempt.track.leap(dog.box_xyxy, self._now.time_s) < 1
         ]
         if lost:
-            attempt = min(lost, key=lambda each: each.trail.leap(dog.box_xyxy, self._now.time_s))
-            attempt.dog, attempt.good, attempt.finder_box, attempt.trail.broken = (
+            attempt = min(lost, key=lambda each: each.track.leap(dog.box_xyxy, self._now.time_s))
+            attempt.dog, attempt.good, attempt.finder_box, attempt.track.broken = (
                 dog,
                 True,
                 dog.box_xyxy,
                 True,
             )
-        elif len(self._trails) < MAX_DOGS:
-            self._trails.append(Trail.starting(dog, self._now.time_s))
-            attempts.append(_Attempt(self._trails[-1], dog, True, dog.box_xyxy))
+        elif len(self._tracks) < MAX_DOGS:
+            self._tracks.append(DogTrack.starting(dog, self._now.time_s))
+            attempts.append(_Attempt(self._tracks[-1], dog, True, dog.box_xyxy))
 
     def _drop_doubles(self, attempts: list[_Attempt]) -> None:
-        """Where two trails have come to read one dog, only the older goes on, with the better reading."""
+        """Where two tracks follow one dog, only the older goes on, with the better prediction."""
         for older, newer in combinations([attempt for attempt in attempts if attempt.good], 2):
             if older in attempts and newer in attempts and _same_dog(older, newer):
                 older.dog = max(older.dog, newer.dog, key=lambda dog: dog.score)
                 older.finder_box = newer.finder_box if older.finder_box is None else older.finder_box
-                if newer.trail.proven:
-                    older.trail.broken, self._now.lost_s = True, self._now.time_s
+                if newer.track.confirmed:
+                    older.track.broken, self._now.lost_s = True, self._now.time_s
                 attempts.remove(newer)
-                newer.trail.denials += 1
-                self._end([newer.trail])
+                newer.track.misses += 1
+                self._end([newer.track])
 
     def _record(self, attempt: _Attempt, frame: int, rgb: np.ndarray, touching: bool) -> None:
-        trail, dog, now = attempt.trail, attempt.dog, self._now
-        trail.advance(dog, frame, now.time_s, attempt.finder_box)
-        motion = [*trail.centre, *trail.velocity, max(trail.extent)]
+        track, dog, now = attempt.track, attempt.dog, self._now
+        track.advance(dog, frame, now.time_s, attempt.finder_box)
+        motion = [*track.centre, *track.velocity, max(track.extent)]
         coat = coat_colours(rgb, dog.keypoints, dog.keypoint_scores)
-        # While dogs touch, a trail may pass from one to the other.
-        if trail.broken or touching != trail.touching:
+        # While dogs touch, a track may pass from one to the other.
+        if track.broken or touching != track.touching:
             span = (frame, frame, now.time_s, now.time_s)
-            trail.stretches.append(
-                Stretch(now.stretches, now.shot, *span, list(motion), motion, coat.tolist())
+            track.tracklets.append(
+                Tracklet(now.tracklets, now.shot, *span, list(motion), motion, coat.tolist())
             )
-            now.stretches += 1
-        trail.broken, trail.touching = False, touching
-        trail.stretches[-1].extend(frame, now.time_s, motion, coat, dog.score)
+            now.tracklets += 1
+        track.broken, track.touching = False, touching
+        track.tracklets[-1].extend(frame, now.time_s, motion, coat, dog.score)
 
-    def _end(self, trails: Sequence[Trail]) -> None:
-        self._finished += [stretch for trail in trails for stretch in trail.believed_stretches()]
-        self._trails = [trail for trail in self._trails if not any(trail is ended for ended in trails)]
+    def _end(self, tracks: Sequence[DogTrack]) -> None:
+        self._finished += [tracklet for track in tracks for tracklet in track.believed_tracklets()]
+        self._tracks = [track for track in self._tracks if not any(track is ended for ended in tracks)]
 
 
 def _stirred(
@@ -241,14 +243,14 @@ def _stirred(
 
 
 def _iou(one: np.ndarray, other: np.ndarray) -> float:
-    return float(box_overlaps(one, other[None])[0])
+    return float(box_iou(one, other[None])[0])
 
 
 def _same_dog(one: _Attempt, other: _Attempt) -> bool:
-    """Whether most of the keypoints that both are sure of coincide. Boxes cannot tell dogs that overlap."""
+    """Whether most of their confident keypoints coincide. Boxes cannot tell dogs that overlap."""
     weights = one.dog.keypoint_scores * other.dog.keypoint_scores
     if not weights.any():
         return _iou(one.box, other.box) > _ADRIFT_IOU
-    reach = _SAME_DOG_SIZES * max(*one.trail.extent, *other.trail.extent)
+    reach = _SAME_DOG_SIZES * max(*one.track.extent, *other.track.extent)
     close = np.linalg.norm(one.dog.keypoints - other.dog.keypoints, axis=1) < reach
     return bool(np.average(close, weights=weights) > 0.5)

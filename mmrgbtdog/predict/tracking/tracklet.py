@@ -1,10 +1,10 @@
-"""A run of frames that surely shows one and the same dog, summed up for telling dogs apart."""
+"""A tracklet: a run of frames that shows one and the same dog, summed up for re-identification."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-# A stretch's first velocity is the one that it has after this long.
+# A tracklet's first velocity is the one that it has after this long.
 SETTLING_S = 0.25
 _QUANTILES = (0.15, 0.35, 0.5, 0.65, 0.85)
 # Brightness, red against green, yellow against blue. Hue survives a change of light best, so it counts more.
@@ -12,7 +12,7 @@ _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [1.5, -1.5, 0], [0.75, 0.75, -1.5]
 
 
 @dataclass
-class Stretch:
+class Tracklet:
     """Plain numbers only, so that it can be kept as JSON. A motion is x, y, their rates, and the size."""
 
     number: int
@@ -36,11 +36,11 @@ class Stretch:
 
 
 def coat_colours(rgb: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """(15,) quantiles of the colours at and between the surer keypoints, which lie on the dog."""
-    sure = keypoints[(scores >= np.median(scores[scores > 0]) if scores.any() else scores > 0)]
-    if len(sure) == 0:
+    """(15,) quantiles of the colours at and between the more confident keypoints, which lie on the dog."""
+    confident = keypoints[(scores >= np.median(scores[scores > 0]) if scores.any() else scores > 0)]
+    if len(confident) == 0:
         return np.zeros(3 * len(_QUANTILES))
-    points = np.concatenate([sure, 0.8 * sure + 0.2 * np.median(sure, axis=0)])
+    points = np.concatenate([confident, 0.8 * confident + 0.2 * np.median(confident, axis=0)])
     x, y = points.round().clip(0, np.array(rgb.shape[1::-1]) - 1).astype(int).T
     ranks = (np.array(_QUANTILES) * len(points)).astype(int)
     return np.sort(_OPPONENTS @ rgb[y, x].T)[:, ranks].ravel()

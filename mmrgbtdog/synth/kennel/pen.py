@@ -25,7 +25,7 @@ _CONCRETE, _STEEL, CLOTH = 0.6, 0.25, 0.45  # reflectance
 
 
 @dataclass(frozen=True)
-class Pen:
+class SimulatedPen:
     width_m: float
     depth_m: float
     height_m: float
@@ -126,7 +126,7 @@ def sample_pen(
     front: str | None = None,
     camera_height_m: float | None = None,
     barred_sides: tuple[bool, bool] | None = None,
-) -> Pen:
+) -> SimulatedPen:
     """A pen that a dog of this length, nose to tail base, can turn round in."""
     front = front or str(rng.choice(FRONTS, p=_FRONT_SHARES))
     if front not in FRONTS:
@@ -142,7 +142,7 @@ def sample_pen(
     aim_m = outside_m + depth_m / 2
     side = rng.choice((-1, 1))
     bed = (0.25 + 0.7 * dog_length_m, 0.2 + 0.5 * dog_length_m, rng.uniform(0.04, 0.09))
-    return Pen(
+    return SimulatedPen(
         width_m=width_m,
         depth_m=depth_m,
         height_m=rng.uniform(1.6, 2.1),

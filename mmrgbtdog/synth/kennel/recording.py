@@ -1,4 +1,4 @@
-"""Writes simulated takes as a depth recording with its truth."""
+"""Writes simulated sequences as a depth recording with its truth."""
 
 import csv
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,18 +18,18 @@ from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.shard import Shard
 from mmrgbtdog.synth.kennel.folder import SimulatedFolder
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
-from mmrgbtdog.synth.kennel.sequence import CAMERA_FPS, Take
+from mmrgbtdog.synth.kennel.sequence import CAMERA_FPS, MotionSequence
 from mmrgbtdog.synth.seeds import check_seed
 
 MAX_SECONDS = 3600
-_PAUSE_S = 5  # between takes, so that no reader takes a cut for a movement
+_PAUSE_S = 5  # between sequences, so that no reader takes a cut for a movement
 
 
 @dataclass(frozen=True)
 class Shot:
-    """A take (None for the empty pen), and which of its frames are written and labelled."""
+    """A sequence (None for the empty pen), and which of its frames are written and labelled."""
 
-    take: Take | None
+    sequence: MotionSequence | None
     frames: int
     labelled: Sequence[int]
     labelled_only: bool = False  # write just the labelled frames, and the one before each
@@ -64,7 +64,7 @@ def synth_kennel(
     rng, frames = seeded(seed), round(seconds * CAMERA_FPS)
     clips, skipped = read_motion(motion)
     scene = sample_scene(rng, **scene_choices)
-    shot = Shot(None if empty else Take(scene, frames, clips, rng), frames, range(frames))
+    shot = Shot(None if empty else MotionSequence(scene, frames, clips, rng), frames, range(frames))
     settings = {"frames": frames, "seed": seed, "motion": motion, "clips": list(clips), "empty": empty}
     write_recording(out_dir, scene, [shot], settings | scene_choices, overwrite, shard)
     return skipped
@@ -112,7 +112,7 @@ def write_recording(
 
     def render(numbers: Sequence[int]) -> Iterator[tuple[np.ndarray, list]]:
         for shot, frame, time_s in map(plan.__getitem__, numbers):
-            dog = shot.take.dog(frame) if shot.take else None
+            dog = shot.sequence.dog(frame) if shot.sequence else None
             depth, segments = scene.render(dog, round(time_s * CAMERA_FPS))
             yield depth, segments.tolist()
 
@@ -127,7 +127,7 @@ def write_recording(
 def _labels(plan: Sequence[tuple[Shot, int, float]], journal: Journal) -> Iterator[SegmentRow]:
     for number, ((shot, frame, time_s), segments) in enumerate(zip(plan, journal, strict=True)):
         if frame in shot.labelled:
-            tags = shot.take.tags(frame) if shot.take else {}
+            tags = shot.sequence.tags(frame) if shot.sequence else {}
             yield SegmentRow(number, time_s, np.array(segments), {**tags, **shot.tags})
 
 
@@ -136,7 +136,11 @@ def _write_truth(path: Path, timed_shots: Sequence[tuple[Shot, float]]) -> None:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(("time_s", "x_m", "y_m", "heading_rad", "posture"))
         for shot, start_s in timed_shots:
-            if take := shot.take:
+            if sequence := shot.sequence:
                 for frame in range(shot.frames):
-                    numbers = (start_s + frame / CAMERA_FPS, *take.positions_m[frame], take.headings[frame])
-                    writer.writerow((*(f"{number:.3f}" for number in numbers), take.postures[frame]))
+                    numbers = (
+                        start_s + frame / CAMERA_FPS,
+                        *sequence.positions_m[frame],
+                        sequence.headings[frame],
+                    )
+                    writer.writerow((*(f"{number:.3f}" for number in numbers), sequence.postures[frame]))

@@ -12,7 +12,7 @@ from mmrgbtdog.io.segments import SEGMENT_PARTS
 from mmrgbtdog.render.fragments import NO_FACE
 from mmrgbtdog.render.raster import rasterise
 from mmrgbtdog.schema import PART_INDEX
-from mmrgbtdog.synth.kennel.pen import Pen, sample_pen
+from mmrgbtdog.synth.kennel.pen import SimulatedPen, sample_pen
 from mmrgbtdog.synth.kennel.sensor import Sensor
 from mmrgbtdog.synth.kennel.truth import true_segments
 
@@ -25,7 +25,7 @@ class KennelScene:
     breed: str
     rest_vertices: np.ndarray  # (V, 3), at true size
     coat_reflectance: np.ndarray  # (F,)
-    pen: Pen
+    pen: SimulatedPen
     sensor: Sensor
 
     @property

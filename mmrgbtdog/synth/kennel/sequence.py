@@ -19,7 +19,7 @@ _EVERY = FPS // CAMERA_FPS
 _CHUNK, _OVERLAP = 60 * FPS, 10 * FPS
 
 
-class Take:
+class MotionSequence:
     """`frames` camera frames, cut from `clips` (by name), or scripted when there are none."""
 
     def __init__(

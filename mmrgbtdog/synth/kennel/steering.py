@@ -9,7 +9,7 @@ from mmrgbtdog.body.motion.axes import about, rotate
 from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.body.retarget import LEGS, leg_height_m
 from mmrgbtdog.schema import KEYPOINT_INDEX
-from mmrgbtdog.synth.kennel.pen import Pen
+from mmrgbtdog.synth.kennel.pen import SimulatedPen
 
 _TURN_RADIUS = 0.5  # in trunk lengths
 _SPINE_BEND = np.array([-0.2, -0.1, 0.15, 0.4, 0.55])  # radians for each segment, in the tightest turn
@@ -18,7 +18,7 @@ _SPINE_BEND = np.array([-0.2, -0.1, 0.15, 0.4, 0.55])  # radians for each segmen
 def steer(
     performance: Performance,
     rest_joints: np.ndarray,
-    pen: Pen,
+    pen: SimulatedPen,
     rng: np.random.Generator,
     start: tuple[complex, float] | None = None,
 ) -> Performance:
@@ -65,7 +65,7 @@ def steer(
     )
 
 
-def floor_bounds(pen: Pen, margin_m: float) -> tuple[np.ndarray, np.ndarray]:
+def floor_bounds(pen: SimulatedPen, margin_m: float) -> tuple[np.ndarray, np.ndarray]:
     """Lines on the floor, as (N, 2) inward normals and (N,) offsets: walls, the picture's edges, the bowl."""
     camera = pen.camera
     right, bottom = camera.width - 1, camera.height - 1

@@ -12,7 +12,7 @@ from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.synth.kennel.folder import is_finished
 from mmrgbtdog.synth.kennel.recording import Shot, seeded, write_recording
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
-from mmrgbtdog.synth.kennel.sequence import Take
+from mmrgbtdog.synth.kennel.sequence import MotionSequence
 
 ANNOTATED_SHARE = 0.1
 # Frames for training, validation and test, which add up to the paper's 8,340, 8,110 and 6,000.
@@ -68,10 +68,10 @@ def _annotated_shot(
     annotated_only: bool,
     rng: np.random.Generator,
 ) -> Shot:
-    take = Take(scene, frames, clips, rng)
+    sequence = MotionSequence(scene, frames, clips, rng)
     # Frame 0 has no frame before it, which a motion feature needs.
     annotated = 1 + rng.choice(frames - 1, round(ANNOTATED_SHARE * frames), replace=False)
-    return Shot(take, frames, sorted(annotated.tolist()), annotated_only, {"split": split})
+    return Shot(sequence, frames, sorted(annotated.tolist()), annotated_only, {"split": split})
 
 
 def _write_unless_done(

@@ -10,9 +10,9 @@ from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.body.pose_sampler import PoseSample, PoseSampler
-from mmrgbtdog.body.sampling import Dog, sample_dog
+from mmrgbtdog.body.sampling import SampledDog, sample_dog
 from mmrgbtdog.render.raster import transform
-from mmrgbtdog.render.scene import Fur, Skeleton, Surface
+from mmrgbtdog.render.scene import DogKeypoints, Fur, Surface
 from mmrgbtdog.render.visibility import keypoint_reach_m
 from mmrgbtdog.schema import KEYPOINT_INDEX, PARENTS, PART_INDEX
 from mmrgbtdog.synth.photos.draws import direction, dyed_colour
@@ -29,7 +29,7 @@ class StagedDog:
     """In the world, centred on the origin and heading along +X until it is `moved`."""
 
     surfaces: list[Surface]  # the body, then the collar if it has one
-    skeleton: Skeleton
+    skeleton: DogKeypoints
     size_m: float  # the diagonal of its bounding box
 
     def moved(self, heading: float, position_m: np.ndarray) -> "StagedDog":
@@ -98,11 +98,16 @@ class DogSampler:
                     collar, dog=number, face_parts=np.full(len(collar.faces), PART_INDEX["neck"], np.uint8)
                 )
             )
-        skeleton = Skeleton(keypoints_m, keypoint_reach_m(keypoints_m, vertices_m))
+        skeleton = DogKeypoints(keypoints_m, keypoint_reach_m(keypoints_m, vertices_m))
         return StagedDog(surfaces, skeleton, float(np.linalg.norm(high - low)))
 
     def body(
-        self, rng: np.random.Generator, looks: Dog, vertices_m: np.ndarray, rotations: np.ndarray, number: int
+        self,
+        rng: np.random.Generator,
+        looks: SampledDog,
+        vertices_m: np.ndarray,
+        rotations: np.ndarray,
+        number: int,
     ) -> Surface:
         """The furred skin of dog `number`, posed as `vertices_m` by its joints' world `rotations`."""
         model = self._model

@@ -1,4 +1,4 @@
-"""From a stored example to a fresh lesson: another build, bent, cut, and placed with a guess's errors."""
+"""From a stored example to a training sample: another build, bent, cut, and placed with a guess's errors."""
 
 import numpy as np
 from numba import njit
@@ -11,17 +11,17 @@ from mmrgbtdog.depth.best.grid import (
     MIRRORED_PARTS,
     PERSON,
     TWO_DOGS,
-    blind_placement,
     fill_grid,
     skeleton_heading,
     to_grid,
+    unaligned_placement,
 )
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
 
 _BONES = np.concatenate([np.arange(first, last) for first, last in SEGMENT_JOINTS[[0, 1, 3, 5]]])
 _BENT_AT = np.array([0, 2, 8, 14, 19, 20, 29, 34, 39, 42])
 _SIZE_PER_BONES = 0.58
-_BLIND_SHARE, _ASTRAY_SHARE = 0.2, 0.08
+_UNALIGNED_SHARE, _ASTRAY_SHARE = 0.2, 0.08
 _BARREL_SHARE = 0.22  # of standing dogs
 _DOCKED_SHARE = 0.12
 _CUT_SHARE = 0.15  # by the picture's edge; a barrel, being large, is cut more often
@@ -109,7 +109,7 @@ def _rebuild(
     """Points, view, joints and which parts are seen, in a frame that runs along the dog or the cloud."""
     cloud, is_dog, seen = example.cloud, example.kind == DOG, example.seen
     placement = (
-        true_placement(example.joints_m) if is_dog else blind_placement(cloud.points_m, cloud.view_m[0])
+        true_placement(example.joints_m) if is_dog else unaligned_placement(cloud.points_m, cloud.view_m[0])
     )
     size_m, cut_share = placement[3] * np.exp(rng.normal(0, 0.07)), _CUT_SHARE
     view, joints, points = (
@@ -144,9 +144,11 @@ def _rebuild(
     return (points[kept] if kept.sum() > 10 else points), view, joints, seen
 
 
-def _set_beside(points: np.ndarray, eye: np.ndarray, guest: Example, rng: np.random.Generator) -> np.ndarray:
-    """The guest's points, seen from the same side, and moved up until they touch `points`."""
-    cloud = guest.cloud
+def _set_beside(
+    points: np.ndarray, eye: np.ndarray, distractor: Example, rng: np.random.Generator
+) -> np.ndarray:
+    """The distractor's points, seen from the same side, and moved up until they touch `points`."""
+    cloud = distractor.cloud
     middle_m = cloud.points_m.mean(axis=0)
     turn = np.arctan2(*(cloud.view_m[0] - middle_m)[1::-1]) - np.arctan2(eye[1], eye[0])
     moved = to_grid(cloud.points_m, np.array([*middle_m[:2], turn, 1.0]))
@@ -155,29 +157,31 @@ def _set_beside(points: np.ndarray, eye: np.ndarray, guest: Example, rng: np.ran
     return moved + way * rng.uniform(0.6, 1) * ((points @ way).max() - (moved @ way).min())
 
 
-def make_lesson(example: Example, guest: Example | None, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """The network's inputs and targets. A `guest`, a dog or a person, joins a dog in one blob."""
+def make_sample(
+    example: Example, distractor: Example | None, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """The network's inputs and targets. A `distractor`, a dog or a person, joins a dog in one blob."""
     points, view, joints, seen = _rebuild(example, rng)
     kind, eye = int(example.kind), view[0].astype(float)
-    if guest and kind == DOG and guest.kind in (DOG, PERSON):
-        points = np.vstack([points, _set_beside(points, eye, guest, rng)])[::2]
-        kind = TWO_DOGS if guest.kind == DOG else PERSON
+    if distractor and kind == DOG and distractor.kind in (DOG, PERSON):
+        points = np.vstack([points, _set_beside(points, eye, distractor, rng)])[::2]
+        kind = TWO_DOGS if distractor.kind == DOG else PERSON
     if kind != DOG:
         joints = np.arange(129, dtype=np.float32).reshape(43, 3)  # any finite joints: they weigh nothing
     truth, draw = true_placement(joints), rng.random()
-    blind = bool(kind != DOG or draw < _BLIND_SHARE)
-    placement = blind_placement(points, eye) if blind else truth.copy()
+    unaligned = bool(kind != DOG or draw < _UNALIGNED_SHARE)
+    placement = unaligned_placement(points, eye) if unaligned else truth.copy()
     errors = rng.normal(0, (0.035, 0.03, 0.17, 0.06)) * (0.6 if rng.random() < 0.5 else 1.3)
     placement += errors * (placement[3], placement[3], 1, placement[3])
-    if not blind and draw > 1 - _ASTRAY_SHARE:
+    if not unaligned and draw > 1 - _ASTRAY_SHARE:
         placement[2] += np.pi + rng.normal(0, 0.7)
     mirror = rng.random() < 0.5
     order, side = (MIRRORED_PARTS, -1) if mirror else (slice(None), 1)
-    if mirror and blind:
+    if mirror and unaligned:
         placement[2] += np.pi  # keeps the camera to the left
     placement[3] *= side
     return {
-        "grid": fill_grid(points, view, placement, blind),
+        "grid": fill_grid(points, view, placement, unaligned),
         "kind": np.array(kind),
         "ends": to_grid(joints, placement)[SEGMENT_JOINTS[order]] * np.float32(kind == DOG),
         "seen": seen[order].astype(np.float32),

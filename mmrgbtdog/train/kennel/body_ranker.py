@@ -6,7 +6,7 @@ import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Example
 from mmrgbtdog.depth.best.grid import DOG
-from mmrgbtdog.depth.best.hourglass import Network, read_clouds
+from mmrgbtdog.depth.best.hourglass import Network, predict_clouds
 from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
 from mmrgbtdog.depth.ssvm.candidates import TIP, WHOLE_BODY, Choice
 from mmrgbtdog.depth.ssvm.detector import Ranker
@@ -38,8 +38,8 @@ def train_rankers(
             return Ranker(zeros, zeros, Discriminant(zeros[None], zeros[:1]))
         return train_ranker(patterns, settings)
 
-    blind = read_clouds(network, clouds)
-    bodies = propose_bodies(network, clouds, blind, blind.sizes_m)
+    unaligned = predict_clouds(network, clouds)
+    bodies = propose_bodies(network, clouds, unaligned, unaligned.sizes_m)
     body = learn(
         [
             (Choice(WHOLE_BODY, range(7), cloud.project(skeletons_m), features), truth)

@@ -33,7 +33,7 @@ class CascadeSettings:
     folds: int = 4
 
 
-class Example(NamedTuple):
+class CascadeExample(NamedTuple):
     """`ends_m` is (14, 3), NaN for hidden parts; only its direction from `eye_m` is certain."""
 
     cloud_m: np.ndarray
@@ -42,26 +42,26 @@ class Example(NamedTuple):
     heading: float
 
 
-def lift(blob: Blob, truth: np.ndarray) -> Example:
+def lift(blob: Blob, truth: np.ndarray) -> CascadeExample:
     ends_m = lift_segments(blob, truth).reshape(-1, 3)
     seen = np.isfinite(ends_m[:, 0])
     forward = (_FORWARDNESS[seen] - _FORWARDNESS[seen].mean()) @ ends_m[seen]
-    return Example(
+    return CascadeExample(
         even_cloud(blob.points_m), blob.camera.position_m, ends_m, np.arctan2(forward[1], forward[0])
     )
 
 
-def vary(example: Example, mirror: bool, stretch: float, rng: np.random.Generator) -> Example:
+def vary(example: CascadeExample, mirror: bool, stretch: float, rng: np.random.Generator) -> CascadeExample:
     """Another dog in the same pose, heading along +X: longer, wider or taller, and perhaps mirrored."""
     cos, sin = np.cos(example.heading), np.sin(example.heading)
     scales = np.exp(rng.normal(0, stretch, 3)) * (1, -1 if mirror else 1, 1)
     change = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) * scales
     ends_m = example.ends_m.reshape(7, 2, 3)[_MIRRORED_PARTS].reshape(-1, 3) if mirror else example.ends_m
-    return Example(example.cloud_m @ change, example.eye_m @ change, ends_m @ change, 0.0)
+    return CascadeExample(example.cloud_m @ change, example.eye_m @ change, ends_m @ change, 0.0)
 
 
 def train_cascades(
-    examples: Sequence[Example], folds: np.ndarray, settings: CascadeSettings, seed: int = 0
+    examples: Sequence[CascadeExample], folds: np.ndarray, settings: CascadeSettings, seed: int = 0
 ) -> list[Cascade]:
     """One cascade without each fold's examples, then one with them all.
 

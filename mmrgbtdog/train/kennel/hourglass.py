@@ -8,16 +8,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mmrgbtdog.depth.best.grid import ACROSS, ALONG, CELL, CHANNELS, CONTEXT, HEADING_BINS, KINDS
-from mmrgbtdog.depth.observation import POSTURES
 from mmrgbtdog.nets.losses import weighted_mean
+from mmrgbtdog.schema import POSTURES
 
 _ENDS, _PARTS = 14, 7
 _MAP = (ALONG // 2, ACROSS // 2)
-_FACTS = (len(KINDS), len(POSTURES), _PARTS, HEADING_BINS, 2, 1)
+_GLOBAL_OUTPUTS = (len(KINDS), len(POSTURES), _PARTS, HEADING_BINS, 2, 1)
 _VOTE_UNIT = 0.2
 
 
-class Reading(NamedTuple):
+class HourglassOutput(NamedTuple):
     """Logits, but for `votes`, `middle` and `log_size`, which are in the placement's frame.
 
     Each of the maps' C cells votes for each end's place, and `heatmaps` say whom to believe.
@@ -50,7 +50,10 @@ def _cells() -> Tensor:
 
 
 class DepthHourglass(nn.Module):
-    """Its waist is fully connected: in the dog's own frame, a thing's place says what it is."""
+    """Its bottleneck is fully connected: in the dog's own frame, a point's place says what it is.
+
+    Checkpoints store the bottleneck as `waist`, and the global heads as `facts`.
+    """
 
     cells: Tensor
 
@@ -72,10 +75,10 @@ class DepthHourglass(nn.Module):
         )
         self.up_middle = nn.Sequential(_layer(middle, middle), _layer(middle, fine, 1))
         self.up_fine = _layer(fine, fine)
-        self.maps, self.facts = nn.Conv2d(fine, 4 * _ENDS + _PARTS, 1), nn.Linear(waist, sum(_FACTS))
+        self.maps, self.facts = nn.Conv2d(fine, 4 * _ENDS + _PARTS, 1), nn.Linear(waist, sum(_GLOBAL_OUTPUTS))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, grids: Tensor) -> Reading:
+    def forward(self, grids: Tensor) -> HourglassOutput:
         """Takes rows from `fill_grid`."""
         slices = grids[:, :-CONTEXT].reshape(-1, ALONG, ACROSS, CHANNELS).permute(0, 3, 1, 2)
         stem, told = self.stem(slices), self.context(grids[:, -CONTEXT:])
@@ -89,8 +92,10 @@ class DepthHourglass(nn.Module):
         maps = self.maps(self.up_fine(fine + functional.interpolate(middle, scale_factor=2.0)))
         heatmaps, offsets, parts = maps.flatten(2).contiguous().split([_ENDS, 3 * _ENDS, _PARTS], dim=1)
         votes = torch.add(self.cells, offsets.unflatten(1, (_ENDS, 3)), alpha=_VOTE_UNIT)
-        kinds, postures, seen, headings, centre, size = self.facts(waist).split(_FACTS, dim=1)
-        return Reading(heatmaps, votes, parts - 3, kinds, postures, seen, headings, 0.1 * centre, 0.2 * size)
+        kinds, postures, seen, headings, centre, size = self.facts(waist).split(_GLOBAL_OUTPUTS, dim=1)
+        return HourglassOutput(
+            heatmaps, votes, parts - 3, kinds, postures, seen, headings, 0.1 * centre, 0.2 * size
+        )
 
 
 def _across_view(vectors: Tensor, view: Tensor) -> Tensor:
@@ -106,11 +111,13 @@ def _part_cover(ends: Tensor, cells: Tensor) -> Tensor:
     return (1 - (offsets - shares.clamp(0, 1) * axes).square().sum(2) / (3 * CELL) ** 2).clamp(min=0)
 
 
-def depth_losses(reading: Reading, lesson: Mapping[str, Tensor], cells: Tensor) -> dict[str, Tensor]:
-    """For a batch of `make_lesson`'s. Joints count most where the placement is near the dog's own."""
-    dog, blind, heading = (lesson["kind"] == 0).float(), lesson["grid"][:, -1], lesson["heading"]
+def depth_losses(
+    prediction: HourglassOutput, sample: Mapping[str, Tensor], cells: Tensor
+) -> dict[str, Tensor]:
+    """For a batch of `make_sample`'s. Joints count most where the placement is near the dog's own."""
+    dog, unaligned, heading = (sample["kind"] == 0).float(), sample["grid"][:, -1], sample["heading"]
     aligned = dog * torch.where(heading.cos() > 0.7, 1.0, 0.15)
-    ends, seen, view = lesson["ends"], lesson["seen"], lesson["grid"][:, -CONTEXT:][:, :3]
+    ends, seen, view = sample["ends"], sample["seen"], sample["grid"][:, -CONTEXT:][:, :3]
     weights = (aligned[:, None] * (0.3 + 0.7 * seen)).repeat_interleave(2, dim=1)
     flat_ends = ends.flatten(1, 2)
 
@@ -118,18 +125,20 @@ def depth_losses(reading: Reading, lesson: Mapping[str, Tensor], cells: Tensor) 
     # The floors keep far cells out of the denormal range, which is slow on CPUs.
     squared = (squared - squared.amin(-1, keepdim=True)).clamp(max=16)
     bumps = (-1.6 * squared).softmax(-1)
-    heatmap = -(bumps * reading.heatmaps.log_softmax(-1)).sum(-1)
+    heatmap = -(bumps * prediction.heatmaps.log_softmax(-1)).sum(-1)
     # The truth must not weigh the mean vote: the votes would learn to spread, and let it do the work.
-    belief = (reading.heatmaps - reading.heatmaps.detach().amax(-1, keepdim=True)).clamp(min=-20).softmax(-1)
-    misses = (reading.votes * belief[:, :, None]).sum(-1) - flat_ends
-    lone_misses = (((reading.votes - flat_ends[..., None]).square().sum(2) + 1e-5).sqrt() * bumps).sum(-1)
+    belief = (
+        (prediction.heatmaps - prediction.heatmaps.detach().amax(-1, keepdim=True)).clamp(min=-20).softmax(-1)
+    )
+    misses = (prediction.votes * belief[:, :, None]).sum(-1) - flat_ends
+    lone_misses = (((prediction.votes - flat_ends[..., None]).square().sum(2) + 1e-5).sqrt() * bumps).sum(-1)
     lengths = _across_view(ends[:, :, 1:] - ends[:, :, :1], view).clamp(min=0.06)
     shares = _across_view(misses.view_as(ends), view) / lengths
 
     angles = torch.arange(HEADING_BINS, device=heading.device) * (2 * torch.pi / HEADING_BINS)
     heading_bumps = (12 * (angles - heading[:, None]).cos()).softmax(-1)
-    placing = (reading.middle - ends[:, 0, :, :2].mean(1)).abs().sum(1)
-    placing = placing + (reading.log_size[:, 0] - lesson["log_size"]).abs()
+    placing = (prediction.middle - ends[:, 0, :, :2].mean(1)).abs().sum(1)
+    placing = placing + (prediction.log_size[:, 0] - sample["log_size"]).abs()
 
     def entropy(logits: Tensor, targets: Tensor) -> Tensor:
         return functional.cross_entropy(logits, targets, reduction="none")
@@ -144,10 +153,10 @@ def depth_losses(reading: Reading, lesson: Mapping[str, Tensor], cells: Tensor) 
         "loss_votes": 8 * weighted_mean(lone_misses, weights),
         "loss_ends": 8 * weighted_mean((misses.square().sum(-1) + 1e-5).sqrt(), weights),
         "loss_pcp": 2.5 * weighted_mean((shares / 0.3).square().log1p().mean(-1), aligned[:, None] * seen),
-        "loss_parts": 2 * weighted_mean(either(reading.parts, _part_cover(ends, cells)), aligned),
-        "loss_seen": 1.5 * weighted_mean(either(reading.seen, seen), aligned),
-        "loss_posture": 0.4 * weighted_mean(entropy(reading.postures, lesson["posture"]), dog),
-        "loss_heading": 0.6 * weighted_mean(entropy(reading.headings, heading_bumps), dog),
+        "loss_parts": 2 * weighted_mean(either(prediction.parts, _part_cover(ends, cells)), aligned),
+        "loss_seen": 1.5 * weighted_mean(either(prediction.seen, seen), aligned),
+        "loss_posture": 0.4 * weighted_mean(entropy(prediction.postures, sample["posture"]), dog),
+        "loss_heading": 0.6 * weighted_mean(entropy(prediction.headings, heading_bumps), dog),
         "loss_placing": 2 * weighted_mean(placing, dog),
-        "loss_kind": 0.5 * weighted_mean(entropy(reading.kinds, lesson["kind"]), blind),
+        "loss_kind": 0.5 * weighted_mean(entropy(prediction.kinds, sample["kind"]), unaligned),
     }

@@ -4,15 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mmrgbtdog import schema
-from mmrgbtdog.predict.tracking.left_right import side_groups
-from mmrgbtdog.predict.tracking.postprocessing import hold_sides
-from mmrgbtdog.predict.tracking.predictions import Readings
+from mmrgbtdog.predict.tracking.left_right import left_right_groups
+from mmrgbtdog.predict.tracking.postprocessing import correct_left_right
+from mmrgbtdog.predict.tracking.predictions import FramePredictions
 from mmrgbtdog.predict.tracking.smoothing import smooth
 from mmrgbtdog.synth.clips import HEIGHT, WIDTH, SynthClips
 from mmrgbtdog.synth.kennel.gait import scripted_performance
 
 BODY = np.random.default_rng(0).uniform(-1, 1, (48, 2)) * (100, 50)
-FRONT, HIND, _ = GROUPS = side_groups(schema.KEYPOINT_MIRROR)
+FRONT, HIND, _ = GROUPS = left_right_groups(schema.KEYPOINT_MIRROR)
 
 
 def trot(times_s):
@@ -26,7 +26,7 @@ def trot(times_s):
     return keypoints
 
 
-def sure(keypoints):
+def confident(keypoints):
     return np.full(keypoints.shape[:2], 0.8)
 
 
@@ -35,7 +35,7 @@ def test_smoothing_halves_jitter_and_does_not_lag(steps_s):
     times_s = np.cumsum(np.resize(steps_s, 120))
     true = trot(times_s)
     noisy = true + np.random.default_rng(0).normal(0, 2, true.shape)
-    smoothed = smooth(times_s, noisy, sure(true))
+    smoothed = smooth(times_s, noisy, confident(true))
     before, after = (np.abs(np.diff(each - true, 2, axis=0)).mean() for each in (noisy, smoothed))
     assert after < before / 2
     assert np.abs(smoothed - true).mean() < 0.75 * np.abs(noisy - true).mean()
@@ -48,12 +48,12 @@ def test_an_outlier_does_not_drag_its_neighbours():
     true = trot(times_s)
     spoilt = true.copy()
     spoilt[20, 0] += 80
-    assert np.abs(smooth(times_s, spoilt, sure(true)) - true)[:, 0].max() < 4
+    assert np.abs(smooth(times_s, spoilt, confident(true)) - true)[:, 0].max() < 4
 
 
 def test_frames_far_apart_are_left_alone():
     points = BODY + np.random.default_rng(0).normal(0, 30, (9, 48, 2))
-    np.testing.assert_allclose(smooth(np.arange(9.0), points, sure(points)), points, atol=1e-3)
+    np.testing.assert_allclose(smooth(np.arange(9.0), points, confident(points)), points, atol=1e-3)
 
 
 @given(st.lists(st.floats(0.002, 2), min_size=1, max_size=20), st.integers(0, 99))
@@ -75,14 +75,14 @@ def test_short_swaps_are_undone_and_crossing_legs_are_not(rate):
             true[frames, sides.right],
             true[frames, sides.left],
         )
-    rows = Readings.of([(0, 0, points, np.full(48, 0.8), None) for points in read], 48)
-    hold_sides(rows, times_s, GROUPS)
+    rows = FramePredictions.of([(0, 0, points, np.full(48, 0.8), None) for points in read], 48)
+    correct_left_right(rows, times_s, GROUPS)
     assert np.abs(read - true).max() > 40
     assert np.abs(rows.keypoints - true).max() < 5
 
 
 def test_a_users_own_pairs_are_groups():
-    own = side_groups((*schema.KEYPOINT_MIRROR, 48, 50, 49))[len(GROUPS) :]
+    own = left_right_groups((*schema.KEYPOINT_MIRROR, 48, 50, 49))[len(GROUPS) :]
     assert [(sides.left.tolist(), sides.right.tolist()) for sides in own] == [([49], [50])]
 
 

@@ -6,22 +6,22 @@ from toy_videos import BLUE, GREEN, RED, DoubtingFinder, ToyPredictor, scene
 
 from mmrgbtdog.predict.tracking.identities import identify
 from mmrgbtdog.predict.tracking.tracker import Tracker
-from mmrgbtdog.predict.tracking.tracklet import Stretch
+from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
 
 def follow(pictures, predictor=None, max_dogs=10, rate=30, pen=False):
     """(dogs, frames) the x of each individual's middle."""
     tracker, places = Tracker(predictor or ToyPredictor(), pen=pen), {}
     for frame, rgb in enumerate(pictures):
-        for stretch, dog in tracker.step(frame, frame / rate, rgb):
-            places[stretch, frame] = dog.keypoints[:, 0].mean()
+        for tracklet, dog in tracker.step(frame, frame / rate, rgb):
+            places[tracklet, frame] = dog.keypoints[:, 0].mean()
     tracker.finish()
     individuals = identify(tracker.take_finished(), np.arange(len(pictures)) / rate, max_dogs)
     xs = np.full((len(individuals), len(pictures)), np.nan)
-    for dog, stretches in enumerate(individuals):
-        for stretch in stretches:
-            for frame in range(stretch.first, stretch.last + 1):
-                xs[dog, frame] = places.get((stretch.number, frame), np.nan)
+    for dog, tracklets in enumerate(individuals):
+        for tracklet in tracklets:
+            for frame in range(tracklet.first, tracklet.last + 1):
+                xs[dog, frame] = places.get((tracklet.number, frame), np.nan)
     return xs
 
 
@@ -129,17 +129,17 @@ def test_a_dog_is_kept_when_frames_are_few_and_far_between(path, rate):
 )
 def test_no_individual_is_in_two_places_and_no_frame_is_lost(spans, max_dogs):
     motion = [0, 0, 0, 0, 1]
-    stretches = [
-        Stretch(
+    tracklets = [
+        Tracklet(
             n, 0, first, first + length, first / 30, (first + length) / 30, motion, motion, [n], length + 1, 3
         )
         for n, (first, length) in enumerate(spans)
     ]
 
     def frames(some):
-        return [frame for stretch in some for frame in range(stretch.first, stretch.last + 1)]
+        return [frame for tracklet in some for frame in range(tracklet.first, tracklet.last + 1)]
 
-    individuals = [frames(own) for own in identify(stretches, np.arange(121) / 30, max_dogs)]
+    individuals = [frames(own) for own in identify(tracklets, np.arange(121) / 30, max_dogs)]
     assert 1 <= len(individuals) <= max_dogs
     assert all(own == sorted(set(own)) for own in individuals)
-    assert set().union(*individuals) == set(frames(stretches))
+    assert set().union(*individuals) == set(frames(tracklets))

@@ -13,7 +13,7 @@ from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX
 from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.nights.script import Script
 from mmrgbtdog.synth.kennel.nights.trajectory import NONE
-from mmrgbtdog.synth.kennel.pen import Pen
+from mmrgbtdog.synth.kennel.pen import SimulatedPen
 
 _WALK, _TROT = np.array([0.25, 0.75, 0, 0.5]), np.array([0.5, 1, 0, 0.5])  # footfalls, in strides
 _SPINE_BEND = np.array([-0.3, -0.15, 0.3, 0.8, 1.15])  # radians for each segment, in the fastest spin
@@ -36,7 +36,7 @@ _HIPS = LEGS[2:, 0]
 
 
 class Animation:
-    def __init__(self, figure: Figure, script: Script, pen: Pen, rng: np.random.Generator) -> None:
+    def __init__(self, figure: Figure, script: Script, pen: SimulatedPen, rng: np.random.Generator) -> None:
         self._figure, self._script, self._pen = figure, script, pen
         ticks = script.ticks
         self.places = _eased(ticks["place"], 0.06)

@@ -19,7 +19,7 @@ _LEAST_FACES = 4000  # so that the surface can bend
 _NEIGHBOURS = 4
 
 
-def foreign_figure(path: Path) -> Figure:
+def external_mesh_figure(path: Path) -> Figure:
     """Our model is fitted to the mesh only to lend it joints, skin weights and part labels."""
     model, reference = load_body_model(), load_reference(path)
     fitted = register(model, reference, len(model.shape_basis)).vertices

@@ -10,7 +10,7 @@ from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import PosedDog, load_body_model
 from mmrgbtdog.body.normals import vertex_normals
 from mmrgbtdog.body.retarget import LEGS, leg_height_m
-from mmrgbtdog.body.sampling import Dog
+from mmrgbtdog.body.sampling import SampledDog
 from mmrgbtdog.schema import JOINTS, KEYPOINT_INDEX, PART_INDEX
 from mmrgbtdog.synth.kennel.scene import coat_reflectance
 
@@ -76,7 +76,7 @@ class Figure:
         return self.posed(*forward_kinematics(self.rest_joints, pose))
 
 
-def model_figure(dog: Dog) -> Figure:
+def model_figure(dog: SampledDog) -> Figure:
     model = load_body_model()
     rest = model.rest_vertices(dog.shape) * dog.scale
     return Figure(

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from mmrgbtdog.body.sampling import Dog
+from mmrgbtdog.body.sampling import SampledDog
 from mmrgbtdog.render.raster import rasterise
 from mmrgbtdog.render.renderer import render
 from mmrgbtdog.render.scene import Light, Scene
 from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.synth.kennel.nights.script import ACTS
-from mmrgbtdog.synth.kennel.pen import CLOTH, Pen
+from mmrgbtdog.synth.kennel.pen import CLOTH, SimulatedPen
 from mmrgbtdog.synth.photos import textures
 from mmrgbtdog.synth.photos.dogs import DogSampler
 from mmrgbtdog.synth.photos.draws import direction, dyed_colour
@@ -25,7 +25,7 @@ _POSED_TOGETHER = 50
 _BED_M = 0.1
 
 
-def _paint_pen(pen: Pen, light: Light, rng: np.random.Generator) -> np.ndarray:
+def _paint_pen(pen: SimulatedPen, light: Light, rng: np.random.Generator) -> np.ndarray:
     """(H, W, 3) the empty pen, with a texture and a tint for the floor, the walls, the steel and the bed."""
     vertices_m, faces, reflectance = pen.mesh()
     face, _, depth_m = rasterise(vertices_m, faces, pen.camera)
@@ -46,7 +46,7 @@ def _paint_pen(pen: Pen, light: Light, rng: np.random.Generator) -> np.ndarray:
 
 
 def film_night(
-    night: Night, looks: Dog, seed: int, infrared: bool, frames: np.ndarray | None = None
+    night: Night, looks: SampledDog, seed: int, infrared: bool, frames: np.ndarray | None = None
 ) -> Iterator[tuple[float, np.ndarray]]:
     """The time and picture of each of `frames`, or of all. `looks` is the night's dog, from `sample_looks`.
 

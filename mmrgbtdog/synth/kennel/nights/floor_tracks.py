@@ -3,11 +3,11 @@
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_GROUPS
+from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_GROUPS, POSTURES
 from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.welfare.floor import Floor
 from mmrgbtdog.welfare.measures import FLAGS
-from mmrgbtdog.welfare.track import SHAPES, Track, empty_frames
+from mmrgbtdog.welfare.track import Track, empty_frames
 
 _POSITION_ERROR_M = 0.015
 _HEADING_ERROR_RAD = 0.08
@@ -25,7 +25,7 @@ def depth_track(night: Night, rng: np.random.Generator) -> Track:
         rng.random(len(night)) < _SWAPPED_SHARE
     )
     frames["facing"] = np.stack([np.cos(heading), np.sin(heading)], axis=1)
-    frames["shapes"] = np.char.replace(truth["posture"], "moving", "standing")[:, None] == np.array(SHAPES)
+    frames["shapes"] = np.char.replace(truth["posture"], "moving", "standing")[:, None] == np.array(POSTURES)
     frames["flag"] = (truth["visitor"][:, None] == np.array(FLAGS, object)) @ (1, 2)
     return Track(lambda: [frames], "m", night.figure.length_m)
 

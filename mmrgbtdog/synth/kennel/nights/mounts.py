@@ -7,7 +7,7 @@ import numpy as np
 
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.synth.kennel.pen import KINECT, Pen, sample_pen
+from mmrgbtdog.synth.kennel.pen import KINECT, SimulatedPen, sample_pen
 
 # door: outside the front, as in the paper; corner: high in a front corner; overhead: looking down.
 MOUNTS = ("door", "corner", "overhead")
@@ -17,7 +17,7 @@ _CEILING_M = 2.95
 
 
 @dataclass(frozen=True)
-class NightPen(Pen):
+class NightPen(SimulatedPen):
     mount: str
     focal_px: float
     flap_x_m: float  # in the back wall

@@ -14,7 +14,7 @@ from mmrgbtdog.body.looks.breeds import BREEDS
 from mmrgbtdog.body.model import PosedDog, load_body_model
 from mmrgbtdog.body.motion.mocap_split import SPLITS
 from mmrgbtdog.body.motion.performance import FPS, Performance
-from mmrgbtdog.body.sampling import Dog, sample_dog
+from mmrgbtdog.body.sampling import SampledDog, sample_dog
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SEGMENT_PARTS
 from mmrgbtdog.synth.kennel.nights.animation import Animation
@@ -23,7 +23,7 @@ from mmrgbtdog.synth.kennel.nights.mounts import sample_night_pen
 from mmrgbtdog.synth.kennel.nights.person import Person
 from mmrgbtdog.synth.kennel.nights.props import Blanket, prop_mesh
 from mmrgbtdog.synth.kennel.nights.script import ACTS, Script, write_script
-from mmrgbtdog.synth.kennel.nights.script_builder import Director, Notes
+from mmrgbtdog.synth.kennel.nights.script_builder import Notes, ScriptBuilder
 from mmrgbtdog.synth.kennel.nights.stage import Body, Stage, View
 from mmrgbtdog.synth.kennel.nights.stances import POSE_POSTURES
 from mmrgbtdog.synth.kennel.pen import CLOTH
@@ -41,7 +41,7 @@ _STEEP = np.sin(np.radians(60))  # a line of sight that counts as overhead
 
 
 @dataclass(frozen=True)
-class Frame:
+class NightFrame:
     depth: np.ndarray  # (480, 640) uint16 millimetres, with the sensor's noise
     view: View  # the truth of each pixel
     keypoints_m: np.ndarray  # (48, 3) the dog's, seen or not
@@ -51,16 +51,16 @@ class Frame:
 class Night:
     """`fps` frames a second of a script. Frames are numbered from 0."""
 
-    def __init__(self, director: Director, script: Script, fps: float, split: str) -> None:
-        self.figure, self.pen, self.script, self.fps = director.figure, director.pen, script, fps
+    def __init__(self, builder: ScriptBuilder, script: Script, fps: float, split: str) -> None:
+        self.figure, self.pen, self.script, self.fps = builder.figure, builder.pen, script, fps
         self._ticks = np.arange(0, len(script.ticks) - 0.5, FPS / fps).round().astype(int)
         self.times_s, self.duration_s = self._ticks / FPS, len(script.ticks) / FPS
-        rng, self._guest = director.rng, director.guest
+        rng, self._second_dog = builder.rng, builder.second_dog
         self._animation = Animation(self.figure, script, self.pen, rng)
         self._visitors = [
             Person(visit.ticks, rng)
             if visit.kind == "person"
-            else Animation(self._guest, Script(visit.ticks, Notes(), None), self.pen, rng)
+            else Animation(self._second_dog, Script(visit.ticks, Notes(), None), self.pen, rng)
             for visit in script.notes.visits
         ]
         self._props = [prop_mesh(prop.kind, prop.place, rng) for prop in script.notes.props]
@@ -123,7 +123,7 @@ class Night:
         posed = zip(*self._animation.joints(ticks), map(self._animation.breath, ticks), strict=True)
         return [self.figure.posed(*arguments) for arguments in posed]
 
-    def frames(self, numbers: Iterable[int]) -> Iterator[Frame]:
+    def frames(self, numbers: Iterable[int]) -> Iterator[NightFrame]:
         """Quickest in rising order. Each is the same whichever others are asked for."""
         for batch, wanted in groupby(numbers, lambda number: number // _POSED_TOGETHER):
             first = batch * _POSED_TOGETHER
@@ -131,7 +131,7 @@ class Night:
             for number in wanted:
                 yield self.render(number, dogs[number - first])
 
-    def render(self, frame: int, dog: PosedDog, backdrops: int = _BACKDROPS) -> Frame:
+    def render(self, frame: int, dog: PosedDog, backdrops: int = _BACKDROPS) -> NightFrame:
         """`dog` is this frame's, from `dogs`.
 
         To save time, only what moves gets fresh noise. The rest is one of `backdrops` readings of the pen.
@@ -152,7 +152,7 @@ class Night:
             depth[window] = sensor.read(view.depth_m, view.reflectance, self._noise + tick, window)
         hidden = np.full((len(SEGMENT_PARTS), 2, 2), np.nan)
         segments = true_segments(dog.keypoints, self.pen.camera, view.parts) if view.visible_share else hidden
-        return Frame(depth, view, dog.keypoints, segments)
+        return NightFrame(depth, view, dog.keypoints, segments)
 
     def empty_frame(self, number: int = 0) -> np.ndarray:
         """The sensor's reading of the pen with no dog, blanket or prop. Each `number` has its own noise."""
@@ -207,10 +207,13 @@ class Night:
                 bodies.append(Body("person", *visitor.mesh(tick - visit.start), visitor.reflectance))
             else:
                 (joints,), (rotations,) = visitor.joints(np.array([tick - visit.start]))
-                guest = self._guest
+                second_dog = self._second_dog
                 bodies.append(
                     Body(
-                        "second_dog", guest.posed(joints, rotations).vertices, guest.faces, guest.reflectance
+                        "second_dog",
+                        second_dog.posed(joints, rotations).vertices,
+                        second_dog.faces,
+                        second_dog.reflectance,
                     )
                 )
         return bodies
@@ -224,13 +227,15 @@ def split_breeds(split: str) -> tuple[str, ...]:
     return _HELD_OUT_BREEDS.get(split) or tuple(breed for breed in BREEDS if breed not in held_out)
 
 
-def sample_looks(seed: int, split: str = "train", breed: str | None = None, coat: str | None = None) -> Dog:
+def sample_looks(
+    seed: int, split: str = "train", breed: str | None = None, coat: str | None = None
+) -> SampledDog:
     """The dog of `sample_night` with these arguments, for a colour render."""
     breeds, rng = split_breeds(split), seeded(seed, 4, SPLITS.index(split))
     return sample_dog(load_body_model(), rng, breed or str(rng.choice(breeds)), coat)
 
 
-def sample_director(
+def sample_script_builder(
     seed: int,
     split: str = "train",
     clips: Mapping[str, Performance] | None = None,
@@ -241,20 +246,20 @@ def sample_director(
     figure: Figure | None = None,
     mount: str | None = None,
     front: str | None = None,
-) -> Director:
+) -> ScriptBuilder:
     """The dogs and the pen, before any act. A rigged `mesh`, or any `figure`, replaces our model."""
     if not 1 <= sleep_s <= MAX_NIGHT_SECONDS:
         raise InputError(f"--sleep-s is {sleep_s:g}. Give 1 to {MAX_NIGHT_SECONDS}.")
     breeds = split_breeds(split)
     rng = seeded(seed, 3, SPLITS.index(split))
     if mesh:
-        from mmrgbtdog.synth.kennel.nights.external_mesh import foreign_figure  # loads torch
+        from mmrgbtdog.synth.kennel.nights.external_mesh import external_mesh_figure  # loads torch
 
-        figure = foreign_figure(mesh)
+        figure = external_mesh_figure(mesh)
     figure = figure or model_figure(sample_looks(seed, split, breed, coat))
-    guest = model_figure(sample_dog(load_body_model(), rng, str(rng.choice(breeds))))
-    return Director(
-        figure, guest, sample_night_pen(rng, figure.length_m, mount, front), clips or {}, sleep_s, rng
+    second_dog = model_figure(sample_dog(load_body_model(), rng, str(rng.choice(breeds))))
+    return ScriptBuilder(
+        figure, second_dog, sample_night_pen(rng, figure.length_m, mount, front), clips or {}, sleep_s, rng
     )
 
 
@@ -268,11 +273,11 @@ def sample_night(
 ) -> Night:
     """A night of `seconds`, or as long as it takes to play each of `acts` once.
 
-    `choices` go to `sample_director`.
+    `choices` go to `sample_script_builder`.
     """
     if seconds is not None and not 0.1 <= seconds <= MAX_NIGHT_SECONDS:
         raise InputError(f"--seconds is {seconds:g}. Give 0.1 to {MAX_NIGHT_SECONDS} for a night.")
     if not 1 <= fps <= FPS:
         raise InputError(f"--fps is {fps:g}. Give 1 to {FPS}.")
-    director = sample_director(seed, split, **choices)
-    return Night(director, write_script(director, acts, seconds), fps, split)
+    builder = sample_script_builder(seed, split, **choices)
+    return Night(builder, write_script(builder, acts, seconds), fps, split)

@@ -4,7 +4,7 @@ import numpy as np
 import trimesh
 from scipy.ndimage import gaussian_filter, grey_dilation
 
-from mmrgbtdog.synth.kennel.pen import Pen, square_grid
+from mmrgbtdog.synth.kennel.pen import SimulatedPen, square_grid
 
 PROPS = ("heap", "bucket", "box", "ball")
 _CELLS = 36
@@ -15,7 +15,7 @@ _DRAPE_CELLS = np.hypot(*np.mgrid[-6:7, -6:7])
 
 
 class Blanket:
-    def __init__(self, pen: Pen, side_m: float, rng: np.random.Generator) -> None:
+    def __init__(self, pen: SimulatedPen, side_m: float, rng: np.random.Generator) -> None:
         self._pen, self._side_m = pen, side_m
         self._waves = rng.normal(0, 14, (2, 8))
         self._fold_m = rng.uniform(0.015, 0.05)

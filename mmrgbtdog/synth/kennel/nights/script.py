@@ -9,7 +9,7 @@ import numpy as np
 from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.synth.kennel.nights import behaviours, bouts, entries_exits
-from mmrgbtdog.synth.kennel.nights.script_builder import Director, Event, Notes
+from mmrgbtdog.synth.kennel.nights.script_builder import Event, Notes, ScriptBuilder
 
 LEAST_REPEATS = 3  # of a bout; a near miss has one fewer
 # Each kind's movement and its most repeats.
@@ -22,16 +22,16 @@ _BOUTS = {
 BOUT_KINDS = tuple(_BOUTS)
 
 
-def _bout(director: Director, kind: str, near_miss: bool) -> None:
-    (movement, most), rng = _BOUTS[kind], director.rng
+def _bout(builder: ScriptBuilder, kind: str, near_miss: bool) -> None:
+    (movement, most), rng = _BOUTS[kind], builder.rng
     if near_miss:
-        movement(director, f"{kind}_near_miss", LEAST_REPEATS - 1)
+        movement(builder, f"{kind}_near_miss", LEAST_REPEATS - 1)
     else:
-        movement(director, kind, int(rng.integers(LEAST_REPEATS, most + 1)))
-    director.dog.hold("stand", rng.uniform(0.5, 2.5))
+        movement(builder, kind, int(rng.integers(LEAST_REPEATS, most + 1)))
+    builder.dog.hold("stand", rng.uniform(0.5, 2.5))
 
 
-ACTS: dict[str, Callable[[Director], None]] = {
+ACTS: dict[str, Callable[[ScriptBuilder], None]] = {
     **{kind: partial(_bout, kind=kind, near_miss=False) for kind in BOUT_KINDS},
     **{f"{kind}_near_miss": partial(_bout, kind=kind, near_miss=True) for kind in BOUT_KINDS},
     "wander": behaviours.wander,
@@ -63,35 +63,35 @@ class Script:
         return [event for event in self.events if event.kind in BOUT_KINDS]
 
 
-def write_script(director: Director, acts: Sequence[str], seconds: float | None) -> Script:
+def write_script(builder: ScriptBuilder, acts: Sequence[str], seconds: float | None) -> Script:
     """Go through `acts` once, or again and again for `seconds`.
 
     No act is cut short, since that would leave its truth in doubt: the dog lies down for the time left over.
     """
     if unknown := [act for act in acts if act not in ACTS] if acts else [""]:
         raise InputError(f"Unknown act {unknown[0]!r}. Choose from: {', '.join(ACTS)}.")
-    dog, last_tick = director.dog, np.inf if seconds is None else round(seconds * FPS)
+    dog, last_tick = builder.dog, np.inf if seconds is None else round(seconds * FPS)
     dog.hold("stand", min(1, last_tick / FPS))
-    played = [_play(director, act, last_tick) for act in _order(acts, director.rng)]
+    played = [_play(builder, act, last_tick) for act in _order(acts, builder.rng)]
     while seconds and all(played):
-        played = [_play(director, act, last_tick) for act in _order(acts, director.rng)]
+        played = [_play(builder, act, last_tick) for act in _order(acts, builder.rng)]
     if seconds:
         dog.add("lie", max(round(last_tick) - dog.length, 0))
-    return finished(director)
+    return finished(builder)
 
 
-def finished(director: Director) -> Script:
-    return Script(director.dog.ticks(), director.notes, director.capture if director.clips else None)
+def finished(builder: ScriptBuilder) -> Script:
+    return Script(builder.dog.ticks(), builder.notes, builder.capture if builder.clips else None)
 
 
-def _play(director: Director, act: str, last_tick: float) -> bool:
+def _play(builder: ScriptBuilder, act: str, last_tick: float) -> bool:
     """Add an act, and take it back if it does not fit."""
-    lists = list(vars(director.notes).values())
-    length, counts = director.dog.length, [len(noted) for noted in lists]
-    ACTS[act](director)
-    if director.dog.length <= last_tick:
+    lists = list(vars(builder.notes).values())
+    length, counts = builder.dog.length, [len(noted) for noted in lists]
+    ACTS[act](builder)
+    if builder.dog.length <= last_tick:
         return True
-    director.dog.cut(length)
+    builder.dog.cut(length)
     for noted, count in zip(lists, counts, strict=True):
         del noted[count:]
     return False

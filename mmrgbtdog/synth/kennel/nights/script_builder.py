@@ -12,7 +12,7 @@ from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.nights.mounts import NightPen
 from mmrgbtdog.synth.kennel.nights.resting import RestingPose
 from mmrgbtdog.synth.kennel.nights.stances import DOG_SPREADS, DOG_STANCES
-from mmrgbtdog.synth.kennel.nights.trajectory import Track
+from mmrgbtdog.synth.kennel.nights.trajectory import Trajectory
 from mmrgbtdog.synth.kennel.splicing import splice
 from mmrgbtdog.synth.kennel.steering import floor_bounds
 
@@ -64,19 +64,19 @@ class Notes:
     props: list[Prop] = field(default_factory=list)
 
 
-class Director:
+class ScriptBuilder:
     def __init__(
         self,
         figure: Figure,
-        guest: Figure,
+        second_dog: Figure,
         pen: NightPen,
         clips: Mapping[str, Performance],
         sleep_s: float,
         rng: np.random.Generator,
     ) -> None:
-        self.figure, self.guest, self.pen, self.clips, self.sleep_s, self.rng = (
+        self.figure, self.second_dog, self.pen, self.clips, self.sleep_s, self.rng = (
             figure,
-            guest,
+            second_dog,
             pen,
             clips,
             sleep_s,
@@ -88,10 +88,10 @@ class Director:
         spots = rng.uniform((-pen.width_m / 2, 0), (pen.width_m / 2, pen.depth_m), (600, 2))
         room_m = (spots @ normals.T + offsets_m).min(axis=1)
         self.spots = spots[room_m >= min(0.85 * figure.reach_m, np.quantile(room_m, 0.85))] @ (1, 1j)
-        self.dog = self.dog_track(figure, (self.spot(), rng.uniform(-np.pi, np.pi)))
+        self.dog = self.dog_trajectory(figure, (self.spot(), rng.uniform(-np.pi, np.pi)))
 
-    def dog_track(self, figure: Figure, start: tuple[complex, float]) -> Track:
-        return Track(
+    def dog_trajectory(self, figure: Figure, start: tuple[complex, float]) -> Trajectory:
+        return Trajectory(
             self.pen, (figure.reach_m, 0.7 * figure.trunk_m), DOG_STANCES, DOG_SPREADS, start, self.rng
         )
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mmrgbtdog.render.fragments import NO_FACE
 from mmrgbtdog.render.raster import rasterise
-from mmrgbtdog.synth.kennel.pen import Pen
+from mmrgbtdog.synth.kennel.pen import SimulatedPen
 from mmrgbtdog.synth.kennel.sensor import Sensor, Window
 
 OWNERS = ("pen", "dog", "person", "second_dog", "blanket", "prop")
@@ -48,7 +48,7 @@ class View:
 
 
 class Stage:
-    def __init__(self, pen: Pen, sensor: Sensor) -> None:
+    def __init__(self, pen: SimulatedPen, sensor: Sensor) -> None:
         self.pen, self.sensor = pen, sensor
 
     @cached_property

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mmrgbtdog.body.motion.performance import FPS
-from mmrgbtdog.synth.kennel.pen import Pen
+from mmrgbtdog.synth.kennel.pen import SimulatedPen
 
 NONE = -1
 _FIELDS = [
@@ -29,7 +29,7 @@ _LONGEST_WALK_S = 15  # to one goal: a wall may keep the walker from ever reachi
 _ABOUT_TURN_RAD = 2.2
 
 
-class Track:
+class Trajectory:
     """`stances` holds each pose's numbers, and `spreads` how much they vary from one time to the next.
 
     `ends_m` are the walker's reach ahead and behind, which the walls hold in.
@@ -37,7 +37,7 @@ class Track:
 
     def __init__(
         self,
-        pen: Pen,
+        pen: SimulatedPen,
         ends_m: tuple[float, float],
         stances: Mapping[str, Sequence[float]],
         spreads: Sequence[float],

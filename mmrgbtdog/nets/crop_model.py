@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.nets.backbones import BACKBONES
 from mmrgbtdog.nets.dino import DinoEncoder
 from mmrgbtdog.nets.fine_tuning import build_head
@@ -28,7 +29,7 @@ class NeedsMMPose(InputError):
     """The model has parts that only MMPose can build."""
 
 
-class CropReader(nn.Module):
+class CropModel(nn.Module):
     """From (B, H, W, 3) uint8 RGB crops to heatmaps and part probabilities: the graph that is exported."""
 
     def __init__(self, backbone: nn.Module, head: DogHead, card: dict[str, Any]) -> None:
@@ -50,19 +51,19 @@ class CropReader(nn.Module):
         return self.head.probabilities(self.backbone(normalise(crops)))
 
     @torch.inference_mode()
-    def read(self, crops: np.ndarray) -> list[np.ndarray]:
+    def predict(self, crops: np.ndarray) -> list[np.ndarray]:
         return [
             maps.cpu().numpy() for maps in self(torch.from_numpy(crops).to(self.head.trained_parts.device))
         ]
 
 
 def has_usual_input(scaling: dict[str, Any]) -> bool:
-    """Whether a config's `data_preprocessor` does what `CropReader` does."""
+    """Whether a config's `data_preprocessor` does what `CropModel` does."""
     given = (tuple(scaling.get("mean", ())), tuple(scaling.get("std", ())), scaling.get("bgr_to_rgb"))
     return given == (PIXEL_MEAN, PIXEL_STD, True)
 
 
-def load_reader(path: Path) -> CropReader:
+def load_crop_model(path: Path) -> CropModel:
     checkpoint = read_checkpoint(path)
     try:
         return _build(checkpoint["meta"][CARD_KEY], checkpoint["state_dict"], path).eval()
@@ -74,9 +75,8 @@ def load_reader(path: Path) -> CropReader:
         ) from error
 
 
-def _build(card: dict[str, Any], weights: dict[str, Tensor], path: Path) -> CropReader:
-    if card["format"] > FORMAT_VERSION:
-        raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to load it.")
+def _build(card: dict[str, Any], weights: dict[str, Tensor], path: Path) -> CropModel:
+    check_format(path, "an mmrgbtdog photo checkpoint", card["format"], FORMAT_VERSION)
     model = card["model"]
     backbone, head, scaling = dict(model["backbone"]), dict(model["head"]), model["data_preprocessor"]
     backbone_class = BACKBONES.get(backbone.pop("type"))
@@ -104,7 +104,7 @@ def _build(card: dict[str, Any], weights: dict[str, Tensor], path: Path) -> Crop
     backbone.pop("cache_dir", None)
     head.pop("init_cfg", None)
     with building_at_most(stored + _UNSTORED_NUMBERS, len(weights) + _UNSTORED_TENSORS):
-        return CropReader(
+        return CropModel(
             _loaded(backbone_class(**backbone), weights, "backbone."),
             _loaded(build_head(**head), weights, "head.net."),
             card,
