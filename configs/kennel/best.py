@@ -1,4 +1,4 @@
-# The default kennel model: the depth hourglass, then its SSVMs. Its card is mmrgbtdog/zoo/best.md.
+# The default kennel model: the depth hourglass, then its SSVM. Its card is mmrgbtdog/zoo/best.md.
 default_scope = "mmpose"
 custom_imports = dict(imports=["mmrgbtdog.mm"])
 

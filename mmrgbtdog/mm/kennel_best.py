@@ -14,17 +14,17 @@ from mmengine.model import BaseModel, is_model_wrapper
 from mmengine.runner import Runner
 from mmpose.registry import DATASETS, HOOKS, MODELS
 
-from mmrgbtdog.depth.best.clouds import Example, read_examples
 from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH
 from mmrgbtdog.depth.best.hourglass import predict_clouds
 from mmrgbtdog.depth.best.model import onnx_metadata
-from mmrgbtdog.depth.best.proposals import propose_bodies, propose_parts
+from mmrgbtdog.depth.best.proposals import flip_test, propose_bodies
 from mmrgbtdog.depth.training import TrainingSettings
 from mmrgbtdog.nets.onnx_export import export_onnx
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.train.kennel.augmentation import make_sample
-from mmrgbtdog.train.kennel.body_ranker import train_rankers, true_segments
+from mmrgbtdog.train.kennel.body_ranker import train_body_ranker, true_segments
+from mmrgbtdog.train.kennel.examples import Example, read_examples
 from mmrgbtdog.train.kennel.hourglass import DepthHourglass, HourglassOutput, depth_losses
 
 
@@ -88,7 +88,7 @@ class KennelHourglass(BaseModel):
         first = propose_bodies(self.network, clouds, unaligned, unaligned.sizes_m).chosen(
             np.zeros(len(clouds), int)
         )
-        parts = propose_parts(self.network, clouds, first, np.array([one.tips_m for one in examples]))
+        found = flip_test(self.network, clouds, first)
         return [
             {
                 "segments": example.cloud.project(skeleton_m),
@@ -96,23 +96,23 @@ class KennelHourglass(BaseModel):
                 "block": str(index // 10),
                 "tags": {"view": example.view, "posture": POSTURES[example.posture]},
             }
-            for example, skeleton_m, index in zip(examples, parts.skeletons_m, indices, strict=True)
+            for example, skeleton_m, index in zip(examples, found.ends_m, indices, strict=True)
         ]
 
 
 def export_best(hourglass: DepthHourglass, examples: Sequence[Example], path: Path, **settings: Any) -> None:
-    """Write the hourglass, with SSVMs trained on `examples` under `TrainingSettings`, as one ONNX file."""
+    """Write the hourglass, with an SSVM trained on `examples` under `TrainingSettings`, as one ONNX file."""
     halved, grids = deepcopy(hourglass).cpu().half().float(), torch.zeros(2, INPUT_LENGTH)
     with TemporaryDirectory() as folder:
         export_onnx(halved, grids, Path(folder, path.name), {}, HourglassOutput._fields, "grids")
         network = OnnxNetwork(Path(folder, path.name))
-    rankers = train_rankers(network, examples, TrainingSettings(**settings))
-    export_onnx(halved, grids, path, onnx_metadata(rankers), HourglassOutput._fields, "grids")
+    ranker = train_body_ranker(network, examples, TrainingSettings(**settings))
+    export_onnx(halved, grids, path, onnx_metadata(ranker), HourglassOutput._fields, "grids")
 
 
 @HOOKS.register_module()
 class ExportBestHook(Hook):
-    """After training, trains the SSVMs on the clouds in `data_root` and writes `best.onnx`."""
+    """After training, trains the SSVM on the clouds in `data_root` and writes `best.onnx`."""
 
     def __init__(self, data_root: str | Path, **settings: Any) -> None:
         self._examples, self._settings = read_examples(Path(data_root)), settings

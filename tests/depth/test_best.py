@@ -115,8 +115,8 @@ def test_the_error_ratio_counts_wrong_parts_alone():
     ("change", "message"),
     [
         ({"kennel_best_format": "99"}, "format 99"),
-        ({"kennel_best_rankers": "{}"}, "SSVMs are damaged"),
-        ({"kennel_best_rankers": '{"ranker.tip.mean": [[1]]}'}, "SSVMs are damaged"),
+        ({"kennel_best_rankers": "{}"}, "SSVM is damaged"),
+        ({"kennel_best_rankers": '{"ranker.body.mean": [[1]]}'}, "SSVM is damaged"),
         ({"kennel_best_format": None}, "not a kennel model"),
     ],
 )

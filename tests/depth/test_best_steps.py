@@ -10,7 +10,7 @@ from toy_pen import CAMERA, LENS, LYING, STANDING, place, render
 
 from mmrgbtdog.depth.best import grid
 from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
-from mmrgbtdog.depth.best.clouds import Cloud, Example, read_examples, write_examples
+from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.fringe import find_fringe
 from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
 from mmrgbtdog.depth.best.hourglass import predict_clouds
@@ -21,6 +21,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
 from mmrgbtdog.train.kennel.augmentation import make_sample
+from mmrgbtdog.train.kennel.examples import Example, read_examples, write_examples
 
 ANGLES, PLACES = st.floats(-3.1, 3.1), st.floats(-2, 2)
 QUICK = settings(max_examples=25, deadline=None, derandomize=True)
@@ -33,7 +34,7 @@ def stick_dog(skeleton):
         joints[first : last + 1] = np.linspace(start, end, last - first + 1)
     points = np.vstack([np.linspace(*ends, 30) for ends in skeleton]).astype(np.float32)
     cloud = Cloud(points, view_of(CAMERA), CAMERA.projection)
-    return Example(cloud, np.zeros((6, 3)), grid.DOG, joints.astype(np.float32), np.arange(7) != 3, 0, "side")
+    return Example(cloud, grid.DOG, joints.astype(np.float32), np.arange(7) != 3, 0, "side")
 
 
 @QUICK
@@ -97,7 +98,7 @@ def test_maps_are_read_as_the_heavier_mode_with_sides_put_right(size):
         lambda _: outputs, [stick_dog(STANDING).cloud], np.array([[1, 2, 0.5, size]])
     )
     assert predictions.skeletons_m[0] == pytest.approx(place(STANDING, 1, 2, 0.5), abs=1e-4)
-    assert predictions.masses[0, 0, 0] == pytest.approx([0.845, 0.155], abs=0.01)
+    assert predictions.masses[0, 0, 0] == pytest.approx(0.845, abs=0.01)
 
 
 def test_time_mends_a_flipped_frame_but_lets_the_dog_turn_in_a_gap_unless_it_lies():
@@ -174,6 +175,9 @@ def test_clouds_survive_saving_and_other_files_are_refused(tmp_path):
     read = read_examples(tmp_path)[1]
     assert read.cloud.points_m == pytest.approx(dogs[1].cloud.points_m, abs=1e-3)
     assert (read.view, read.seen.tolist()) == ("side", dogs[1].seen.tolist())
-    write_arrays(tmp_path / "0.npz", **read_arrays(tmp_path / "0.npz", "") | {"kennel_clouds_format": 99})
+    stored = read_arrays(tmp_path / "0.npz", "")
+    write_arrays(tmp_path / "0.npz", **stored | {"kennel_clouds_format": 1, "tips_m": np.ones((2, 6, 3))})
+    assert read_examples(tmp_path)[1].joints_m.tolist() == read.joints_m.tolist()
+    write_arrays(tmp_path / "0.npz", **stored | {"kennel_clouds_format": 99})
     with pytest.raises(InputError, match="newer"):
         read_examples(tmp_path)

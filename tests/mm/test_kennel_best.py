@@ -8,10 +8,10 @@ from mmengine.config import Config
 from mmengine.runner import Runner
 
 import mmrgbtdog.mm  # noqa: F401
-from mmrgbtdog.depth.best.clouds import write_examples
 from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH, OTHER
 from mmrgbtdog.depth.best.model import load_skeleton_predictor
 from mmrgbtdog.depth.best.simulated import pen_examples
+from mmrgbtdog.train.kennel.examples import write_examples
 
 CONFIG = Path(__file__).parents[2] / "configs" / "kennel" / "best.py"
 

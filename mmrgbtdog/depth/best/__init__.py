@@ -1,1 +1,1 @@
-"""`best`: a depth hourglass proposes skeletons, SSVMs choose among them, and time links the frames."""
+"""`best`: a depth hourglass proposes skeletons, an SSVM chooses among them, and time links the frames."""

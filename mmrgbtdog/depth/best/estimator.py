@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.depth.best.clouds import heuristic_tips
 from mmrgbtdog.depth.best.fringe import reach_px
 from mmrgbtdog.depth.best.grid import DOG
 from mmrgbtdog.depth.best.hourglass import CloudPredictions
@@ -118,9 +117,8 @@ class BestEstimator:
         unaligned = CloudPredictions(
             *map(np.concatenate, zip(*(dog.prediction for dog in dogs), strict=True))
         )
-        tips_m = np.array([heuristic_tips(dog.blob) for dog in dogs])
         found, self.last_pose = self.predictor.follow(
-            [dog.cloud for dog in dogs], unaligned, tips_m, times_s, self.last_pose
+            [dog.cloud for dog in dogs], unaligned, times_s, self.last_pose
         )
         camera = dogs[0].blob.camera
         segments = camera.project(found.ends_m)

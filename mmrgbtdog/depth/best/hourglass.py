@@ -28,16 +28,16 @@ _MODE_RADIUS = 0.09
 
 
 class CloudPredictions(NamedTuple):
-    """A row for each cloud. Each end has two `modes`, the likelier first, with their `masses`.
+    """A row for each cloud. Each end is the mode of its votes, whose share of them is in `masses`.
 
-    `cover` is how well the part map bears out the segment to each mode of a part's outer end.
+    `cover` is how well the part map bears out each segment.
     `headings` are the probabilities that the dog is turned by each of `HEADINGS` from its placement.
     """
 
     placements: np.ndarray  # (B, 4)
-    modes_m: np.ndarray  # (B, 7, 2, 2, 3)
-    masses: np.ndarray  # (B, 7, 2, 2)
-    cover: np.ndarray  # (B, 7, 2)
+    skeletons_m: np.ndarray  # (B, 7, 2, 3)
+    masses: np.ndarray  # (B, 7, 2)
+    cover: np.ndarray  # (B, 7)
     kinds: np.ndarray
     postures: np.ndarray
     seen: np.ndarray
@@ -45,53 +45,40 @@ class CloudPredictions(NamedTuple):
     middles_m: np.ndarray  # (B, 2)
     sizes_m: np.ndarray
 
-    @property
-    def skeletons_m(self) -> np.ndarray:
-        return self.modes_m[..., 0, :]
-
     def rows(self, chosen: np.ndarray | slice) -> "CloudPredictions":
         return CloudPredictions(*(column[chosen] for column in self))
 
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _find_modes(logits: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(N, 2, 3) the two heaviest clusters of (N, 3, C) votes under (N, C) logits, and their (N, 2) masses."""
-    modes, masses = np.empty((len(logits), 2, 3)), np.zeros((len(logits), 2))
+    """(N, 3) mean shift from the likeliest of (N, 3, C) votes under (N, C) logits, and the (N,) masses."""
+    modes, masses = np.empty((len(logits), 3)), np.zeros(len(logits))
     for n in range(len(logits)):
         top = logits[n].max()
         cells = np.flatnonzero(logits[n] > top - 6)
         weights = np.exp(logits[n][cells] - top)
         weights /= weights.sum()
-        for rank in range(2):
-            x, y, z = votes[n, :, cells[weights.argmax()]]
-            for step in range(3):
-                total = sum_x = sum_y = sum_z = 1e-12
-                for i, cell in enumerate(cells):
-                    a, b, c = votes[n, 0, cell], votes[n, 1, cell], votes[n, 2, cell]
-                    share = max(
-                        0.0, 1 - ((a - x) ** 2 + (b - y) ** 2 + (c - z) ** 2) / (2 * _MODE_RADIUS) ** 2
-                    )
-                    weight = weights[i] * share
-                    total, sum_x, sum_y, sum_z = (
-                        total + weight,
-                        sum_x + weight * a,
-                        sum_y + weight * b,
-                        sum_z + weight * c,
-                    )
-                    if step == 2:
-                        weights[i] *= (1 - share) ** 3
-                if total > 1e-9:
-                    x, y, z = sum_x / total, sum_y / total, sum_z / total
-            modes[n, rank], masses[n, rank] = (x, y, z), total
+        x, y, z = votes[n, :, cells[weights.argmax()]]
+        for _ in range(3):
+            total = sum_x = sum_y = sum_z = 1e-12
+            for i, cell in enumerate(cells):
+                a, b, c = votes[n, 0, cell], votes[n, 1, cell], votes[n, 2, cell]
+                share = max(0.0, 1 - ((a - x) ** 2 + (b - y) ** 2 + (c - z) ** 2) / (2 * _MODE_RADIUS) ** 2)
+                weight = weights[i] * share
+                total += weight
+                sum_x, sum_y, sum_z = sum_x + weight * a, sum_y + weight * b, sum_z + weight * c
+            if total > 1e-9:
+                x, y, z = sum_x / total, sum_y / total, sum_z / total
+        modes[n], masses[n] = (x, y, z), total
     return modes, masses
 
 
 def _cover(part_logits: np.ndarray, modes: np.ndarray) -> np.ndarray:
-    roots, tips = modes[:, :, :1, 0, None, :2], modes[:, :, 1, :, None, :2]
+    roots, tips = modes[:, :, :1, :2], modes[:, :, 1:, :2]
     along = roots + np.array([[0.5], [0.75], [1.0]]) * (tips - roots)
     sides = np.array([ALONG, ACROSS]) // 2
     cells = np.clip(along / (2 * CELL) + sides / 2, 0, sides - 1).astype(int) @ (sides[1], 1)
-    return expit(np.take_along_axis(part_logits[:, :, None], cells, axis=-1)).mean(axis=-1)
+    return expit(np.take_along_axis(part_logits, cells, axis=-1)).mean(axis=-1)
 
 
 def predict_clouds(
@@ -107,8 +94,8 @@ def predict_clouds(
         grids = np.array([fill_grid(cloud.points_m, cloud.view_m, place, unaligned) for cloud, place in some])
         heatmaps, votes, parts, *global_outputs = network(grids)
         modes, masses = _find_modes(np.concatenate(heatmaps), np.concatenate(votes))
-        modes = modes.reshape(-1, 7, 2, 2, 3)
-        return (modes, masses.reshape(-1, 7, 2, 2), _cover(parts, modes), *global_outputs)
+        modes = modes.reshape(-1, 7, 2, 3)
+        return (modes, masses.reshape(-1, 7, 2), _cover(parts, modes), *global_outputs)
 
     batches = in_two_threads(predict_batch, range(0, len(clouds), _BATCH))
     modes, masses, cover, kinds, postures, seen, headings, middles, log_sizes = map(

@@ -1,7 +1,7 @@
 """The trained model: from the clouds of a dog to its skeletons. One ONNX file holds all of it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,26 +12,18 @@ from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import skeleton_heading, to_floor, to_grid
 from mmrgbtdog.depth.best.hourglass import CloudPredictions, Network
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound, outlines_m
-from mmrgbtdog.depth.best.proposals import NEAR_HEADINGS, propose_bodies, propose_parts
+from mmrgbtdog.depth.best.proposals import NEAR_HEADINGS, Skeletons, flip_test, propose_bodies
 from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
-from mmrgbtdog.depth.ssvm.candidates import TIP, WHOLE_BODY
+from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY
 from mmrgbtdog.depth.ssvm.detector import Ranker
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.schema import POSTURES
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # 1 also held an SSVM for the tips, which is not used
 _VERSION_KEY, _RANKERS_KEY = "kennel_best_format", "kennel_best_rankers"
 MIN_SEEN = 0.1  # a part is called hidden below this probability of being in view
-
-
-class Skeletons(NamedTuple):
-    """(N, 7, 2, 3) ends, the (N, 7) probabilities that the parts are in view, and (N, 4) of the postures."""
-
-    ends_m: np.ndarray
-    seen: np.ndarray
-    postures: np.ndarray
 
 
 class LastPose(NamedTuple):
@@ -50,16 +42,15 @@ class LastPose(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SkeletonPredictor:
-    """Its methods take clouds and their unaligned predictions."""
+    """The hourglass, and the SSVM that scores a body for each of two headings."""
 
     network: Network
-    rankers: Mapping[str, Ranker]
+    ranker: Ranker
 
     def follow(
         self,
         clouds: Sequence[Cloud],
         unaligned: CloudPredictions,
-        tips_m: np.ndarray,
         times_s: np.ndarray,
         last_pose: LastPose | None,
     ) -> tuple[Skeletons, LastPose]:
@@ -73,14 +64,14 @@ class SkeletonPredictor:
         # Not the skeletons' own headings: both passes can agree on the wrong one, and leave time no choice.
         headings = bodies.predictions.placements[:, 2].reshape(-1, 2)
         picks = link_headings(
-            np.vstack([np.zeros(2), self.rankers[WHOLE_BODY].scores(bodies.features)]),
+            np.vstack([np.zeros(2), self.ranker.scores(bodies.features)]),
             np.vstack([np.full(2, last_pose.heading), headings]),
             np.append(last_pose.time_s, times_s),
             np.append(last_pose.lying, lying),
         )[1:]
         alike = likeness(times_s, outlines_m(clouds) / np.median(sizes_m))
         first = bodies.chosen(picks)
-        found = self._finish(clouds, first, tips_m, alike)
+        found = Skeletons(*(average(values, alike) for values in flip_test(self.network, clouds, first)))
         lenders = nearest_sound(first.headings @ NEAR_HEADINGS[0] > 0.5, times_s)
         for frame in np.flatnonzero(lenders != np.arange(len(lenders))):
             pose = to_grid(found.ends_m[lenders[frame]].reshape(-1, 3), first.placements[lenders[frame]])
@@ -90,17 +81,13 @@ class SkeletonPredictor:
             times_s[-1], float(skeleton_heading(found.ends_m[-1])), lying[-1], unaligned.middles_m[-1]
         )
 
-    def _finish(
-        self, clouds: Sequence[Cloud], first: CloudPredictions, tips_m: np.ndarray, alike: np.ndarray
-    ) -> Skeletons:
-        parts = propose_parts(self.network, clouds, first, tips_m)
-        ends_m = parts.with_tips(self.rankers[TIP].scores(parts.features).argmax(axis=-1))
-        return Skeletons(*(average(values, alike) for values in (ends_m, parts.seen, parts.postures)))
 
-
-def onnx_metadata(rankers: Mapping[str, Ranker]) -> dict[str, str]:
+def onnx_metadata(ranker: Ranker) -> dict[str, str]:
     """What the hourglass's ONNX file must carry to be a whole model."""
-    arrays = {name: array.astype(float).round(5).tolist() for name, array in ranker_arrays(rankers).items()}
+    arrays = {
+        name: array.astype(float).round(5).tolist()
+        for name, array in ranker_arrays({WHOLE_BODY: ranker}).items()
+    }
     return {_VERSION_KEY: str(FORMAT_VERSION), _RANKERS_KEY: json.dumps(arrays, separators=(",", ":"))}
 
 
@@ -114,7 +101,6 @@ def load_skeleton_predictor(path: Path) -> SkeletonPredictor:
         stored = json.loads(network.metadata[_RANKERS_KEY])
         arrays = {name: np.array(rows, np.float32) for name, rows in stored.items()}
         check_model_shapes(arrays, path)
-        rankers = rankers_from_arrays(arrays)
-        return SkeletonPredictor(network, {name: rankers[name] for name in (WHOLE_BODY, TIP)})
+        return SkeletonPredictor(network, rankers_from_arrays(arrays)[WHOLE_BODY])
     except (KeyError, ValueError, AttributeError) as error:
-        raise InputError(f"{path}: its SSVMs are damaged. Copy the file again.") from error
+        raise InputError(f"{path}: its SSVM is damaged. Copy the file again.") from error

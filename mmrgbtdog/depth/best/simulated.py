@@ -15,7 +15,7 @@ from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
-from mmrgbtdog.depth.best.clouds import Cloud, Example, heuristic_tips, write_examples
+from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import DOG, OTHER, PERSON, TWO_DOGS
 from mmrgbtdog.depth.scene.detections import update_background
 from mmrgbtdog.depth.scene.pen import KINECT_NOISE_PER_M, Pen
@@ -27,8 +27,9 @@ from mmrgbtdog.synth.kennel.nights.night import Night
 from mmrgbtdog.synth.kennel.nights.stage import OWNERS, Body
 from mmrgbtdog.synth.kennel.nights.training_frames import training_frames
 from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
+from mmrgbtdog.train.kennel.examples import Example, write_examples
 
-# Each set's split and first seed. The SSVMs learn from dogs that the hourglass did not.
+# Each set's split and first seed. The SSVM learns from dogs that the hourglass did not.
 SETS = {"train": ("train", 0), "ranking": ("train", 500_000), "validation": ("validation", 500_000)}
 PENS_A_FILE, _FRAMES_A_PEN, _CLUTTER_A_PEN = 10, 100, 4
 _EXTERNAL_MESH_EVERY = 8
@@ -89,7 +90,6 @@ def pen_examples(
                 joints_m = (frame.keypoints_m[:43] - origin_m).astype(np.float32)
                 yield Example(
                     Cloud.of(blob, depth_m, known),
-                    heuristic_tips(blob),
                     DOG,
                     joints_m,
                     seen,
@@ -137,7 +137,7 @@ def _kind(owners: np.ndarray, dog_px: int, visible_share: float) -> int | None:
 
 
 def _no_dog(cloud: Cloud, kind: int) -> Example:
-    return Example(cloud, np.zeros((6, 3)), kind, np.zeros((43, 3), np.float32), np.zeros(7, bool), 0, "")
+    return Example(cloud, kind, np.zeros((43, 3), np.float32), np.zeros(7, bool), 0, "")
 
 
 def _clutter(night: Night, rng: np.random.Generator) -> Iterator[Body]:

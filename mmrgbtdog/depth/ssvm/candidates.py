@@ -8,7 +8,7 @@ import numpy as np
 
 from mmrgbtdog.depth.scene.detections import Detection
 
-WHOLE_BODY, TIP = "body", "tip"
+WHOLE_BODY = "body"
 
 
 @dataclass(frozen=True, eq=False)

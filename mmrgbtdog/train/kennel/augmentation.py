@@ -4,7 +4,6 @@ import numpy as np
 from numba import njit
 from scipy.spatial.distance import cdist
 
-from mmrgbtdog.depth.best.clouds import Example
 from mmrgbtdog.depth.best.frustum import in_view, narrowed
 from mmrgbtdog.depth.best.grid import (
     DOG,
@@ -17,6 +16,7 @@ from mmrgbtdog.depth.best.grid import (
     unaligned_placement,
 )
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
+from mmrgbtdog.train.kennel.examples import Example
 
 _BONES = np.concatenate([np.arange(first, last) for first, last in SEGMENT_JOINTS[[0, 1, 3, 5]]])
 _BENT_AT = np.array([0, 2, 8, 14, 19, 20, 29, 34, 39, 42])
