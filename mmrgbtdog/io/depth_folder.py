@@ -5,6 +5,7 @@ import json
 import math
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -17,7 +18,9 @@ from mmrgbtdog.io.depth_png import decode_depth_png, depth_png_size
 from mmrgbtdog.io.depth_recording import EVERY_FRAME, UNIX_TIMES_S, DepthFrame, DepthRecording
 from mmrgbtdog.io.depth_series import find_series
 from mmrgbtdog.io.json_object import read_json_object
-from mmrgbtdog.io.tables import read_table
+from mmrgbtdog.io.tables import TableRow, read_table
+from mmrgbtdog.io.written_numbers import written_number
+from mmrgbtdog.io.written_times import DATE_SERIALS, clock_time, date_of_serial
 
 MAX_PNG_BYTES = 2**26
 _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
@@ -47,9 +50,11 @@ def read_camera(path: Path) -> dict[str, float]:
     for key in _CAMERA_KEYS if given.get("fps") is None else (*_CAMERA_KEYS, "fps"):
         if key not in given:
             raise InputError(f"{path} has no {key}. {needs}.")
-        if type(given[key]) not in (int, float) or not 1e-9 < given[key] < 1e9:
-            raise InputError(f"{path}: {key} is {given[key]!r}. Write a positive number, without quotes.")
-        values[key] = float(given[key])
+        values[key] = math.nan
+        with suppress(ValueError):
+            values[key] = written_number(str(given[key]))
+        if not 1e-9 < values[key] < 1e9:
+            raise InputError(f"{path}: {key} is {given[key]!r:.40}. Write a positive number.")
     return values
 
 
@@ -58,6 +63,29 @@ def write_timestamps(path: Path, file_names: Iterable[str], times_s: Iterable[fl
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(("file", "time_s"))
         writer.writerows((name, f"{time_s:.6f}") for name, time_s in zip(file_names, times_s, strict=True))
+
+
+def _stamp_s(line: TableRow) -> float:
+    """Seconds, or the Unix time of a date and time."""
+    if re.match(r"\d{4}-\d\d-\d\d[T ]\d\d?:\d\d:\d\d", line.cells["time_s"]):
+        with suppress(ValueError):
+            if isinstance(moment := clock_time(line.cells["time_s"]), datetime):
+                return moment.timestamp()
+    return line.number("time_s")
+
+
+def _from_serials(path: Path, days: np.ndarray) -> np.ndarray:
+    """Times too close together to be seconds are a spreadsheet's dates, or else cannot be told."""
+    if not DATE_SERIALS[0] < days.min() <= days.max() < DATE_SERIALS[1]:
+        raise InputError(
+            f"{path}: its times are under {_SHORTEST_FRAME_S:g} apart, so they are not seconds. "
+            "Convert them: multiply a spreadsheet's times of day by 86400."
+        )
+    if (np.diff(days) == 0).any():
+        raise InputError(
+            f"{path}: its spreadsheet dates are too short to tell frames apart. Save 8 decimals."
+        )
+    return np.array([date_of_serial(day).timestamp() for day in days])
 
 
 def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
@@ -72,12 +100,18 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
             raise InputError(
                 f"{line.place}: more times than PNGs. Add a file column that says whose each is."
             )
-        if name in by_name:
+        if name.lower() in by_name:
             raise InputError(f"{line.place}: a second time for {name}. Keep one.")
-        by_name[name] = line.number("time_s")
-    times_s = np.array([by_name.get(name, math.nan) for name in file_names])
+        by_name[name.lower()] = _stamp_s(line)
+    times_s = np.array([by_name.get(name.lower(), math.nan) for name in file_names])
     if np.isnan(times_s).any():
         raise InputError(f"{path} has no time for {file_names[np.isnan(times_s).argmax()]}. Add its row.")
+    if (
+        len(times_s) > 1
+        and times_s[-1] > times_s[0]
+        and np.ptp(times_s) < _SHORTEST_FRAME_S * (len(times_s) - 1)
+    ):
+        times_s = _from_serials(path, times_s)
     if (backwards := np.flatnonzero(np.diff(times_s) <= 0)).size:
         name = file_names[backwards[0] + 1]
         raise InputError(f"{path}: {name} is no later than the frame before it. Times must rise.")

@@ -1,12 +1,16 @@
 """Small JSON files that people write by hand, such as `camera.json`."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.text_files import read_text
 
 MAX_SETTINGS_BYTES = 2**20
+# Outside strings, which are kept: comments, code fences and a comma after the last entry.
+_TYPED_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|(?://|```).*|,(?=\s*[}\]])')
 
 
 def read_json_object(path: Path, needs: str) -> dict[str, Any]:
@@ -16,7 +20,7 @@ def read_json_object(path: Path, needs: str) -> dict[str, Any]:
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: over {MAX_SETTINGS_BYTES >> 20} MiB, so not a file of settings. {needs}")
     try:
-        stored = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+        stored = json.loads(_TYPED_EXTRAS.sub(r"\1", read_text(path)), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON ({error}). {needs}") from error
     if not isinstance(stored, dict):

@@ -2,19 +2,27 @@
 
 import csv
 import math
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.text_files import open_text
 from mmrgbtdog.io.workbooks import read_sheets
+from mmrgbtdog.io.written_numbers import decimal_marks, plain_text, without_grouping, written_number
 
 MAX_LINE_CHARACTERS = 1_000_000
 _LINES_ABOVE_HEADER = 100
+_ROWS_SAMPLED = 500  # for the decimal mark
+_BLANKS = " \t\r\n\0\x1a\xa0\u200b\u202f\u3000\ufeff"
+_TOTAL, _WORD = re.compile(r"(grand )?(totals?|sum):?", re.I), re.compile(r"[^\W\d]")
+# A row of units, a rule or a code fence
+_NO_DATA = re.compile(r"[-\u2013#]*|```\w*|[(\[]?(s|secs?|seconds|px|pixels|m|h+:mm(:ss)?|mm:ss)[)\]]?", re.I)
 _LARGEST_NUMBER = 1e19  # Unix time in nanoseconds fits, and so does its square in float32
 _PlacedCells = Iterator[tuple[str, list[str]]]
 
@@ -34,10 +42,8 @@ class TableRow:
     def number(self, column: str) -> float:
         """The cell's value, with a decimal point or comma; NaN for an empty one."""
         text = self.cells[column]
-        if text.lower() in ("", "na", "n/a", "#n/a", "null", "none"):
-            return math.nan
         try:
-            value = float(text.replace(",", "."))
+            value = written_number(text)
         except ValueError:
             value = math.inf
         if abs(value) > _LARGEST_NUMBER:
@@ -52,30 +58,32 @@ def read_table(path: Path, columns: Sequence[str], rename: Callable[[str], str] 
     """
     try:
         with closing(_readings(path)) as readings:
-            for rows in readings:
+            for separator, rows in readings:
                 title: list[list[str]] = []
                 for _, cells in islice(rows, _LINES_ABOVE_HEADER):
-                    header = [rename("_".join(cell.lower().split())) for cell in cells]
+                    header = [rename("_".join(plain_text(cell).lower().split())) for cell in cells]
                     if all(header.count(column) == 1 for column in columns):
-                        yield from _rows_below(header, rows, title, dict(zip(header, cells, strict=True)))
+                        headings = dict(zip(header, cells, strict=True))
+                        yield from _rows_below(header, tidy_rows(rows, separator), title, headings)
                         return
                     title.append(cells)
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such file. It needs the columns {','.join(columns)}.") from error
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{path}: not a UTF-8 text table. Save it as CSV UTF-8.") from error
+    except csv.Error as error:
+        raise InputError(f"{path}: not a text table. Save it as CSV.") from error
     raise InputError(f"{path}: no header names each of the columns {','.join(columns)} once. Add one.")
 
 
-def _readings(path: Path) -> Generator[_PlacedCells, None, None]:
+def _readings(path: Path) -> Generator[tuple[str, _PlacedCells], None, None]:
     """The rows of each sheet, or of the text when it is split at each separator in turn."""
     if path.suffix.lower() == ".xlsx":
         for sheet in read_sheets(path):
-            yield ((f"{path}, row {number}", cells) for number, cells in enumerate(sheet, 1))
+            yield "", ((f"{path}, row {number}", cells) for number, cells in enumerate(sheet, 1))
         return
-    for delimiter in ",;\t|":
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            yield _split_lines(path, bounded_lines(path, file), delimiter)
+    with open_text(path) as file:
+        for separator in ",;\t|":
+            file.seek(0)
+            yield separator, split_lines(path, bounded_lines(path, file), separator)
 
 
 def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
@@ -88,23 +96,40 @@ def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
         yield line
 
 
-def _split_lines(path: Path, lines: Iterable[str], delimiter: str) -> _PlacedCells:
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def split_lines(path: Path, lines: Iterable[str], separator: str) -> _PlacedCells:
+    """Each row's cells, with its place for messages."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     for cells in reader:
         yield f"{path}, line {reader.line_num}", cells
+
+
+def tidy_rows(rows: _PlacedCells, separator: str) -> _PlacedCells:
+    """The rows below a header that hold data, with no spaces around cells and no marks between thousands."""
+    stripped = ((place, [cell.strip(_BLANKS) for cell in cells]) for place, cells in rows)
+    filled = ((place, cells) for place, cells in stripped if _holds_data(cells))
+    first = list(islice(filled, _ROWS_SAMPLED))
+    marks = decimal_marks(cell for _, cells in first for cell in cells)
+    for place, cells in chain(first, filled):
+        yield place, [without_grouping(cell, marks, separator) for cell in cells]
+
+
+def _holds_data(cells: Sequence[str]) -> bool:
+    first = next(filter(None, cells), "")
+    if _TOTAL.fullmatch(first):
+        return any(_WORD.search(cell) for cell in cells if cell != first)
+    return not all(map(_NO_DATA.fullmatch, cells))
 
 
 def _rows_below(
     header: list[str], rows: _PlacedCells, title: list[list[str]], headings: dict[str, str]
 ) -> Iterator[TableRow]:
-    for place, row in rows:
-        cells = [cell.strip() for cell in row]
-        if not any(cells):
-            continue
+    written = [cell.strip(_BLANKS) for cell in headings.values()]
+    for place, cells in rows:
         if any(cells[len(header) :]):
             raise InputError(f"{place}: more cells than the header has. Check the separators.")
         cells += [""] * (len(header) - len(cells))
-        yield TableRow(place, dict(zip(header, cells, strict=False)), title, headings)
+        if cells != written:  # Tables that were joined repeat their header.
+            yield TableRow(place, dict(zip(header, cells, strict=False)), title, headings)
 
 
 def as_text(name: str) -> str:

@@ -16,6 +16,7 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.io.tables import TableRow, as_text, bounded_lines, read_table
+from mmrgbtdog.io.text_files import open_text
 
 FORMAT_VERSION = 1
 SCORER = "mmrgbtdog"
@@ -128,7 +129,7 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
     info = read_info(files.info)
     source = (Path(info["video"]), info["width"], info["height"], info.get("created"))
     try:
-        with files.keypoints.open(encoding="utf-8-sig") as file:
+        with open_text(files.keypoints) as file:
             names, individuals, columns, rows = _read_header(
                 files.keypoints, bounded_lines(files.keypoints, file)
             )
@@ -139,8 +140,8 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
                 values = values.reshape(len(block), len(individuals), len(names), 3)
                 yield Tracks(times_s, values[..., :2], values[..., 2], names, individuals, *source, first)
                 first += len(block)
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{csv_path}: not a UTF-8 text table. Save it as CSV UTF-8.") from error
+    except csv.Error as error:
+        raise InputError(f"{csv_path}: not a text table. Save it as CSV.") from error
 
 
 def _read_header(

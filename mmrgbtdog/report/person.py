@@ -5,14 +5,16 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, time
-from pathlib import PurePath
 from typing import NamedTuple
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.boris import Span
 from mmrgbtdog.io.scoring import ScoredRow, Scoring
+from mmrgbtdog.io.scoring_times import TimeReading
 from mmrgbtdog.io.written_times import Moment
 from mmrgbtdog.report.clock import DAY_S, Clock, day_seconds
 from mmrgbtdog.report.footage import Reel
+from mmrgbtdog.report.playlist import Playlist
 from mmrgbtdog.welfare.measures import FLAGS
 
 SYNONYMS = {
@@ -32,8 +34,8 @@ SYNONYMS = {
     "watched": r"watched|observed|other",
 }
 _AT_THE_START_S = 60
-
-Span = tuple[float, float]
+_HOUR_S = 3600
+_ASK = "Add --scoring-times clock, or --scoring-times elapsed."
 
 
 class ScoredEvent(NamedTuple):
@@ -43,6 +45,17 @@ class ScoredEvent(NamedTuple):
     end_s: float
     behaviour: str | None
     written: str
+
+
+class _Placed(NamedTuple):
+    """A reading that fits the recording, and the parts of the night that each row covers."""
+
+    reading: TimeReading
+    spans: tuple[tuple[Span, ...], ...]
+
+    @property
+    def first_s(self) -> float:
+        return min(spans[0][0] for spans in self.spans if spans)
 
 
 @dataclass(frozen=True)
@@ -66,7 +79,9 @@ class PersonScoring:
                 raise InputError(f"{code!r} cannot mean {meaning!r}. Use one of {', '.join(SYNONYMS)}.")
         if not math.isfinite(self.shift_s):
             raise InputError(f"--scoring-shift is {self.shift_s}. Give a number of seconds.")
-        if not any(name.startswith(self.times or "") for name in self.scoring.readings):
+        if self.scoring.hours_hidden and self.times == "clock":
+            raise InputError(f"{path}: its times have lost their hours. Save them again as h:mm:ss.0.")
+        if not any(self.times in (None, reading.kind) for reading in self.scoring.readings):
             raise InputError(f"{path}: its times cannot be {self.times} times. Leave out --scoring-times.")
         if not any(self._behaviour(row) for row in rows):
             written = ", ".join(map(repr, list(dict.fromkeys(row.behaviour for row in rows))[:6]))
@@ -83,28 +98,32 @@ class PersonScoring:
         self, clock: Clock, end_s: float, footage: Sequence[Reel] = ()
     ) -> tuple[list[ScoredEvent], str]:
         """The events in `time_s`, and which reading of their times fits the recording."""
-        fitting, faults = {}, dict[str, InputError]()
-        for name, moments in self.scoring.readings.items():
-            if name.startswith(self.times or ""):
-                try:
-                    spans = self._spans(moments, clock, end_s, footage)
-                except InputError as error:
-                    faults.setdefault(name.partition(",")[0], error)
-                else:
-                    fitting[name] = spans
+        playlist = Playlist(self.scoring.observation, footage)
+        readings = [reading for reading in self.scoring.readings if self.times in (None, reading.kind)]
+        if playlist and not self.times:  # What was played leaves no doubt.
+            readings = [reading for reading in readings if not reading.rival]
+        fitting, faults = [], dict[str, InputError]()
+        for reading in readings:
+            try:
+                fitting.append(_Placed(reading, self._spans(reading, clock, end_s, playlist)))
+            except InputError as error:
+                faults.setdefault(reading.kind, error)
         if not fitting:
             if len(set(map(str, faults.values()))) == 1:
                 raise next(iter(faults.values()))
             raise InputError("\n".join(f"Read as {name} times, {fault}" for name, fault in faults.items()))
-        name = self._choose(fitting, clock.start_s)
+        chosen = self._choose(fitting, clock.start_s)
+        if chosen.reading.kind == "elapsed" and not self.times:
+            self._check_elapsed(chosen, readings, clock, end_s)
         events = [
             ScoredEvent(*span, self._behaviour(row), row.behaviour)
-            for row, span in zip(self.scoring.rows, fitting[name], strict=True)
+            for row, spans in zip(self.scoring.rows, chosen.spans, strict=True)
+            for span in spans
             if not self.subject
             or row.subject.lower() in ("", self.subject.lower())
             or self._behaviour(row) in FLAGS
         ]
-        return sorted(events, key=lambda event: (event.start_s, -event.end_s)), name.partition(",")[0]
+        return sorted(events, key=lambda event: (event.start_s, -event.end_s)), chosen.reading.kind
 
     def _behaviour(self, row: ScoredRow) -> str | None:
         # BORIS's codes can differ in case alone.
@@ -112,40 +131,31 @@ class PersonScoring:
         return _known(self.names.get(row.behaviour) or meanings.get(row.behaviour.lower(), row.behaviour))
 
     def _spans(
-        self, moments: Sequence[tuple[Moment, Moment]], clock: Clock, end_s: float, footage: Sequence[Reel]
-    ) -> list[Span]:
-        reels, spans = self._played(footage), []
-        for row, pair in zip(self.scoring.rows, moments, strict=True):
-            start_s, stop_s = (self._time_s(moment, clock, end_s, reels) + self.shift_s for moment in pair)
+        self, reading: TimeReading, clock: Clock, end_s: float, playlist: Playlist
+    ) -> tuple[tuple[Span, ...], ...]:
+        placed = []
+        for row, (start, stop) in zip(self.scoring.rows, reading.moments, strict=True):
+            start_s, stop_s = (self._time_s(moment, clock, end_s) for moment in (start, stop))
             if stop_s < start_s:
                 raise InputError(
                     f"{row.place}: it stops ({row.stop}) before it starts ({row.start}). Correct it."
                 )
-            spans.append((start_s, stop_s))
-        if 2 * sum(start_s < end_s and stop_s >= clock.start_s for start_s, stop_s in spans) < len(spans):
+            spans = [(start_s, stop_s)]
+            if playlist and isinstance(start, float) and isinstance(stop, float):
+                spans = playlist.spans(start, stop)
+            placed.append(tuple((first_s + self.shift_s, last_s + self.shift_s) for first_s, last_s in spans))
+        inside = sum(any(a < end_s and b >= clock.start_s for a, b in spans) for spans in placed)
+        if not inside or 2 * inside < sum(map(bool, placed)):
             raise InputError(
                 f"{self.scoring.path}: most of its rows lie outside the recording "
                 f"({clock.label(clock.start_s)} to {clock.label(end_s)}). "
                 "Check that it scores this night, and check --start and --scoring-shift."
             )
-        return spans
+        return tuple(placed)
 
-    def _played(self, footage: Sequence[Reel]) -> list[Reel]:
-        """The first of the night's videos that BORIS played. It may start late, and cut pauses short."""
-        stems = {PurePath(name).stem for name in self.scoring.media}
-        for first in footage:
-            if first.path.name in self.scoring.media:
-                return [reel for reel in footage if reel.path == first.path]
-            # The original of one of `predict`'s overlays has no cuts.
-            if first.tracks and first.tracks.stem in stems:
-                return [first]
-        return []
-
-    def _time_s(self, moment: Moment, clock: Clock, end_s: float, reels: Sequence[Reel]) -> float:
+    def _time_s(self, moment: Moment, clock: Clock, end_s: float) -> float:
         if not isinstance(moment, time | datetime):
-            played_s = moment - self.scoring.offset_s
-            cuts_s = (reel.start_s - reel.played_s for reel in reels if reel.played_s <= played_s)
-            return played_s + max(cuts_s, default=clock.start_s)
+            return clock.start_s + moment
         if clock.start is None:
             raise InputError(
                 f"{self.scoring.path} gives times of day, and the recording does not. Add --start."
@@ -164,25 +174,69 @@ class PersonScoring:
             time_s += (wanted_s - day_seconds(clock.at(time_s).time()) + DAY_S / 2) % DAY_S - DAY_S / 2
         return round(time_s, 3)
 
-    def _choose(self, fitting: Mapping[str, list[Span]], start_s: float) -> str:
-        distinct = {tuple(spans): name for name, spans in reversed(list(fitting.items()))}
-        # Read as m:ss, the whole hour after midnight would begin within a minute.
-        in_minutes = all(row.start.count(":") == 1 for row in self.scoring.rows)
+    def _choose(self, fitting: Sequence[_Placed], start_s: float) -> _Placed:
+        distinct = list({_rounded(placed): placed for placed in reversed(fitting)}.values())
         prompt = [
-            name
-            for spans, name in distinct.items()
-            if abs(min(spans)[0] - start_s) < (1 if in_minutes and name == "elapsed" else _AT_THE_START_S)
+            placed
+            for placed in distinct
+            if abs(placed.first_s - start_s) < self._start_margin_s(placed.reading, distinct)
         ]
-        for names in list(distinct.values()), prompt:
-            if len(names) == 1:
-                return names[0]
+        for candidates in distinct, prompt:
+            if len(candidates) == 1:
+                return candidates[0]
         row = self.scoring.rows[0]
-        if "elapsed" not in fitting:
+        if all(placed.reading.kind == "clock" for placed in fitting):
             raise InputError(f"{row.place}: {row.start} could be either of two days. Write it year first.")
         raise InputError(
-            f"{row.place}: {row.start} could be a time of day or the time since the start. "
-            "Add --scoring-times clock, or --scoring-times elapsed."
+            f"{row.place}: {row.start} could be a time of day or the time since the start. {_ASK}"
         )
+
+    def _start_margin_s(self, reading: TimeReading, fitting: Sequence[_Placed]) -> float:
+        """A reading that begins this near to the first frame is the one that was meant."""
+        if reading.kind == "clock":
+            return _AT_THE_START_S
+        if any(placed.reading.rival for placed in fitting):
+            # Any 22.15 is under a minute as seconds, and an offset was set on purpose.
+            unsure = self.scoring.observation.offset_s or _latest_s(reading) < 25
+            return 0 if unsure else _AT_THE_START_S if self.scoring.observation.live else 1
+        # Read as m:ss, the whole hour after midnight would begin within a minute.
+        return 1 if all(row.start.count(":") == 1 for row in self.scoring.rows) else _AT_THE_START_S
+
+    def _check_elapsed(
+        self, chosen: _Placed, readings: Sequence[TimeReading], clock: Clock, end_s: float
+    ) -> None:
+        """Ask about the readings that the recording can neither place nor rule out."""
+        row, length_s = self.scoring.rows[0], end_s - clock.start_s
+        if self.scoring.hours_hidden:
+            past_hour_s = day_seconds(clock.at(clock.start_s).time()) % _HOUR_S
+            as_clock_s = (chosen.first_s - clock.start_s - past_hour_s) % _HOUR_S
+            if length_s > _HOUR_S or (past_hour_s >= 1 and as_clock_s < length_s):
+                raise InputError(
+                    f"{row.place}: {row.start} could be minutes since the start, or a time whose hours Excel "
+                    "has dropped. Add --scoring-times elapsed, or save the times again as h:mm:ss.0."
+                )
+        at_the_start = chosen.first_s == clock.start_s and _latest_s(chosen.reading) >= 25
+        if clock.start is None and not at_the_start and not self.scoring.observation.live:
+            for reading in readings:
+                if reading.rival and 0 < _clock_span_s(reading) <= length_s:
+                    raise InputError(
+                        f"{row.place}: {row.start} could be a time of day or the time since the start. "
+                        "Add --start and --scoring-times clock, or --scoring-times elapsed."
+                    )
+
+
+def _rounded(placed: _Placed) -> tuple[float, ...]:
+    return tuple(round(time_s, 2) for spans in placed.spans for span in spans for time_s in span)
+
+
+def _latest_s(reading: TimeReading) -> float:
+    return max((stop for _, stop in reading.moments if isinstance(stop, float)), default=0)
+
+
+def _clock_span_s(reading: TimeReading) -> float:
+    """From the first row's time of day to the latest after it; 0 for dates."""
+    times_s = [day_seconds(moment) for pair in reading.moments for moment in pair if isinstance(moment, time)]
+    return max(((time_s - times_s[0]) % DAY_S for time_s in times_s), default=0)
 
 
 def _known(name: str) -> str | None:

@@ -112,9 +112,10 @@ def in_brief(folder: Path) -> str:
         lines.append(f"Repetitive bouts: {', '.join(counts) or 'none found'}.")
     for row in summary["agreement"]:
         kappa = two_decimals(math.nan if row["kappa"] is None else row["kappa"])
-        lines.append(
-            f"Kappa with the scoring, for {row['comparison']}: {kappa} over {duration(row['compared_s'])}."
-        )
+        over = duration(row["compared_s"])
+        if row.get("samples") is not None:
+            over = f"{row['samples']} samples, of which {row['samples_same']} are the same"
+        lines.append(f"Kappa with the scoring, for {row['comparison']}: {kappa} over {over}.")
     if summary["start"] is None:
         lines.append("The recording does not tell the time of day. For clock times, give --start.")
     return "\n".join([*lines, *summary["cautions"], f"Open {folder / 'report.html'} in a browser."])

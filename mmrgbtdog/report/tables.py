@@ -12,7 +12,10 @@ from mmrgbtdog.report.person import ScoredEvent
 from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, STATES, Measures
 
 AGREEMENT_COLUMNS = {
-    "agreement": ("comparison", "compared_s", "percent_same", "kappa", "kappa_low", "kappa_high"),
+    "agreement": (
+        *("comparison", "compared_s", "percent_same", "kappa", "kappa_low", "kappa_high"),
+        *("samples", "samples_same"),
+    ),
     "agreement_by_behaviour": (
         *("behaviour", "person_s", "report_s", "both_s", "kappa"),
         *("person_bouts", "found_by_report", "report_bouts", "confirmed_by_person"),
@@ -140,12 +143,12 @@ def _occupancy(measures: Measures, unit: str) -> Table:
 
 
 def agreement_tables(agreement: Agreement, events: Sequence[ScoredEvent]) -> dict[str, Table]:
-    overall, behaviours, confusions = [], [], []
+    overall, behaviours, confusions = list[tuple[Any, ...]](), [], []
     for subject, comparison in ("postures", agreement.postures), ("bouts", agreement.bouts):
         total_s, same_s = comparison.scored_s.sum(), np.trace(comparison.scored_s)
-        overall.append(
-            (subject, total_s, _percent(same_s, total_s), comparison.kappa, *comparison.kappa_interval())
-        )
+        figures = _percent(same_s, total_s), comparison.kappa, *comparison.kappa_interval()
+        if total_s or not agreement.scans:
+            overall.append((subject, total_s, *figures, None, None))
         for name in comparison.classes[:-1]:
             if name != NO_BOUT:
                 square_s = comparison.against_the_rest(name)
@@ -154,6 +157,10 @@ def agreement_tables(agreement: Agreement, events: Sequence[ScoredEvent]) -> dic
                 behaviours.append((name, *seconds, kappa(square_s), *counts))
         for (row, column), cell_s in np.ndenumerate(comparison.confusion_s):
             confusions.append((subject, comparison.classes[row], comparison.classes[column], cell_s))
+    if scans := agreement.scans:
+        samples, same = int(scans.scored_s.sum()), int(np.trace(scans.scored_s))
+        figures = _percent(same, samples), scans.kappa, *scans.kappa_interval()
+        overall.insert(0, ("scan samples", 0.0, *figures, samples, same))
     lengths_s = defaultdict(list)
     for event in events:
         lengths_s[event.written, event.behaviour].append(event.end_s - event.start_s)

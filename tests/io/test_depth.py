@@ -46,6 +46,7 @@ def test_natural_order_and_fps(tmp_path):
         "file,time_s\n10.PNG,7\n1.png,5\n2.png,5.5\n",
         "\ufeffNight 1\r\n\r\nFile;Time_s\r\n1.png;5\r\n;\r\n2.png;5,5\r\n10.PNG;7\r\n",
         "frame\ttime_s\n0\t5\n1\t5.5\n2\t7\n",
+        "file,time_s\n-,s\n1.PNG,5 s\n2.png,5.5\u00a0s\nfile,time_s\n10.png,7 s\nTotal,17.5\n",
     ],
 )
 def test_timestamps_win_over_fps(tmp_path, table):
@@ -61,6 +62,8 @@ def test_timestamps_win_over_fps(tmp_path, table):
         ("time_s\n1\nsoon\n", "line 3: time_s is 'soon'"),
         ("time_s\n1\n2\n3\n4\n", "line 5: more times than PNGs"),
         ("time_s\n1700000000000\n1700000000100\n1700000000200\n", "cannot be seconds"),
+        ("time_s\n0.75\n0.750001\n0.750002\n", "not seconds"),
+        ("time_s\n46042.75\n46042.75\n46042.75001\n", "Save 8 decimals"),
         ("file,ms\n1.png,5\n", "no header names"),
     ],
 )
@@ -68,6 +71,20 @@ def test_bad_timestamps(tmp_path, table, message):
     (folder_of(tmp_path) / "timestamps.csv").write_text(table)
     with pytest.raises(InputError, match=message):
         open_recording(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ("46042.75", "46042.75000579", "46042.75002315"),
+        ("2026-01-20 18:00:00", "2026-01-20 18:00:00.5", "2026-01-20T18:00:02.000"),
+    ],
+)
+def test_timestamps_as_a_spreadsheets_dates(tmp_path, times):
+    (folder_of(tmp_path) / "timestamps.csv").write_text("\n".join(["time_s", *times]))
+    recording = open_recording(tmp_path)
+    assert contents(recording) == [(0, 2002), (0.5, 2000), (2, 2001)]
+    assert recording.start == datetime(2026, 1, 20, 18).astimezone()
 
 
 @pytest.fixture
@@ -184,6 +201,12 @@ def test_named_times_order_the_frames(tmp_path):
 def test_bad_camera_files(tmp_path, camera, message):
     with pytest.raises(InputError, match=message):
         open_recording(folder_of(tmp_path, **camera))
+
+
+def test_a_camera_file_as_people_type_it(tmp_path):
+    typed = '// pen 4\n{"fx": "40", "FY": 40, "cx": "20,5", "cy": 15, "metres_per_unit": 1e-3, "fps": 4,\n}'
+    (folder_of(tmp_path) / "camera.json").write_text(typed, "utf-16")
+    assert open_recording(tmp_path).camera.matrix.tolist() == [[40, 0, 20.5], [0, 40, 15], [0, 0, 1]]
 
 
 def test_camera_file_may_lie_elsewhere(tmp_path):

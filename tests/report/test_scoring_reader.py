@@ -119,10 +119,10 @@ def test_minutes_and_seconds_that_a_spreadsheet_took_for_hours_and_minutes(tmp_p
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
-def test_text_that_is_not_utf_8_is_refused_and_never_guessed(tmp_path, encoding):
-    (path := tmp_path / "s.csv").write_text("start,stop,behaviour,dog\n0,5,lying,Zoë\n", encoding)
-    with pytest.raises(InputError, match="Save it as CSV UTF-8"):
-        read_scoring(path)
+def test_excels_plain_csv_and_unicode_text_are_read(tmp_path, encoding):
+    text = "start\tstop\tbehaviour\tdog\tnotes\r\n0\t5\tcouché\tZoë\tdidn\u2019t eat, 18 °C\r\n"
+    (path := tmp_path / "s.txt").write_bytes(text.encode(encoding))
+    assert placed(path, names={"couché": "lying"}, subject="Zoë") == [(0, 5, "lying")]
 
 
 def test_a_damaged_or_huge_workbook_is_refused(tmp_path, monkeypatch):
