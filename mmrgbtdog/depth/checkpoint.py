@@ -15,7 +15,7 @@ from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.zoo import model_file
 
 FORMAT_VERSION = 1
-_VERSION_KEY = "kennel_ssvm_format"
+VERSION_KEY = "kennel_ssvm_format"
 _SHIPPED_SUFFIXES: dict[str | Path, str] = {"best": ".onnx", "ssvm": ".npz"}
 _SHAPES = {
     "ranker": {"mean": "D", "scale": "D", "vectors": "N D", "betas": "N"},
@@ -33,7 +33,7 @@ _SHAPES = {
 def detector_arrays(detector: Detector) -> dict[str, np.ndarray]:
     kind = "paper" if isinstance(detector.source, PaperCandidates) else "skeleton"
     arrays = {f"{kind}.{name}": array for name, array in detector.source.arrays().items()}
-    return {_VERSION_KEY: np.array(FORMAT_VERSION), **arrays, **ranker_arrays(detector.rankers)}
+    return {VERSION_KEY: np.array(FORMAT_VERSION), **arrays, **ranker_arrays(detector.rankers)}
 
 
 def ranker_arrays(rankers: Mapping[str, Ranker]) -> dict[str, np.ndarray]:
@@ -65,11 +65,11 @@ def check_model_shapes(arrays: Mapping[str, np.ndarray], origin: object) -> None
 
 def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> Detector:
     """`origin` names the arrays' file in messages."""
-    if _VERSION_KEY not in arrays:
+    if VERSION_KEY not in arrays:
         raise InputError(
             f"{origin}: not a kennel SSVM. Train one with configs/kennel/ssvm.py, or give a best.onnx."
         )
-    check_format(origin, "a kennel SSVM", arrays[_VERSION_KEY], FORMAT_VERSION)
+    check_format(origin, "a kennel SSVM", arrays[VERSION_KEY], FORMAT_VERSION)
     check_model_shapes(arrays, origin)
     try:
         rankers = rankers_from_arrays(arrays)

@@ -1,20 +1,19 @@
-"""Making MMEngine's checkpoints safe to load, and readable by `predict` without their config."""
+"""Making our checkpoints safe to load in MMEngine, and readable by `predict` without their config."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlparse
 
 import torch
 from mmengine import Config
-from mmengine.fileio import get_local_path
 from mmengine.hooks import Hook
 from mmengine.logging import HistoryBuffer
-from mmengine.runner import CheckpointLoader, Runner
-from mmengine.runner import checkpoint as mmengine_checkpoints
+from mmengine.runner import Runner
 from mmpose.registry import HOOKS
 
+from mmrgbtdog.depth.checkpoint import detector_arrays, load_detector
+from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
 from mmrgbtdog.nets.crop import BOX_PADDING
@@ -22,10 +21,14 @@ from mmrgbtdog.nets.recipe import CARD_KEY, FORMAT_VERSION
 from mmrgbtdog.zoo import SCHEME, shipped
 
 
-@CheckpointLoader.register_scheme(prefixes="", force=True)
-def load_from_local(filename: str, map_location: Any = None) -> dict:
-    """MMEngine's own loader fails on its own checkpoints since torch 2.6."""
-    path = Path(filename).expanduser()
+def detector_tensors(detector: Detector) -> dict[str, torch.Tensor]:
+    return {key: torch.tensor(array) for key, array in detector_arrays(detector).items()}
+
+
+def load_safely(path: Path, map_location: Any = None) -> dict:
+    """A checkpoint, or a kennel SSVM's `.npz` as one, with nothing in it run now or by MMEngine later."""
+    if path.suffix.lower() == ".npz":
+        return {"state_dict": detector_tensors(load_detector(path)), "meta": {}}
     checkpoint = _disarmed(read_checkpoint(path, map_location, HistoryBuffer), path.parent)
     # Restoring a history stores its pickled statistics, which were read as None, over the real ones.
     HistoryBuffer()._statistics_methods.update(
@@ -34,33 +37,12 @@ def load_from_local(filename: str, map_location: Any = None) -> dict:
     return checkpoint
 
 
-@CheckpointLoader.register_scheme(prefixes=("http://", "https://"), force=True)
-def load_from_http(filename: str, map_location: Any = None) -> dict:
-    """MMEngine's own loader unpickles a download unchecked. This one keeps it in the same place."""
-    copy = Path(torch.hub.get_dir(), "checkpoints", Path(urlparse(filename).path).name)
-    if not copy.is_file():
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        torch.hub.download_url_to_file(filename, str(copy))
-    return load_from_local(str(copy), map_location)
-
-
-# MMEngine's loaders for torchvision://, open-mmlab:// and mmcls:// look up a URL and call this by name.
-mmengine_checkpoints.load_from_http = load_from_http
-
-
-@CheckpointLoader.register_scheme(prefixes=(r"(\S+\:)?s3://", r"(\S+\:)?petrel://"), force=True)
-def load_from_ceph(filename: str, map_location: Any = None) -> dict:
-    with get_local_path(filename, {"backend": "petrel"}) as copy:
-        return load_from_local(str(copy), map_location)
-
-
-@CheckpointLoader.register_scheme(prefixes=SCHEME)
 def load_from_zoo(filename: str, map_location: Any = None) -> dict:
     """`mmrgbtdog://fast` is today's model of that name, and `mmrgbtdog://fast-0123abcd.pth` one file."""
     asked = filename.removeprefix(SCHEME)
     for name, file in (shipped(".npz") | shipped(".pth")).items():
         if asked in (name, file.name):
-            return CheckpointLoader.load_checkpoint(str(file), map_location)
+            return load_safely(file, map_location)
     raise InputError(f"{filename}: no such model is shipped. Use a name, such as {' or '.join(shipped())}.")
 
 

@@ -1,12 +1,11 @@
-"""Making `MMPoseInferencer` right for our configs. For any other config it stays as it is.
+"""What `Pose2DInferencer` does for our configs. `patches` passes each function the method that it replaces.
 
-It builds `Pose2DInferencer` by name and offers no hook, so four of that class's methods are wrapped.
-Unwrapped, it knows only MMPose's own models, discards given boxes, and reads a photo in which nothing
-was found as one dog that fills it.
+MMPose's own methods know only its own models, discard given boxes, and take a photo in which nothing was
+found for one dog that fills it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache, partialmethod
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -23,20 +22,13 @@ from mmrgbtdog.predict.predictor import Predictor
 _NO_DOG = np.array([[0, 0, 1, 1, 0]], np.float32)
 
 
-def _wraps_stock(wrapper: Callable) -> Callable:
-    """Put `wrapper` in place of the method of its name, which it gets as its second argument."""
-    stock = getattr(Pose2DInferencer, wrapper.__name__)
-    setattr(Pose2DInferencer, wrapper.__name__, partialmethod(wrapper, stock))
-    return wrapper
-
-
-def _is_ours(inferencer: Pose2DInferencer) -> bool:
-    dataset = DATASETS.get(inferencer.cfg.get("dataset_type", "CocoDataset"))
+def has_our_dataset(inferencer: Pose2DInferencer) -> bool:
+    kind = inferencer.cfg.get("dataset_type")
+    dataset = DATASETS.get(kind) if isinstance(kind, str) else kind
     return getattr(dataset, "__module__", "").startswith("mmrgbtdog.")
 
 
-@_wraps_stock
-def _load_model_from_metafile(self: Pose2DInferencer, stock: Callable, model: str) -> tuple[Config, str]:
+def load_model_from_metafile(stock: Callable, self: Pose2DInferencer, model: str) -> tuple[Config, str]:
     root = self._get_repo_or_mim_dir("mmrgbtdog")
     for entry in self._get_models_from_metafile(root):
         if model.lower() in (entry["Name"], entry.get("Alias")):
@@ -47,24 +39,19 @@ def _load_model_from_metafile(self: Pose2DInferencer, stock: Callable, model: st
     return stock(self, model)
 
 
-@_wraps_stock
-def _init_detector(self: Pose2DInferencer, stock: Callable, det_model: Any = None, **options: Any) -> None:
+def init_detector(stock: Callable, self: Pose2DInferencer, det_model: Any = None, **options: Any) -> None:
     stock(self, det_model=det_model, **options)
     self.uses_dog_finder = det_model is None
 
 
-@_wraps_stock
 def preprocess(
-    self: Pose2DInferencer,
     stock: Callable,
+    self: Pose2DInferencer,
     inputs: Iterable[str | np.ndarray],
     batch_size: int = 1,
     bboxes: Sequence | None = None,
     **options: Any,
 ) -> Iterator[tuple[Any, list]]:
-    if not _is_ours(self):
-        yield from stock(self, inputs, batch_size, bboxes, **options)
-        return
     if bboxes is not None and len(bboxes) != len(inputs):  # type: ignore[arg-type]
         raise InputError("`bboxes` needs one list of boxes for each photo, and [] for a photo with no dog.")
     for index, photo in enumerate(inputs):
@@ -80,16 +67,15 @@ def preprocess(
         yield self.collate_fn(samples), [photo]
 
 
-@_wraps_stock
 def forward(
-    self: Pose2DInferencer,
     stock: Callable,
+    self: Pose2DInferencer,
     inputs: Any,
     merge_results: bool = True,
     bbox_thr: float = -1,
-    **options: Any,
+    pose_based_nms: bool = False,
 ) -> Any:
-    return stock(self, inputs, merge_results, max(bbox_thr, 1e-9) if _is_ours(self) else bbox_thr, **options)
+    return stock(self, inputs, merge_results, max(bbox_thr, 1e-9), pose_based_nms)
 
 
 @cache

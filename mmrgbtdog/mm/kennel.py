@@ -10,17 +10,18 @@ from mmengine.dist import get_world_size
 from mmengine.evaluator import BaseMetric
 from mmengine.hooks import Hook
 from mmengine.model import BaseModel
-from mmengine.runner import CheckpointLoader, Runner
+from mmengine.runner import Runner
 from mmpose.registry import DATASETS, HOOKS, METRICS, MODELS
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames, read_annotated
-from mmrgbtdog.depth.checkpoint import detector_arrays, detector_from_arrays, load_detector, save_detector
+from mmrgbtdog.depth.checkpoint import detector_from_arrays, save_detector
 from mmrgbtdog.depth.ssvm.detector import Detector
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.kennel.scoring import PartScores, block_of
 from mmrgbtdog.io.segments import SEGMENT_PARTS
 from mmrgbtdog.metrics.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
+from mmrgbtdog.mm.checkpoints import detector_tensors
 from mmrgbtdog.train.kennel.cascade import CascadeSettings
 
 
@@ -49,16 +50,6 @@ class KennelTrialsDataset(torch.utils.data.Dataset):
 
     def __getitem__(self, index: int) -> dict[str, Any]:
         return {"frame": self._frames[index], "index": index, "total": len(self)}
-
-
-def _tensors(detector: Detector) -> dict[str, torch.Tensor]:
-    return {key: torch.tensor(array) for key, array in detector_arrays(detector).items()}
-
-
-@CheckpointLoader.register_scheme(prefixes=r".*\.npz$")
-def load_from_npz(filename: str, map_location: Any = None) -> dict:
-    """Lets `tools/test.py` take the shipped detector, which is stored without torch."""
-    return {"state_dict": _tensors(load_detector(filename)), "meta": {}}
 
 
 @MODELS.register_module()
@@ -103,7 +94,9 @@ class KennelSSVM(BaseModel):
 
     def _save_to_state_dict(self, destination: dict, prefix: str, keep_vars: bool) -> None:
         if self.detector:
-            destination.update({prefix + key: tensor for key, tensor in _tensors(self.detector).items()})
+            destination.update(
+                {prefix + key: tensor for key, tensor in detector_tensors(self.detector).items()}
+            )
 
     def _load_from_state_dict(self, state_dict: Mapping[str, torch.Tensor], prefix: str, *_: Any) -> None:
         arrays = {key.removeprefix(prefix): tensor.cpu().numpy() for key, tensor in state_dict.items()}

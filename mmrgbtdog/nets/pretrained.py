@@ -17,6 +17,7 @@ def fetch(kind: Any, name: str, **options: Any) -> Any:
     """A `transformers` model or config, by hub name or folder. One under `$MMRGBTDOG_MODELS` comes first."""
     from transformers.utils import logging
 
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
     copy = Path(os.environ.get(FOLDER_VARIABLE, "."), name)
@@ -27,6 +28,10 @@ def fetch(kind: Any, name: str, **options: Any) -> Any:
             f"{name}: this pretrained model could not be fetched from huggingface.co. "
             f"Go online once, or put a copy in ${FOLDER_VARIABLE}/{name}."
         ) from error
+    finally:  # They are the whole program's settings.
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
 
 
 def load_pretrained(model_class: Any, name: str, **options: Any) -> Any:

@@ -2,6 +2,18 @@
 
 from collections.abc import Callable
 
+# MMEngine and mmcv take a loader here to mean that the operators work.
+if __spec__.name == "mmcv._ext":
+    __spec__.loader = None
+
+
+def get_compiler_version() -> str:
+    """What `mmcv.utils.collect_env` says when there are no operators."""
+    return "n/a"
+
+
+get_compiling_cuda_version = get_compiler_version
+
 
 def __getattr__(name: str) -> Callable[..., None]:
     if name.startswith("__"):

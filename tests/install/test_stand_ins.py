@@ -18,22 +18,29 @@ def start_with_the_hook(folder, code):
     return subprocess.run([sys.executable, "-S", "-c", start + code], capture_output=True, text=True)
 
 
+def write_modules(folder, **sources):
+    for name, source in sources.items():
+        path = folder.joinpath(*name.split("__"), "__init__.py")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(source)
+
+
 def test_the_hook_stands_in_for_missing_operators_and_yields_to_real_ones(tmp_path):
-    (tmp_path / "mmcv").mkdir()
-    (tmp_path / "mmcv" / "__init__.py").touch()
-    code = "import mmcv._ext as ext; print(ext.nms())"
+    write_modules(tmp_path, mmcv="", mmcv__ops="from mmcv._ext import nms", mmpose="from mmcv.ops import nms")
+    code = "import mmpose; print(mmpose.nms())"
     assert "pip uninstall mmcv-lite" in start_with_the_hook(tmp_path, code).stderr
+    assert "No module named 'mmcv._ext'" in start_with_the_hook(tmp_path, "import mmcv.ops").stderr
     (tmp_path / "mmcv" / "_ext.py").write_text("def nms(): return 'compiled'")
     assert start_with_the_hook(tmp_path, code).stdout.strip() == "compiled"
 
 
 def test_the_hook_stands_in_for_a_missing_xtcocotools_and_yields_to_the_real_one(tmp_path):
-    (tmp_path / "pycocotools").mkdir()
-    (tmp_path / "pycocotools" / "mask.py").write_text("decode = frPyObjects = merge = 'borrowed'")
-    code = "import xtcocotools.mask as mask; print(mask.decode)"
+    borrowed = "decode = frPyObjects = merge = 'borrowed'"
+    write_modules(tmp_path, pycocotools__mask=borrowed, mmpose="from xtcocotools.mask import decode")
+    code = "import mmpose; print(mmpose.decode)"
     assert start_with_the_hook(tmp_path, code).stdout.strip() == "borrowed"
-    (tmp_path / "xtcocotools").mkdir()
-    (tmp_path / "xtcocotools" / "mask.py").write_text("decode = 'real'")
+    assert "No module named 'xtcocotools'" in start_with_the_hook(tmp_path, "import xtcocotools").stderr
+    write_modules(tmp_path, xtcocotools="", xtcocotools__mask="decode = 'real'")
     assert start_with_the_hook(tmp_path, code).stdout.strip() == "real"
 
 
