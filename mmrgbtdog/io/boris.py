@@ -36,7 +36,7 @@ class MediaFile(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Observation:
+class BorisObservation:
     """`players` holds each player's files in order. `listed` is False if only the scored files are known.
 
     `opened_s` is the time of day at which the observation was set up, or NaN.
@@ -49,7 +49,7 @@ class Observation:
     opened_s: float = math.nan
 
 
-def read_observation(lines: Sequence[TableRow]) -> Observation:
+def read_observation(lines: Sequence[TableRow]) -> BorisObservation:
     """BORIS 8 and later give these in columns, and earlier versions above the header or row by row."""
     first = lines[0]
     above = [(cells[0].strip().lower(), cells[1] if cells[1:] else "") for cells in first.title if cells]
@@ -75,7 +75,7 @@ def read_observation(lines: Sequence[TableRow]) -> Observation:
         r"(\d\d?):(\d\d)", first.cells.get("observation_date") or dict(above).get("observation date", "")
     )
     opened_s = 3600 * int(opened[1]) + 60 * int(opened[2]) if opened else math.nan
-    return Observation(players, listed, 0.0 if math.isnan(offset_s) else offset_s, live, opened_s)
+    return BorisObservation(players, listed, 0.0 if math.isnan(offset_s) else offset_s, live, opened_s)
 
 
 def _with_numbers(players: list[list[str]], lengths: str, rates: str) -> list[list[MediaFile]]:
@@ -98,7 +98,7 @@ def _with_numbers(players: list[list[str]], lengths: str, rates: str) -> list[li
 
 
 def boris_readings(
-    spans: Sequence[Span], keys: Sequence[Hashable], observation: Observation
+    spans: Sequence[Span], keys: Sequence[Hashable], observation: BorisObservation
 ) -> list[TimeReading]:
     """The readings of times in seconds. Rows with one key are spells of one behaviour, by one subject."""
     offset_s, times_s = observation.offset_s, [time_s for span in spans for time_s in span]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.boris import Observation, boris_readings, read_observation
+from mmrgbtdog.io.boris import BorisObservation, boris_readings, read_observation
 from mmrgbtdog.io.scoring_times import (
     TimeReading,
     hours_may_be_hidden,
@@ -65,7 +65,7 @@ class Scoring:
     rows: list[ScoredRow]
     readings: list[TimeReading]
     scorer: str
-    observation: Observation
+    observation: BorisObservation
     hours_hidden: bool = False
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from mmrgbtdog.io.boris import MediaFile, Observation, Span
+from mmrgbtdog.io.boris import BorisObservation, MediaFile, Span
 from mmrgbtdog.report.footage import Reel
 
 _JOINED_S = 2.0  # a shorter break between two files does not end a spell
@@ -28,7 +28,7 @@ class _Played(NamedTuple):
 class Playlist:
     """The first player that shows any of the night's videos. It is false if none does."""
 
-    def __init__(self, observation: Observation, footage: Sequence[Reel]) -> None:
+    def __init__(self, observation: BorisObservation, footage: Sequence[Reel]) -> None:
         videos: dict[object, list[Reel]] = {}
         for reel in footage:
             videos.setdefault(reel.path, []).append(reel)
