@@ -57,9 +57,8 @@ class BestEstimator:
 
     def _instances(self, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen) -> list[Instances]:
         place_m = self.last_pose.place_m if self.last_pose else None
-        return list(
-            assign_instances(classify_candidates(self.predictor.network, frames_m, pen), pen, place_m)
-        )
+        candidates = classify_candidates(self.predictor.network, frames_m, pen)
+        return list(assign_instances(candidates, pen, place_m))
 
     def _learn_pen(self, samples_m: np.ndarray) -> Pen | None:
         """Whatever is not alive joins the background. The dog never does, however long it sleeps."""
@@ -68,18 +67,16 @@ class BestEstimator:
             pen = find_pen(farthest_m, self.camera)
             # Once most of the background is known, the dog can be cut out more closely.
             for _ in range(2):
-                pen = pen and _update_background(pen, samples_m, self._instances(samples_m, pen))
+                pen = pen and _background_without(pen, samples_m, self._instances(samples_m, pen))
             return pen
         pen, by_frame = self.pen, self._instances(samples_m, self.pen)
-        if not any(instances.dog for instances in by_frame) and (
-            cleared := self._unearth(samples_m[-3:], pen)
-        ):
+        if not any(each.dog for each in by_frame) and (cleared := self._unearth(samples_m[-3:], pen)):
             pen, by_frame = cleared, self._instances(samples_m, cleared)
-        return _update_background(pen, samples_m, by_frame)
+        return _background_without(pen, samples_m, by_frame)
 
     def _unearth(self, samples_m: np.ndarray, pen: Pen) -> Pen | None:
         """The pen without a dog that was taken for background, as under a blanket; None if there is none."""
-        dogs = [instances.dog for instances in self._instances(samples_m, pen.bare())]
+        dogs = [each.dog for each in self._instances(samples_m, pen.bare())]
         confident = [dog.blob for dog in dogs if dog and dog.chance(DOG) > _CONFIDENT]
         if len(confident) < len(dogs):
             return None
@@ -89,17 +86,16 @@ class BestEstimator:
     def _observe_run(self, run: Sequence[WorkingFrame], pen: Pen) -> list[Observation]:
         by_frame = self._instances([frame.depth_m for frame in run], pen)
         times_s = np.array([frame.time_s for frame in run])
-        people = steady_flags([bool(instances.people) for instances in by_frame], times_s)
-        seconds = steady_flags([instances.second_dog for instances in by_frame], times_s)
+        people = steady_flags([bool(each.people) for each in by_frame], times_s)
+        seconds = steady_flags([each.second_dog for each in by_frame], times_s)
         observations = [
             Observation(person=bool(a), second_dog=bool(b)) for a, b in zip(people, seconds, strict=True)
         ]
         # While a person is about but not to be seen, a doubtful dog is that person.
         dogs = {
-            index: instances.dog
-            for index, instances in enumerate(by_frame)
-            if instances.dog
-            and (instances.people or not people[index] or instances.dog.chance(DOG) > _CONFIDENT)
+            index: each.dog
+            for index, each in enumerate(by_frame)
+            if each.dog and (each.people or not people[index] or each.dog.chance(DOG) > _CONFIDENT)
         }
         if dogs:
             found = self._follow(list(dogs.values()), times_s[list(dogs)])
@@ -130,18 +126,15 @@ class BestEstimator:
         return list(zip(segments, found.ends_m, found.postures, strict=True))
 
 
-def _update_background(pen: Pen, samples_m: np.ndarray, by_frame: Sequence[Instances]) -> Pen:
-    covers, dog = [], next((instances.dog for instances in by_frame if instances.dog), None)
+def _background_without(pen: Pen, samples_m: np.ndarray, by_frame: Sequence[Instances]) -> Pen:
+    covers, dog = [], next((each.dog for each in by_frame if each.dog), None)
     # A second dog that was always there is cut out of every sample, lest half of it become background.
-    lodgers = [one for instances in by_frame for one in instances.other_dogs if not one.arrived]
-    for instances in by_frame:
+    lodgers = [one for each in by_frame for one in each.other_dogs if not one.arrived]
+    for each in by_frame:
         # A dog that a sample misses is most likely where the sample before had it.
-        dog = instances.dog or dog
+        dog = each.dog or dog
         covers.append(
-            cover(
-                [one.blob for one in (*lodgers, *instances.other_dogs, *instances.people)],
-                samples_m.shape[1:],
-            )
+            cover([one.blob for one in (*lodgers, *each.other_dogs, *each.people)], samples_m.shape[1:])
         )
         if dog:
             blob = dog.blob if dog.arrived else lift_off_bed(dog.blob)

@@ -97,15 +97,13 @@ def assign_instances(
             (one.place_m for candidates in frames for one in candidates if one.dog_log_odds > 0), None
         )
     for candidates in frames:
-        people = [
-            candidate for candidate in candidates if candidate.chance(PERSON) > 0.5 and candidate.arrived
-        ]
+        people = [each for each in candidates if each.chance(PERSON) > 0.5 and each.arrived]
         odds = {
-            candidate: candidate.dog_log_odds + _IN_PLACE * _is_at(candidate, place_m)
-            for candidate in candidates
-            if candidate.chance(PERSON) <= 0.5
+            each: each.dog_log_odds + _IN_PLACE * _is_at(each, place_m)
+            for each in candidates
+            if each.chance(PERSON) <= 0.5
         }
-        others = [candidate for candidate in odds if odds[candidate] > 0]
+        others = [each for each in odds if odds[each] > 0]
         # Of two confident dogs, it is the one in the dog's place, or else the larger, which comes first.
         dog = max(
             others,
@@ -114,9 +112,9 @@ def assign_instances(
         )
         place_m = dog.place_m if dog else place_m
         other_dogs = [
-            candidate
-            for candidate in others
-            if dog and candidate.dog_log_odds > _SECOND_DOG and _share_a_pen(dog, candidate, pen)
+            each
+            for each in others
+            if dog and each.dog_log_odds > _SECOND_DOG and _share_a_pen(dog, each, pen)
         ]
         yield Instances(dog, people, other_dogs)
 
