@@ -75,6 +75,7 @@ setup(
         "av>=17,<19",  # 19 drops the option that lets damaged metadata pass
         "backports.zstd; python_version < '3.14'",
         "charset-normalizer",
+        "h5py",
         "jinja2",
         "lz4",
         "numba",

@@ -13,6 +13,11 @@ MAX_SETTINGS_BYTES = 2**20
 _TYPED_EXTRAS = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|(?://|```).*|,(?=\s*[}\]])')
 
 
+def strict_json(path: Path) -> str:
+    """The file's text, without what people add when they edit JSON by hand."""
+    return _TYPED_EXTRAS.sub(r"\1", read_text(path))
+
+
 def read_json_object(path: Path, needs: str) -> dict[str, Any]:
     """The file's entries by lower-case key. `needs` is a sentence, for messages, on what it must hold."""
     if not path.is_file():
@@ -20,7 +25,7 @@ def read_json_object(path: Path, needs: str) -> dict[str, Any]:
     if path.stat().st_size > MAX_SETTINGS_BYTES:
         raise InputError(f"{path}: over {MAX_SETTINGS_BYTES >> 20} MiB, so not a file of settings. {needs}")
     try:
-        stored = json.loads(_TYPED_EXTRAS.sub(r"\1", read_text(path)), object_pairs_hook=_without_repeats)
+        stored = json.loads(strict_json(path), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not valid JSON ({error}). {needs}") from error
     if not isinstance(stored, dict):

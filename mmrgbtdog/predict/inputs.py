@@ -12,6 +12,7 @@ from mmrgbtdog.io.annotations import FILE_NAME
 from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.io.images import PHOTO_SUFFIXES
 from mmrgbtdog.io.labels.coco import read_boxes
+from mmrgbtdog.io.labels.photo_search import match_photos
 from mmrgbtdog.io.video_tracks import is_overlay
 from mmrgbtdog.jobs.journal import JOURNAL_NAME
 from mmrgbtdog.jobs.photo_job import OVERLAYS, PART_MAPS
@@ -120,6 +121,11 @@ def match_boxes(path: Path, photos: dict[str, Path]) -> tuple[dict[str, dict[int
                 f"{path}: both {claimed[matches[0]]} and {listed} could be {photos[matches[0]]}. "
                 "As input, give the folder that the file's names start from."
             )
+    if not claimed:  # Its paths may be another computer's.
+        given = {path: name for name, path in photos.items()}
+        found = match_photos([Path(listed) for listed in listing], list(given))
+        claimed = {given[photo]: listed.as_posix() for listed, photo in found.items()}
+        unmatched = [listed for listed in listing if Path(listed) not in found]
     if not claimed:
         raise InputError(f"{path}: it names none of the photos. Make file_name relative to the input folder.")
     return {name: listing[claimed[name]] if name in claimed else {} for name in photos}, unmatched

@@ -15,6 +15,33 @@ def test_one_paw_has_many_spellings(name):
 
 
 @pytest.mark.parametrize(
+    "pairs",
+    [
+        "L_F_Paw=left_hand R_B_Knee=right_ankle paw_R_H=right_foot left_F_elbow=left_forearm",
+        "R_EarBase=right_ear TailBase=tail_base L_R_Paw=left_foot F_Paw= marker_B=",
+        "front_left_thai=left_forearm back_right_thai=right_lower_leg back_left_knee=left_ankle back_end=",
+        "back_base=withers throat_base=throat neck_base=neck_1 left_earend=left_ear_end",
+        "withers=withers back_base= left_hock=left_ankle",
+        "L_Shoulder=left_forearm R_Knee=right_ankle Root-of-tail=tail_base Neck=neck_1",
+        "L_Shoulder= L_Elbow= nose=nose",
+        "left_shoulder=left_shoulder left_arm=left_arm",
+    ],
+)
+def test_published_names_are_matched_as_their_publishers_mean_them(pairs):
+    theirs, ours = zip(*(pair.split("=") for pair in pairs.replace("", "").split()), strict=True)
+    assert schema_names(theirs) == [name or None for name in ours]
+
+
+@given(st.permutations(range(17)))
+def test_ap10k_in_mmposes_spelling_and_any_order(order):
+    names = ["L_Eye", "R_Eye", "Nose", "Neck", "Root of tail"]
+    for joints in ("Shoulder", "Elbow", "F_Paw"), ("Hip", "Knee", "B_Paw"):
+        names += [f"{side}_{joint}" for side in "LR" for joint in joints]
+    ours = schema.KEYPOINT_SETS["ap10k"].ours
+    assert schema_names([*(names[i] for i in order), "chin"]) == [*(ours[i] for i in order), "chin"]
+
+
+@pytest.mark.parametrize(
     "pair",
     [
         ("hipL", "hipR"),

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.io.labels.coco import chosen_categories
+from mmrgbtdog.io.labels.categories import chosen_categories
 from mmrgbtdog.io.labels.dog import LabelledDog, in_schema_order
 from mmrgbtdog.io.labels.files import read_json, reading, relative_path
 

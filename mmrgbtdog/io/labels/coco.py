@@ -8,9 +8,12 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FORMAT_VERSION
-from mmrgbtdog.io.labels.dog import LabelledDog, corners, in_schema_order
+from mmrgbtdog.io.labels.categories import chosen_categories
+from mmrgbtdog.io.labels.dog import LabelledDog, box_around, corners, flagged_points
 from mmrgbtdog.io.labels.files import read_json, reading, relative_path
-from mmrgbtdog.io.labels.names import match_names, match_own
+from mmrgbtdog.io.labels.names import FileLabels
+from mmrgbtdog.io.labels.photo_search import locate_photos
+from mmrgbtdog.io.labels.shapes import join_shapes, labelled_points
 
 
 def read_coco(
@@ -22,39 +25,82 @@ def read_coco(
 ) -> list[LabelledDog]:
     """Keypoints are matched by their names in the file: to `own`, or else as `match_names` says."""
     with reading(path, "a COCO keypoints file"):
-        content, images = _open(path)
-        names = {}
-        for number, category in chosen_categories(content, path, categories).items():
-            theirs = category.get("keypoints") or []
-            names[number] = match_own(theirs, path, own) if own else match_names(theirs, path, rename)
-        dogs = []
-        for entry in content["annotations"]:
-            if entry["category_id"] not in names or int(entry.get("iscrowd") or 0):
-                continue
-            image, rows = images[entry["image_id"]], entry.get("keypoints", [])
-            if rows and not names[entry["category_id"]]:
-                raise InputError(
-                    f"{path}: its category does not name the keypoints, so their order is unknown. "
-                    'List their names under "keypoints" in "categories".'
-                )
-            dogs.append(
-                LabelledDog(
-                    photos / relative_path(image["file_name"]),
-                    corners(entry["bbox"]),
-                    in_schema_order(rows, names[entry["category_id"]] if rows else [], own),
-                    entry.get("segmentation"),
-                    path.parent / relative_path(image["part_map"]) if image.get("part_map") else None,
-                    keypoint_scores=_scores(entry.get("keypoint_scores"), names[entry["category_id"]], own),
-                    posture=entry.get("posture"),
-                )
+        return coco_labels(read_json(path), path, photos, categories).matched(path, rename, own)
+
+
+def coco_labels(
+    content: Any, path: Path, photos: Path | None, categories: Sequence[str] | None = None
+) -> FileLabels:
+    """The dogs in the `content` of the file at `path`, in the file's order."""
+    images = _images(content, path)
+    join_shapes(content, path)
+    chosen = chosen_categories(content, path, categories)
+    entries = [
+        entry for entry in content["annotations"] if entry["category_id"] in chosen and not _is_crowd(entry)
+    ]
+    skeletons = {category["id"]: category.get("keypoints") or [] for category in content["categories"]}
+    used = dict.fromkeys([*chosen, *(entry["skeleton_id"] for entry in entries if "skeleton_id" in entry)])
+    names = FileLabels.joined([FileLabels(list(skeletons[number]), []) for number in used]).names
+    folded = [name.casefold() for name in names]
+    slots = {number: [folded.index(name.casefold()) for name in skeletons[number]] for number in used}
+    listed = {number: relative_path(image["file_name"]) for number, image in images.items()}
+    found = locate_photos(list(dict.fromkeys(listed.values())), _photo_folders(path, photos))
+    dogs = []
+    for entry in entries:
+        image, rows = images[entry["image_id"]], entry.get("keypoints")
+        keypoints, scores = np.full((len(names), 2), np.nan), None
+        own = slots[entry.get("skeleton_id", entry["category_id"])]
+        if rows and not own:
+            raise InputError(
+                f"{path}: its category does not name the keypoints, so their order is unknown. "
+                'List their names under "keypoints" in "categories".'
             )
-        return dogs
+        if len(set(own)) < len(own):
+            raise ValueError("two of its keypoints have the same name")
+        if rows:
+            keypoints[own] = flagged_points(rows, len(own))
+        if entry.get("keypoint_scores"):
+            scores = np.zeros(len(names))
+            scores[own] = np.nan_to_num(np.array(entry["keypoint_scores"], float), posinf=0, neginf=0)
+        if rows and not entry.get("bbox") and not len(labelled_points(entry)):
+            continue
+        dogs.append(
+            LabelledDog(
+                found[listed[entry["image_id"]]],
+                box_around(labelled_points(entry))
+                if rows and not entry.get("bbox")
+                else corners(entry["bbox"]),
+                keypoints,
+                entry.get("segmentation"),
+                path.parent / relative_path(image["part_map"]) if image.get("part_map") else None,
+                keypoint_scores=scores,
+                posture=entry.get("posture"),
+            )
+        )
+    return FileLabels(names, dogs)
+
+
+def _is_crowd(entry: dict) -> bool:
+    """CVAT sets `iscrowd` on every mask. A real crowd has no keypoints, and none of CVAT's `attributes`."""
+    masked = isinstance(entry.get("segmentation"), dict)
+    flagged = bool(float(entry.get("iscrowd") or 0))
+    return flagged and not (masked and ("attributes" in entry or len(labelled_points(entry)) > 0))
+
+
+def _photo_folders(path: Path, photos: Path | None) -> list[Path]:
+    """CVAT keeps the photos of `annotations/person_keypoints_train.json` in `images/train`."""
+    folders = [photos or path.parent]
+    if photos is None and path.absolute().parent.name == "annotations":
+        images = path.absolute().parent.parent / "images"
+        folders += [images / path.stem.removeprefix("person_keypoints_"), images]
+    return folders
 
 
 def read_boxes(path: Path) -> dict[str, dict[int, np.ndarray]]:
     """Every listed photo's boxes, whatever their category: x0, y0, x1, y1 by place in the file."""
     with reading(path, "a COCO file of boxes"):
-        content, images = _open(path)
+        content = read_json(path)
+        images = _images(content, path)
         names = {number: relative_path(image["file_name"]).as_posix() for number, image in images.items()}
         boxes: dict[str, dict[int, np.ndarray]] = {name: {} for name in names.values()}
         for index, entry in enumerate(content["annotations"]):
@@ -69,29 +115,7 @@ def read_boxes(path: Path) -> dict[str, dict[int, np.ndarray]]:
         return boxes
 
 
-def chosen_categories(content: dict, path: Path, wanted: Sequence[str] | None) -> dict[Any, dict]:
-    """By id: the categories named in `wanted`, or `all`; by default the dog, or else the only one in use."""
-    categories = {category["id"]: category for category in content["categories"]}
-    if wanted == "all":
-        return categories
-    # Exporters repeat a name under several ids, and add a parent category that nothing uses.
-    names = {number: category.get("name", "").strip().lower() for number, category in categories.items()}
-    if wanted is None and "dog" not in names.values():
-        used = {entry["category_id"] for entry in content["annotations"]}
-        if len(used) <= 1 or len(categories) == 1:
-            return {number: category for number, category in categories.items() if number in used}
-    asked = [name.lower() for name in ([wanted] if isinstance(wanted, str) else wanted or ["dog"])]
-    missing = [name for name in asked if name not in names.values()]
-    if missing:
-        raise InputError(
-            f"{path}: no category {missing[0]!r} among {', '.join(list(names.values())[:20])}. "
-            "Give the dogs' categories that name, or set the dataset's `categories`."
-        )
-    return {number: category for number, category in categories.items() if names[number] in asked}
-
-
-def _open(path: Path) -> tuple[dict, dict[Any, dict]]:
-    content = read_json(path)
+def _images(content: Any, path: Path) -> dict[Any, dict]:
     if not isinstance(content, dict) or not isinstance(content["images"], list):
         raise ValueError("it has no list of images")
     info = content.get("info")
@@ -103,8 +127,4 @@ def _open(path: Path) -> tuple[dict, dict[Any, dict]]:
     for entry in content["annotations"]:
         if entry["image_id"] not in images:
             raise ValueError(f"an annotation has the image_id {entry['image_id']!r}, which no image has")
-    return content, images
-
-
-def _scores(scores: list[float] | None, ours: Sequence[str | None], own: Sequence[str]) -> np.ndarray | None:
-    return np.nan_to_num(in_schema_order([(s, 0, 1) for s in scores], ours, own)[:, 0]) if scores else None
+    return images

@@ -13,6 +13,7 @@ from mmrgbtdog.io.images import open_image
 from mmrgbtdog.io.masks import decode_silhouette, read_part_map
 
 _FARTHEST_PX = 1e7
+_BOX_MARGIN = 0.08  # a dog reaches this far past its keypoints
 _TRIMAP_LABELS = {1: schema.UNKNOWN_PART, 2: schema.BACKGROUND}
 
 
@@ -67,21 +68,26 @@ class LabelledDog:
         return labels
 
 
-def in_schema_order(rows: Any, ours: Sequence[str | None], own: Sequence[str] = ()) -> np.ndarray:
-    """(48, 2) keypoints from rows of x, y, flag, whose names in the schema are `ours`.
-
-    A point is labelled when its flag is above 0 and it is finite. A name of None drops the row.
-    A user's `own` names take the place of the schema's.
-    """
+def flagged_points(rows: Any, count: int) -> np.ndarray:
+    """(count, 2) from rows of x, y, flag. A point is NaN unless its flag is above 0 and it is finite."""
     points = np.array(rows, float).reshape(-1, 3)
-    if len(points) != len(ours):
-        raise ValueError(f"{len(points)} keypoints where {len(ours)} are expected")
-    order = own or schema.KEYPOINTS
-    keypoints = np.full((len(order), 2), np.nan)
-    for name, (x, y, flag) in zip(ours, points, strict=True):
-        if name is not None and flag > 0 and np.isfinite(x + y):
-            keypoints[order.index(name)] = x, y
+    if len(points) != count:
+        raise ValueError(f"{len(points)} keypoints where {count} are expected")
+    labelled = (points[:, 2] > 0) & np.isfinite(points[:, :2]).all(1)
+    return np.where(labelled[:, None], points[:, :2], np.nan)
+
+
+def in_schema_order(rows: Any, ours: Sequence[str]) -> np.ndarray:
+    """(48, 2) keypoints from rows of x, y, flag, whose names in the schema are `ours`."""
+    keypoints = np.full((len(schema.KEYPOINTS), 2), np.nan)
+    keypoints[[schema.KEYPOINT_INDEX[name] for name in ours]] = flagged_points(rows, len(ours))
     return keypoints
+
+
+def box_around(points: np.ndarray) -> np.ndarray:
+    """x0, y0, x1, y1 of a dog whose labels give only these (N, 2) keypoints."""
+    margin = _BOX_MARGIN * np.ptp(points, axis=0).max()
+    return np.concatenate([points.min(0) - margin, points.max(0) + margin])
 
 
 def corner_and_size(box_xyxy: np.ndarray) -> np.ndarray:

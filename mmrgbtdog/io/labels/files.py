@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.json_object import strict_json
 
 MAX_BYTES = 2**31
 _WRONG_CONTENT = (
@@ -39,7 +40,10 @@ def reading(path: Path, kind: str) -> Iterator[None]:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError:  # Tidying is slow, and only a file that was edited needs it.
+        return json.loads(strict_json(path))
 
 
 def relative_path(name: str) -> Path:

@@ -2,11 +2,55 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.io.labels.naming import schema_names
+
+
+class FileLabels(NamedTuple):
+    """Dogs whose keypoints are in the order of the labels' own `names`."""
+
+    names: list[str]
+    dogs: list[LabelledDog]
+
+    @classmethod
+    def joined(cls, parts: Sequence["FileLabels"]) -> "FileLabels":
+        """All the parts' dogs, under all their names. Names that differ only in case are one."""
+        if len(parts) == 1:
+            return parts[0]
+        spelt: dict[str, str] = {}
+        meant = [[spelt.setdefault(name.casefold(), name) for name in part.names] for part in parts]
+        names = list(spelt.values())
+        return cls(
+            names, [d for part, its in zip(parts, meant, strict=True) for d in part._under(its, names)]
+        )
+
+    def matched(
+        self, path: Path, rename: Mapping[str, str | None] | None = None, own: Sequence[str] = ()
+    ) -> list[LabelledDog]:
+        """The dogs with their keypoints in the order of `own`, or else in the schema's."""
+        meant = match_own(self.names, path, own) if own else match_names(self.names, path, rename)
+        return self._under(meant, own or schema.KEYPOINTS)
+
+    def _under(self, meant: Sequence[str | None], order: Sequence[str]) -> list[LabelledDog]:
+        rows = [meant.index(name) if name in meant else len(meant) for name in order]
+        return [
+            replace(
+                dog,
+                keypoints=np.vstack([dog.keypoints, [np.nan, np.nan]])[rows],
+                keypoint_scores=None
+                if (scores := dog.keypoint_scores) is None
+                else np.append(scores, 0)[rows],
+            )
+            for dog in self.dogs
+        ]
 
 
 def match_names(
@@ -21,7 +65,7 @@ def match_names(
             )
     matched = [rename.get(name, ours) for name, ours in zip(names, schema_names(names), strict=True)]
     unmatched = [name for name, ours in zip(names, matched, strict=True) if not ours and name not in rename]
-    remedy = "Map them to the schema's names with rename={theirs: ours}."
+    remedy = "Name them as docs/skeleton.md does, in the labels or with a config's `rename`."
     if names and not any(matched):
         raise InputError(f"{path}: none of its keypoints ({', '.join(names[:5])}) is known. {remedy}")
     twice = [name for name, ours in zip(names, matched, strict=True) if ours and matched.count(ours) > 1]

@@ -19,6 +19,12 @@ _ABBREVIATIONS = _SIDES | {
 def _spelling(name: str) -> str:
     """`left_front_paw` for `FrontLeftPaw`, `left fore paw` and `paw_LF` alike."""
     words = [word.casefold() for word in _WORD_BREAK.split(name)]
+    letters = [word for word in words if word in (*_SIDES, *_ENDS)]
+    # A lone F, B or H names an end of the dog only beside a side, as in `L_F_Paw`.
+    if len(letters) == 2 and "".join(letters) in _ABBREVIATIONS:
+        words = [word for word in words if word not in letters] + ["".join(letters)]
+    elif len(letters) == 1 and {*_SIDES.values()} & {*words}:
+        words = [_ENDS.get(word, word) for word in words]
     rest, found = "".join(_ABBREVIATIONS.get(word, word) for word in words), []
     for qualifier, pattern in _QUALIFIERS.items():
         rest, count = re.subn(pattern, "", rest, count=1)
@@ -26,21 +32,53 @@ def _spelling(name: str) -> str:
     return "_".join([*found, rest])
 
 
-# AP-10K's "shoulder" and "hip" are not what most people mean, so it is matched only as a whole.
+# AP-10K's "shoulder" and "hip" are not what most people mean, so its names are matched only together.
 _KNOWN = {
     _spelling(theirs): ours
     for name in ("animalpose", "stanfordextra", "rgbt")
     for theirs, ours in zip(schema.KEYPOINT_SETS[name].names, schema.KEYPOINT_SETS[name].ours, strict=True)
 } | {_spelling("tail_tip"): "tail_end", _spelling("snout"): "nose"}
+_AP10K = {
+    _spelling(theirs): ours
+    for theirs, ours in zip(
+        schema.KEYPOINT_SETS["ap10k"].names, schema.KEYPOINT_SETS["ap10k"].ours, strict=True
+    )
+}
+_HUMAN_JOINTS = {f"{side}_{joint}" for side in ("left", "right") for joint in ("elbow", "hip", "knee")}
+# SuperAnimal-Quadruped's, as DeepLabCut's conversion table pairs them with the public sets', and vets' words.
+# They give way to a name above for the same point.
+_SYNONYMS = {
+    _spelling(theirs.format(side)): ours.format(side)
+    for side in ("left", "right")
+    for theirs, ours in {
+        **{"front_{}_thai": "{}_forearm", "back_{}_thai": "{}_lower_leg"},
+        **{
+            "neck_base": "neck_1",
+            "throat_base": "throat",
+            "back_base": "withers",
+            "root_of_tail": "tail_base",
+        },
+        **{"{}_carpus": "{}_wrist", "{}_stifle": "{}_lower_leg", "{}_hock": "{}_ankle"},
+    }.items()
+}
 
 
 def schema_names(names: Sequence[str]) -> Sequence[str | None]:
     """The schema's name for each of `names`, or None."""
     spellings = [_spelling(name) for name in names]
-    for published in schema.KEYPOINT_SETS.values():
-        if spellings == [_spelling(name) for name in published.names]:
-            return published.ours
-    return [_KNOWN.get(spelling) for spelling in spellings]
+    listed = set(spellings)
+    if listed >= _AP10K.keys() or (listed <= _AP10K.keys() and "rootoftail" in listed):
+        known = [_AP10K.get(spelling) for spelling in spellings]
+        spare = _KNOWN | _SYNONYMS
+    else:
+        known, spare = [_KNOWN.get(spelling) for spelling in spellings], _SYNONYMS
+        # Beside an elbow, a hip or a knee, a shoulder is not the schema's, which tops the shoulder blade.
+        if listed & _HUMAN_JOINTS:
+            known = [None if name in ("left_shoulder", "right_shoulder") else name for name in known]
+    for index, spelling in enumerate(spellings):
+        if known[index] is None and spare.get(spelling) not in known:
+            known[index] = spare.get(spelling)
+    return known
 
 
 def own_names(keypoints: Sequence[str]) -> list[str]:
