@@ -12,6 +12,7 @@ from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import check_shapes, read_arrays, write_arrays
 from mmrgbtdog.io.formats import check_format
+from mmrgbtdog.io.links import link_target
 from mmrgbtdog.zoo import model_file
 
 FORMAT_VERSION = 1
@@ -89,7 +90,7 @@ def model_path(model: str | Path) -> Path:
     path = model_file(model, _SHIPPED_SUFFIXES[model]) if model in _SHIPPED_SUFFIXES else Path(model)
     if not path.is_file():
         raise InputError(f"{model}: no such kennel model. Give best, ssvm, or the path of a checkpoint.")
-    return path
+    return link_target(path)
 
 
 def load_detector(model: str | Path = "ssvm") -> Detector:

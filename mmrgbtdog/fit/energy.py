@@ -89,7 +89,7 @@ class Energy(nn.Module):
         self.priors = Priors(model, prior, self.body.size)
         neighbours = _surrounding_triangles(model.faces)
         reach = np.linalg.norm(model.mean_vertices[neighbours] - model.mean_vertices, axis=2).mean(0)
-        self.register_buffer("neighbours", torch.from_numpy(neighbours + len(KEYPOINTS)))
+        self.register_buffer("neighbours", torch.from_numpy(neighbours + len(KEYPOINTS)).long())
         self.register_buffer("vertex_spacing_m", torch.from_numpy(reach))
 
     def forward(self, parameters: Tensor, targets: Targets, stage: FitStage) -> tuple[Tensor, Tensor, Tensor]:

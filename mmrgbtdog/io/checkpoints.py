@@ -10,6 +10,7 @@ import torch
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import unpacked_bytes
+from mmrgbtdog.io.links import link_target
 
 MAX_CHECKPOINT_BYTES = 2**33
 
@@ -55,6 +56,7 @@ def _plain_numpy() -> list[Any]:
 
 def read_checkpoint(path: Path, map_location: Any = "cpu", history_class: type = _Inert) -> dict[str, Any]:
     """Tensors, numeric arrays, primitives and log histories (as `history_class`) load; nothing else does."""
+    path = link_target(path)
     if not path.is_file():
         raise InputError(f"{path}: no such checkpoint. Check its name and folder.")
     allowed = [

@@ -181,6 +181,13 @@ class PngRecording(DepthRecording):
 
     def _find_times(self, fps: float | None) -> np.ndarray:
         if self.path.is_dir() and (table := _in_any_case(self._folder, "timestamps.csv")).exists():
+            if self._strays:  # They are frames after all if the table times them.
+                with suppress(InputError):
+                    times_s = read_timestamps(
+                        table, names := sorted(self._names + self._strays, key=natural_order)
+                    )
+                    self._names, self._strays, self.frame_count = names, [], len(names)
+                    return times_s
             return read_timestamps(table, self._names)
         named_s = np.array([time_in_name(name) for name in self._names])
         # Natural order would put .5 before .25.

@@ -16,6 +16,7 @@ from mmengine.runner import CheckpointLoader
 from mmengine.runner import checkpoint as stock_loaders
 from mmpose.apis.inferencers import Pose2DInferencer
 
+from mmrgbtdog.io.links import link_target
 from mmrgbtdog.mm import inferencer
 from mmrgbtdog.mm.checkpoints import load_from_zoo, load_safely
 from mmrgbtdog.mm.ownership import is_our_file, loading_for_us
@@ -40,7 +41,7 @@ def _is_for_us(path: Path) -> bool:
 
 def _load_from_local(stock: Callable, filename: str, map_location: Any) -> dict:
     """Since torch 2.6, MMEngine's loader fails on the checkpoints that its Runner writes."""
-    path = Path(filename).expanduser()
+    path = link_target(Path(filename).expanduser())
     return load_safely(path, map_location) if _is_for_us(path) else stock(filename, map_location)
 
 

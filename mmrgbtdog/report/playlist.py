@@ -1,6 +1,8 @@
 """From a place in the files that BORIS played, end to end, to the night's own time."""
 
 import math
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -33,6 +35,11 @@ class Playlist:
         for reel in footage:
             videos.setdefault(reel.path, []).append(reel)
         self._videos, self._played = list(videos.values()), list[_Played]()
+        self._starts_s = sorted(reels[0].start_s for reels in self._videos)
+        self._by_stem = defaultdict(list)
+        for reels in self._videos:
+            for stem in {path.stem.lower() for path in (reels[0].path, reels[0].tracks) if path}:
+                self._by_stem[stem].append(reels)
         for files in observation.players:
             found = [self._find(file) for file in files]
             if any(found):
@@ -47,7 +54,7 @@ class Playlist:
     def _find(self, file: MediaFile) -> list[Reel]:
         """The video of this name. Some recorders repeat names, and then the folders decide."""
         theirs, best, most = PurePosixPath(file.path.lower()), [], 0
-        for reels in self._videos:
+        for reels in self._by_stem[theirs.stem]:
             first = reels[0]
             if first.path.name.lower() == theirs.name:
                 ours, shown = first.path, reels
@@ -82,7 +89,8 @@ class Playlist:
 
     def _length_s(self, reels: Sequence[Reel], fps: float) -> float:
         last = reels[-1]
-        gaps_s = [video[0].start_s - last.end_s for video in self._videos if video[0].start_s > last.end_s]
+        following = bisect_right(self._starts_s, last.end_s)
+        gaps_s = [start_s - last.end_s for start_s in self._starts_s[following : following + 1]]
         frame_s = 1 / fps if fps > 0 else min([*gaps_s, 1.0])
         return last.played_s + last.end_s - last.start_s + frame_s
 
@@ -96,7 +104,10 @@ class Playlist:
         return spans
 
     def _shown(self, start_s: float, stop_s: float) -> Iterator[Span]:
-        for played in self._played:
+        first, last = (
+            bisect_right(self._played, s, key=lambda played: played.from_s) for s in (start_s, stop_s)
+        )
+        for played in self._played[max(first - 1, 0) : max(last, 1)]:
             low_s = -math.inf if played is self._played[0] else played.from_s
             high_s = math.inf if played is self._played[-1] else played.to_s
             first_s, last_s = max(start_s, low_s), min(stop_s, high_s)

@@ -137,7 +137,7 @@ def train_net(
         )
         outputs = net(torch.from_numpy(inputs))
         loss = nn.functional.cross_entropy(
-            outputs[:, :4], torch.from_numpy(np.r_[shapes[rows], filmed.shapes[frames]])
+            outputs[:, :4], torch.from_numpy(np.r_[shapes[rows], filmed.shapes[frames]]).long()
         )
         loss += 4 * nn.functional.smooth_l1_loss(outputs[:, 4:], torch.from_numpy(targets).float(), beta=0.1)
         optimiser.zero_grad()

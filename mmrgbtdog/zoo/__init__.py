@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.links import link_target
 
 ZOO = Path(__file__).parent
 HASH_DIGITS = 8
@@ -32,4 +33,4 @@ def model_file(model: str | Path, suffix: str = ".pth") -> Path:
         raise InputError(
             f"There is no model {str(model)!r}. Use {', '.join(sorted(files))} or a checkpoint's path."
         )
-    return path
+    return link_target(path)

@@ -13,6 +13,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.export import export_checkpoint
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.checkpoints import read_checkpoint
+from mmrgbtdog.io.links import link_target
 from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.nets.crop_model import NeedsMMPose, load_crop_model
 from mmrgbtdog.nets.recipe import CARD_KEY
@@ -37,7 +38,7 @@ def publish(
     if out.is_dir() or (weights.suffix in (".npz", ".onnx") and out.suffix != weights.suffix):
         raise InputError(f"{out}: give the name of a file, such as {out.stem or 'model'}{weights.suffix}.")
     link = out.with_stem(name_of(out))
-    if link != out and link.exists() and not link.is_symlink():
+    if link != out and link.exists() and not link.is_symlink() and link_target(link) == link:
         raise InputError(f"{out}: its ending reads as a hash, so it would replace {link}. Give another name.")
     figures = read_figures(Path(results)) if results else None
 
@@ -54,7 +55,13 @@ def publish(
             with atomic_path(target) as partial:
                 shutil.copyfile(source, partial)
     with atomic_path(link) as partial:
-        partial.symlink_to(written[0].name)
+        try:
+            partial.symlink_to(written[0].name)
+        except OSError:  # Windows allows links only with a privilege. In the zoo, Git takes the name for one.
+            if out.parent.samefile(ZOO):
+                partial.write_text(written[0].name)
+            else:
+                shutil.copyfile(written[0], partial)
 
     if out.parent.samefile(ZOO):
         for earlier in list(_weight_files(out.parent, name_of(out))):

@@ -172,6 +172,12 @@ def test_a_stray_depth_image_is_named_and_costs_no_times(tmp_path, names, stray)
     assert stray in problem
 
 
+def test_an_oddly_named_frame_counts_if_the_timestamps_list_it(tmp_path):
+    folder_of(tmp_path, ["0.png", "1.png", "last.png"])
+    (tmp_path / "timestamps.csv").write_text("file,time_s\n0.png,0\n1.png,1\nlast.png,3")
+    assert contents(open_recording(tmp_path)) == [(0, 2000), (1, 2001), (3, 2002)]
+
+
 def test_infrared_frames_beside_the_depth_are_passed_over(tmp_path):
     folder_of(tmp_path, ["0_depth.png", "1_depth.png", "0_ir.png", "1_ir.png"], fps=4)
     assert contents(open_recording(tmp_path)) == [(0, 2000), (0.25, 2001)]

@@ -182,10 +182,10 @@ def make_sample(
     placement[3] *= side
     return {
         "grid": fill_grid(points, view, placement, unaligned),
-        "kind": np.array(kind),
+        "kind": np.array(kind, np.int64),
         "ends": to_grid(joints, placement)[SEGMENT_JOINTS[order]] * np.float32(kind == DOG),
         "seen": seen[order].astype(np.float32),
-        "posture": np.array(example.posture),
+        "posture": np.array(example.posture, np.int64),
         "heading": np.array(side * (truth[2] - placement[2]), np.float32),
         "log_size": np.array(np.log(truth[3] / abs(placement[3])), np.float32),
     }
