@@ -23,6 +23,9 @@ _BLANKS = " \t\r\n\0\x1a\xa0\u200b\u202f\u3000\ufeff"
 _TOTAL, _WORD = re.compile(r"(grand )?(totals?|sum):?", re.I), re.compile(r"[^\W\d]")
 # A row of units, a rule or a code fence
 _NO_DATA = re.compile(r"[-\u2013#]*|```\w*|[(\[]?(s|secs?|seconds|px|pixels|m|h+:mm(:ss)?|mm:ss)[)\]]?", re.I)
+_COORDS_ROW = re.compile(
+    r'coords[" ]*([,;\t|])[",;\t| ]*(?:x|y|likelihood)\b|\b[xy][" ]*([,;\t|])[",;\t| ]*coords', re.I
+)
 _LARGEST_NUMBER = 1e19  # Unix time in nanoseconds fits, and so does its square in float32
 _PlacedCells = Iterator[tuple[str, list[str]]]
 
@@ -94,6 +97,13 @@ def bounded_lines(path: Path, file: TextIO) -> Iterator[str]:
                 f"{path}: line {number} has over {MAX_LINE_CHARACTERS:,} characters. Give a table."
             )
         yield line
+
+
+def coords_layout(text: str) -> tuple[str, int] | None:
+    """The separator of a table with DeepLabCut's `coords` row, and 1, or -1 if its columns are reversed."""
+    if not (found := _COORDS_ROW.search(text)):
+        return None
+    return (found[1], 1) if found[1] else (found[2], -1)
 
 
 def split_lines(path: Path, lines: Iterable[str], separator: str) -> _PlacedCells:

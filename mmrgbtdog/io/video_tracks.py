@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
@@ -15,7 +14,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.json_object import read_json_object
-from mmrgbtdog.io.tables import TableRow, as_text, bounded_lines, read_table
+from mmrgbtdog.io.tables import TableRow, as_text, bounded_lines, coords_layout, read_table
 from mmrgbtdog.io.text_files import open_text
 
 FORMAT_VERSION = 1
@@ -149,11 +148,10 @@ def _read_header(
 ) -> tuple[tuple[str, ...], tuple[str, ...], list[int], Iterator[list[str]]]:
     """The keypoints' and the dogs' names, the columns in (dog, keypoint, coord) order, and the rows."""
     top = list(islice(lines, _LINES_ABOVE_ROWS))
-    found = re.search(r'^[" ]*coords[" ]*([,;\t|])', "".join(top), re.MULTILINE | re.IGNORECASE)
-    if found is None:
+    if not (layout := coords_layout("".join(top))):
         raise InputError(f"{path}: it has no 'coords' row. {_REMEDY}")
-    cells = csv.reader(chain(top, lines), delimiter=found[1], skipinitialspace=True)
-    rows = (row for row in cells if "".join(row).strip())
+    cells = csv.reader(chain(top, lines), delimiter=layout[0], skipinitialspace=True)
+    rows = (row[:: layout[1]] for row in cells if "".join(row).strip().strip("`"))
     header: dict[str, list[str]] = {}
     while "coords" not in header:
         title, *row = (cell.strip() for cell in next(rows, ["coords"]))

@@ -112,6 +112,8 @@ def test_yolo_finds_photos_and_scales(tmp_path):
         "\ufeff" + DLC.replace("\n", "\r\n").replace("/", "\\"),
         DLC.replace(",", ";").replace("10.5", "10,5").replace("20.25", "20,25"),
         DLC.replace(",", "\t"),
+        DLC.replace("\n", "\r"),
+        "\n".join(",".join(line.split(",")[::-1]) for line in DLC.splitlines()),
         "My labels\n\n" + DLC.replace("coords,x,y", "Coords, X, Y") + ",,,,,,\n",
         DLC.replace("scorer", "scorer,,")
         .replace("parts", "parts,,")

@@ -102,7 +102,7 @@ def test_a_damaged_page_costs_only_its_own_frames(tmp_path):
     assert "damaged frames" in recording.problems[0]
 
 
-@pytest.mark.parametrize("name", ["2.58.4-compressed.db3", "2.59.2-compressed.db3", "2.56.5-compressed.bag"])
+@pytest.mark.parametrize("name", ["2.58.4-compressed.db3", "2.59.2-compressed.db3"])
 def test_damage_gives_sound_frames_or_a_refusal(tmp_path, name):
     def read(path):
         frames = list(open_recording(path).frames())

@@ -16,7 +16,7 @@ from mmrgbtdog.io.labels.files import reading, relative_path
 from mmrgbtdog.io.labels.names import FileLabels
 from mmrgbtdog.io.labels.pandas_h5 import NumberTable, read_h5_table
 from mmrgbtdog.io.labels.photo_search import locate_photos
-from mmrgbtdog.io.tables import split_lines, tidy_rows
+from mmrgbtdog.io.tables import coords_layout, split_lines, tidy_rows
 from mmrgbtdog.io.text_files import read_text
 from mmrgbtdog.io.written_numbers import plain_text, written_number
 
@@ -93,12 +93,9 @@ def _frames(table: NumberTable, file: Path, photos: Path | None) -> list[Path]:
 
 def _read_csv(path: Path) -> NumberTable:
     text = read_text(path)
-    found = re.search(
-        r'coords[" ]*([,;\t|])[",;\t| ]*[xy]\b|\b[xy][" ]*([,;\t|])[",;\t| ]*coords', text, re.I
-    )
-    if found is None:
+    if not (layout := coords_layout(text)):
         raise ValueError("it has no 'coords' row")
-    separator, step = (found[1], 1) if found[1] else (found[2], -1)  # The titles are first, or else last.
+    separator, step = layout
     split = split_lines(path, text.splitlines(keepends=True), separator)
     lines, header = ((place, cells[::step]) for place, cells in split), dict[str, list[str]]()
     while "coords" not in header:
