@@ -24,8 +24,9 @@ def labels_by_photo(
     names = {path.resolve(): name for name, path in photos.items()}
     found, elsewhere = defaultdict(list), {}
     dogs = read_labels(labels, images if images.is_dir() else images.parent)
-    if not any(dog.photo.exists() for dog in dogs):  # as when names start with the folder `images`
-        dogs = read_labels(labels)
+    if not all(dog.photo.exists() for dog in dogs):
+        beside = read_labels(labels)  # as when names start with the folder `images`
+        dogs = beside if any(dog.photo.resolve() in names for dog in beside) else dogs
     for dog in dogs:
         if dog.photo.resolve() in names:
             found[names[dog.photo.resolve()]].append(dog)

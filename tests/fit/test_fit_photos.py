@@ -190,8 +190,9 @@ def test_names_may_start_from_the_label_files_folder(labelled):
 
 
 def test_labels_of_other_photos_are_refused(labelled, tmp_path):
+    shutil.copy(labelled[0] / "a.png", tmp_path / "other.png")
     with pytest.raises(InputError, match="labels none of the photos"):
-        job.fit_photos(labelled[0] / "sub", tmp_path, labelled[1])
+        job.fit_photos(tmp_path, tmp_path / "out", labelled[1])
 
 
 def test_damaged_and_missing_photos_are_named(labelled, tmp_path, capsys):
