@@ -8,26 +8,25 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 from mmrgbtdog.body.kinematics import forward_kinematics
-from mmrgbtdog.body.motion.performance import MOTION_CLASSES
 from mmrgbtdog.body.motion.pose_variation import vary
-from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, PRIOR_CLASSES, SHIPPED_PRIOR, read_prior
 from mmrgbtdog.body.motion.tail import TAIL, lift_tail
 from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.schema import JOINTS
 
-# "side" is lying flat on one side, which no training clip has: it is a walking pose, rolled over.
+# "side" is lying flat with the legs out: a walking pose, rolled over. "sprawl" is any flat pose of sleep.
 PHOTO_SHARES = {
-    "stand": 0.35,
-    "sit": 0.25,
-    "lie": 0.18,
-    "side": 0.02,
-    "walk": 0.11,
-    "run": 0.07,
-    "jump": 0.02,
+    **{"stand": 0.33, "sit": 0.22, "lie": 0.16, "side": 0.01, "walk": 0.11, "run": 0.07, "jump": 0.02},
+    **{"curl": 0.025, "sprawl": 0.025, "squat": 0.01, "rear": 0.02},
 }
-_CUMULATIVE_SHARES = np.cumsum(list(PHOTO_SHARES.values()))[:-1]
-_UNSUPPORTED = ("run", "jump", "side")
+ASLEEP = ("side", "curl", "sprawl")
+UNSUPPORTED = ("run", "jump", "rear", *ASLEEP)  # need not have both ends on their paws
+SEEN_AS = {
+    **dict.fromkeys(("stand", "walk", "run", "jump", "squat"), "standing"),
+    **dict.fromkeys(("lie", *ASLEEP), "lying"),
+    **{"sit": "sitting", "rear": "rearing"},
+}
 _PAWS = LEGS[:, 3].reshape(2, 2)
 _RAISED_M = 0.08
 _DRAWS = 10
@@ -46,18 +45,23 @@ class PoseSampler:
 
     def __init__(self, path: Path = SHIPPED_PRIOR) -> None:
         self._arrays = read_prior(path)
+        self._postures = [
+            p for p in PHOTO_SHARES if p not in PRIOR_CLASSES[len(self._arrays["cluster_shares"]) :]
+        ]
+        self._cumulative_shares = np.cumsum([PHOTO_SHARES[name] for name in self._postures])
 
     def sample(
         self, rng: np.random.Generator, posture: str | None = None, head_turns: bool = True
     ) -> PoseSample:
         """One pose. Without a `posture`, one is drawn by PHOTO_SHARES."""
-        posture = posture or list(PHOTO_SHARES)[np.searchsorted(_CUMULATIVE_SHARES, rng.random())]
-        if posture not in PHOTO_SHARES:
-            raise ValueError(f"The posture must be one of {', '.join(PHOTO_SHARES)}, not {posture!r}.")
+        shares = self._cumulative_shares
+        posture = posture or self._postures[np.searchsorted(shares, rng.random() * shares[-1])]
+        if posture not in self._postures:
+            raise ValueError(f"The posture must be one of {', '.join(self._postures)}, not {posture!r}.")
         for _ in range(_DRAWS):
             sample, heights_m = self._draw(rng, posture, head_turns)
             # Begging, or a nose through the floor, would tip the dog over when it is settled.
-            if posture in _UNSUPPORTED or heights_m[_PAWS].min(axis=1).max() < _RAISED_M:
+            if posture in UNSUPPORTED or heights_m[_PAWS].min(axis=1).max() < _RAISED_M:
                 break
         return sample
 
@@ -66,9 +70,12 @@ class PoseSampler:
     ) -> tuple[PoseSample, np.ndarray]:
         """A sample, and its joints' heights on the template."""
         pose, tilt = self.decode(
-            self._code(MOTION_CLASSES.index("walk" if posture == "side" else posture), rng)
+            self._code(PRIOR_CLASSES.index("walk" if posture == "side" else posture), rng)
         )
-        poses = vary(pose[None], rng, head_turns and posture != "side")
+        # A curled dog's tail is part of its pose.
+        poses = (
+            pose[None] if posture == "curl" else vary(pose[None], rng, head_turns and posture not in ASLEEP)
+        )
         if posture == "side":
             roll = Rotation.from_rotvec((rng.choice((-1, 1)) * rng.uniform(1.35, 1.55), 0, 0))
             tilt = (roll * Rotation.from_rotvec(tilt)).as_rotvec()

@@ -17,8 +17,8 @@ from mmrgbtdog.fit.energy import PAWS, Energy
 from mmrgbtdog.fit.evidence import Targets
 
 _POSTURES = (
-    {"stand": 130, "walk": 70, "run": 40, "jump": 10},
-    {"sit": 120, "lie": 110, "side": 20},
+    {"stand": 120, "walk": 65, "run": 35, "jump": 10, "squat": 10, "rear": 10},
+    {"sit": 105, "lie": 105, "curl": 18, "sprawl": 22},
 )
 _SECTORS, _AZIMUTHS_A_SECTOR = 8, 2
 _ELEVATIONS_RAD = (0.1, 0.45, 0.9)

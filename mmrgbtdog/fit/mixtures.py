@@ -5,9 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from mmrgbtdog.body.model import BodyModel
-from mmrgbtdog.body.motion.performance import MOTION_CLASSES
 from mmrgbtdog.body.motion.pose_variation import vary
-from mmrgbtdog.body.motion.prior_file import SHIPPED_PRIOR, read_prior
+from mmrgbtdog.body.motion.prior_file import PRIOR_CLASSES, SHIPPED_PRIOR, read_prior
 from mmrgbtdog.body.pose_prior import PosePrior
 from mmrgbtdog.body.pose_sampler import PHOTO_SHARES
 
@@ -44,7 +43,7 @@ class Mixture(nn.Module):
 def code_mixture(prior: PosePrior) -> Mixture:
     """The prior's posture clusters, widened by the head, ear and tail movements of photos."""
     arrays = read_prior(SHIPPED_PRIOR)
-    shares = arrays["cluster_shares"] * np.array([PHOTO_SHARES[name] for name in MOTION_CLASSES])[:, None]
+    shares = arrays["cluster_shares"] * np.array([PHOTO_SHARES[name] for name in PRIOR_CLASSES])[:, None]
     means, factors = np.concatenate(arrays["cluster_means"]), np.concatenate(arrays["cluster_factors"])
     centres = means.repeat(20, 0)
     poses = vary(prior.decode(torch.from_numpy(centres)).numpy(), np.random.default_rng(0))

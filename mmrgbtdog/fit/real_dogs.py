@@ -1,5 +1,6 @@
-"""Shapes and coats of real dogs, from good fits, to relearn the body model's spaces from."""
+"""Shapes, coats and poses of real dogs, from good fits, to relearn the body model and the pose prior."""
 
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +12,13 @@ from tqdm import tqdm
 from mmrgbtdog.body.export import coloured_mesh
 from mmrgbtdog.body.model import BodyModel, load_body_model
 from mmrgbtdog.body.normals import vertex_normals
+from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
 from mmrgbtdog.fit.folder import list_fits
 from mmrgbtdog.fit.result import read_fit
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.meshes import write_obj
 from mmrgbtdog.jobs.journal import Journal
 
@@ -24,6 +27,12 @@ VERY_GOOD_QUALITY = 0.7
 _SWELLING_MODES, _SLIDING_MODES = 24, 8
 _SWELLING_M, _SLIDING_M = 0.008, 0.012  # the most that one standard deviation moves a vertex
 _LEAST_COAT_SEEN = 0.4
+# The least and the most, of shoulders and hips, as shares of their heights at rest.
+_GIRDLE_HEIGHTS = {
+    "standing": ((0.75, 0.75), (1.3, 1.3)),
+    "sitting": ((0.75, 0), (1.3, 0.5)),
+    "lying": ((0, 0), (0.62, 0.5)),
+}
 
 
 def widened(model: BodyModel) -> BodyModel:
@@ -77,3 +86,22 @@ def collect_real_dogs(
         earlier.unlink()
     journal.finish()
     return len(good)
+
+
+def real_poses(fits: Path, labels: Path, min_quality: float = VERY_GOOD_QUALITY) -> dict[str, np.ndarray]:
+    """The (N, 43, 3) poses of the good fits, by the posture in the `labels` that they were fitted to.
+
+    Row 0 is the root's rotation. A fit that contradicts its posture has mistaken the depth, and is left out.
+    """
+    postures, poses = {dog.photo.name: dog.posture for dog in read_labels(labels, fits)}, defaultdict(list)
+    model = load_body_model()
+    for name, dogs in list_fits(fits).items():
+        posture = postures.get(Path(name).name)
+        if posture in _GIRDLE_HEIGHTS and len(dogs) == 1 and dogs[0].quality >= min_quality:
+            fit = read_fit(dogs[0].path)[0]
+            tops = LEGS[:, 0].reshape(2, 2)
+            heights = fit.posed(model).keypoints[tops, 2] / model.rest_joints(fit.rest_vertices)[tops, 2]
+            lowest, highest = _GIRDLE_HEIGHTS[posture]
+            if ((heights.mean(1) > lowest) & (heights.mean(1) < highest)).all():
+                poses[posture].append(np.vstack([fit.root_rotation, fit.pose[1:]]))
+    return {posture: np.array(own) for posture, own in poses.items()}

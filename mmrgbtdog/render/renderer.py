@@ -31,6 +31,7 @@ class RenderedDog:
     keypoints_3d_m: np.ndarray  # (48, 3) in the camera's frame
     in_frame: np.ndarray  # (48,) bool
     visible: np.ndarray  # (48,) bool
+    posture: str | None
 
 
 @dataclass(frozen=True)
@@ -165,4 +166,4 @@ def _label_dog(
     part = part_map[y, x] * (silhouette[y, x] & in_frame)
     visible = keypoints_seen(part, keypoints_3d_m[:, 2] - depth_m[y, x], skeleton.reach_m)
     box_xywh = np.array(cv2.boundingRect(silhouette.view(np.uint8)), float)
-    return RenderedDog(silhouette, box_xywh, keypoints, keypoints_3d_m, in_frame, visible)
+    return RenderedDog(silhouette, box_xywh, keypoints, keypoints_3d_m, in_frame, visible, skeleton.posture)

@@ -42,6 +42,7 @@ class DogKeypoints:
 
     keypoints_m: np.ndarray  # (48, 3)
     reach_m: np.ndarray  # (48,) from `visibility.keypoint_reach_m`
+    posture: str | None = None  # of `schema.POSTURES`
 
 
 @dataclass(frozen=True)

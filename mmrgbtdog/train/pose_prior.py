@@ -1,6 +1,6 @@
-"""Trains the pose prior on retargeted motion capture."""
+"""Trains the pose prior on retargeted motion capture, scripted poses, and fits to real photos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,17 +9,22 @@ from scipy.cluster.vq import kmeans2
 from torch.distributions import Normal, kl_divergence
 from tqdm import trange
 
+from mmrgbtdog.body.kinematics import forward_kinematics
 from mmrgbtdog.body.motion.axes import about, rotate
-from mmrgbtdog.body.motion.performance import MOTION_CLASSES, Performance, concatenate
+from mmrgbtdog.body.motion.performance import Performance, concatenate
 from mmrgbtdog.body.motion.pose_variation import mirror, vary
-from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS
+from mmrgbtdog.body.motion.prior_file import MOVING_JOINTS, PRIOR_CLASSES
 from mmrgbtdog.body.pose_prior import PosePrior
-from mmrgbtdog.body.retarget import retarget
+from mmrgbtdog.body.retarget import LEGS, retarget
 from mmrgbtdog.body.skeleton import TEMPLATE_JOINTS
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.train.scripted_poses import scripted_poses
 
 # The capture is 9% lying and 5% running.
 TRAINING_SHARES = {"stand": 0.22, "walk": 0.19, "run": 0.11, "sit": 0.21, "lie": 0.22, "jump": 0.05}
+# As shares of the captured poses: each scripted posture, and all the fitted photos.
+_SCRIPTED_SHARE, _FITTED_SHARE = 0.05, 0.4
+_LIFTED_M = 0.18  # between the highest paw and the lowest: less may be an error of the fit
 _CLUSTERS = 10
 _BATCH = 256
 _TILT_SPREAD_RAD = 0.05
@@ -27,12 +32,16 @@ _NOISE_RAD = 0.015
 
 
 def train_prior(
-    clips: Sequence[Performance], steps: int = 8000, pose_count: int = 40_000, seed: int = 0
+    clips: Sequence[Performance],
+    steps: int = 12_000,
+    pose_count: int = 40_000,
+    seed: int = 0,
+    fitted: Mapping[str, np.ndarray] | None = None,
 ) -> dict[str, np.ndarray]:
-    """The arrays of a weights file."""
+    """The arrays of a weights file. `fitted` is from `fit.real_dogs.real_poses`."""
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
-    poses, tilts, postures = _balanced_poses(clips, pose_count, rng)
+    poses, tilts, postures = _balanced_poses(clips, pose_count, fitted or {}, rng)
     prior = PosePrior()
     angles = torch.tensor(vary(poses, rng)[:, MOVING_JOINTS]).flatten(1)
     prior.mean.copy_(angles.mean(dim=0))
@@ -55,16 +64,14 @@ def train_prior(
         schedule.step()
     with torch.no_grad():
         codes = prior.encode(torch.tensor(poses, dtype=torch.float32)).numpy()
-    mixtures = zip(
-        *(_fit_mixture(codes[postures == posture], rng) for posture in MOTION_CLASSES), strict=True
-    )
+    mixtures = zip(*(_fit_mixture(codes[postures == posture], rng) for posture in PRIOR_CLASSES), strict=True)
     names = ("cluster_shares", "cluster_means", "cluster_factors")
     arrays = {name: value.numpy() for name, value in prior.state_dict().items()}
     return arrays | {name: np.array(values) for name, values in zip(names, mixtures, strict=True)}
 
 
 def _balanced_poses(
-    clips: Sequence[Performance], count: int, rng: np.random.Generator
+    clips: Sequence[Performance], count: int, fitted: Mapping[str, np.ndarray], rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Poses on the template, half of them mirrored, with their root rotations and postures."""
     labels = [clip.postures for clip in clips]
@@ -79,10 +86,29 @@ def _balanced_poses(
             raise InputError(f"The training clips never {posture}. Add a clip that does.")
         worth[postures == posture] *= share / worth[postures == posture].sum()
     rows = rng.choice(len(postures), count, p=worth / worth.sum())
-    motion = retarget(_restage(frames[rows], postures[rows], rng), TEMPLATE_JOINTS)
-    poses, tilts = motion.pose, motion.root_rotation
-    poses[::2], tilts[::2] = mirror(poses[::2]), tilts[::2] * (-1, 1, -1)
-    return poses, tilts, postures[rows]
+    captured = _restage(frames[rows], postures[rows], rng)
+    motion = retarget(captured, TEMPLATE_JOINTS)
+    # Here row 0 of a pose holds the root's rotation.
+    groups = [(postures[rows], np.concatenate([motion.root_rotation[:, None], motion.pose[:, 1:]], axis=1))]
+    standing = rng.choice(np.flatnonzero(postures[rows] == "stand"), round(_SCRIPTED_SHARE * count))
+    groups += [
+        (np.full(len(own), name), own) for name, own in scripted_poses(captured[standing], rng).items()
+    ]
+    for seen_as, own in fitted.items():
+        own = rng.choice(own, round(_FITTED_SHARE * count / len(fitted)))
+        groups.append((_fitted_postures(seen_as, own), own))
+    names, poses = map(np.concatenate, zip(*groups, strict=True))
+    poses[::2] = mirror(poses[::2])
+    tilts, poses[:, 0] = poses[:, 0].copy(), 0
+    return poses, tilts, names
+
+
+def _fitted_postures(seen_as: str, poses: np.ndarray) -> np.ndarray:
+    """People call a dog that runs standing, too."""
+    if seen_as != "standing":
+        return np.full(len(poses), {"sitting": "sit", "lying": "lie", "rearing": "rear"}[seen_as])
+    lift_m = np.ptp(forward_kinematics(TEMPLATE_JOINTS, poses)[0][:, LEGS[:, 3], 2], axis=1)
+    return np.where(lift_m > _LIFTED_M, "run", "stand")
 
 
 def _restage(frames: Performance, postures: np.ndarray, rng: np.random.Generator) -> Performance:
@@ -97,7 +123,8 @@ def _restage(frames: Performance, postures: np.ndarray, rng: np.random.Generator
     paws[postures == "sit", :2, 0] -= 0.06  # most dogs sit more upright than this one
     paws[frames.planted > 0.5, 2] = 0
 
-    bends = rng.normal(0, np.where(lying, 0.22, 0.08))[:, None] * (-1, -0.5, 0.7, 1.5, 2)
+    turning = np.isin(postures, ("stand", "walk")) & (rng.random(count) < 0.25)
+    bends = rng.normal(0, np.where(lying | turning, 0.22, 0.08))[:, None] * (-1, -0.5, 0.7, 1.5, 2)
     arches = rng.normal(0, np.where(frames.heights[:, 1:] < 0.55, 0.14, 0.06), bends.shape)
     segments = rotate((about(2, bends) @ about(1, arches))[:, :, None], frames.segments)
     resting = lying & (rng.random(count) < 0.2)  # chin on the paws

@@ -133,3 +133,20 @@ def test_the_tools_name_a_folder_with_no_clips(tmp_path, monkeypatch, tool, word
     monkeypatch.setattr("sys.argv", [tool, *words])
     with pytest.raises(SystemExit, match="holds no"):
         runpy.run_path(str(REPO / "tools" / f"{tool}.py"), run_name="__main__")
+
+
+def test_sampled_dogs_curl_sprawl_squat_and_rear():
+    def joints(posture):
+        samples = [SAMPLER.sample(np.random.default_rng(seed), posture) for seed in range(20)]
+        return np.array([forward_kinematics(TEMPLATE_JOINTS, s.pose, s.root_rotation)[0] for s in samples])
+
+    def height_m(posture, joint):
+        posed = joints(posture)
+        return np.median(posed[:, joint, 2] - posed[:, :35, 2].min(axis=1))
+
+    def nose_to_hips_m(posture):
+        return np.median(np.linalg.norm(np.diff(joints(posture)[:, [0, 20]], axis=1), axis=2))
+
+    assert nose_to_hips_m("curl") < 0.65 * nose_to_hips_m("sprawl")
+    assert height_m("sprawl", 2) < 0.5 * height_m("stand", 2) < 0.4 * height_m("rear", 2)
+    assert height_m("sit", 0) < height_m("squat", 0) < 0.85 * height_m("stand", 0)

@@ -62,7 +62,7 @@ def counted_repeats(kind, joints):
     shoulders, hips = joints[:, LEGS[:2, 0]].mean(axis=1), joints[:, LEGS[2:, 0]].mean(axis=1)
     places, trunks = (shoulders + hips)[:, :2] @ (0.5, 0.5j), (shoulders - hips)[:, :2] @ (1, 1j)
     if kind == "wall_bouncing":
-        return len(find_peaks(shoulders[:, 2], prominence=0.2 * shoulders[:, 2].min())[0])
+        return len(find_peaks(shoulders[:, 2], prominence=0.35 * shoulders[:, 2].min())[0])
     if kind == "pacing":
         outwards = np.abs(places - places[0])
         return len(find_peaks(outwards, prominence=outwards.max() / 3)[0])

@@ -191,3 +191,15 @@ def test_demo_needs_no_input(tmp_path):
     assert np.array(Image.open(tmp_path / "gallery.jpg")).std() > 30
     assert json.loads((tmp_path / "dog.gltf").read_text())["skins"]
     assert main(["demo", "--out", str(tmp_path)]) == 1
+
+
+@pytest.mark.parametrize("scenes", ["pen", "stride"])
+def test_pens_are_seen_from_high_up_and_strides_from_the_side(scenes):
+    source = SynthPhotos(size=96, scenes=scenes)
+    photos = [source.photo(0, index) for index in range(30)]
+    downwards = np.median([-photo.camera.rotation[2, 2] for photo in photos])
+    postures = {photo.dogs[0].posture for photo in photos}
+    if scenes == "pen":
+        assert downwards > 0.75 and postures == set(schema.POSTURES)
+    else:
+        assert downwards < 0.4 and postures == {"standing"}

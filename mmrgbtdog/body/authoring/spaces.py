@@ -81,8 +81,11 @@ def _normalised(model: BodyModel, vertices: np.ndarray) -> np.ndarray:
     vertices = (vertices + vertices[model.vertex_mirror] * (1, -1, 1)) / 2
     ours, theirs = (model.rest_joints(v)[[0, 2], 0] for v in (model.template_vertices, vertices))
     vertices = vertices * np.ptp(ours) / np.ptp(theirs)
-    floor = vertices[model.template_vertices[:, 2] < 0.02, 2].min()
-    return vertices - (model.rest_joints(vertices)[0, 0] - ours[0], 0, floor)
+    # A fit can shorten one pair of legs, so the dog is sheared until both reach the floor.
+    paws, ahead = model.template_vertices[:, 2] < 0.02, model.template_vertices[:, 0] > ours.mean()
+    soles = np.array([min(vertices[paws & end], key=lambda vertex: vertex[2]) for end in (~ahead, ahead)])
+    vertices[:, 2] -= np.interp(vertices[:, 0], soles[:, 0], soles[:, 2])
+    return vertices - (model.rest_joints(vertices)[0, 0] - ours[0], 0, 0)
 
 
 def draw_population(model: BodyModel, count: int = DRAWN_DOGS, seed: int = 0) -> tuple[np.ndarray, list[str]]:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mmrgbtdog.body.motion.performance import MOTION_CLASSES
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.schema import JOINTS, PARENTS
@@ -12,6 +13,8 @@ from mmrgbtdog.zoo import ZOO
 SHIPPED_PRIOR = ZOO / "pose_prior.npz"
 # The root's rotation is kept apart, and the last joint of a chain has no bone to turn.
 MOVING_JOINTS = [joint for joint in range(1, len(JOINTS)) if joint in PARENTS]
+# The rows of the cluster arrays. A prior that was trained on capture alone has only the first six.
+PRIOR_CLASSES = (*MOTION_CLASSES, "curl", "sprawl", "squat", "rear")
 FORMAT_VERSION, _FORMAT_PREFIX = 1, "pose prior "
 
 

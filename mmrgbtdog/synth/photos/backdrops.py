@@ -21,6 +21,7 @@ MAX_PHOTOS = 1000
 _PHOTO_SIDE_PX = 480
 _OUTDOOR_FLOORS = {"grass": 0.36, "earth": 0.1, "paving": 0.13, "snow": 0.03}
 _FLOORS = _OUTDOOR_FLOORS | {"wood": 0.1, "tiles": 0.06, "carpet": 0.11, "blanket": 0.11}
+_PEN_FLOORS = {"paving": 2, "tiles": 3, "wood": 2, "carpet": 2, "snow": 1, "earth": 0.5, "grass": 0.5}
 _OUTDOOR_WALLS, _INDOOR_WALLS = {"garden": 0.7, "fence": 0.18, "bricks": 0.12}, {"room": 0.9, "bricks": 0.1}
 
 
@@ -70,6 +71,16 @@ class Backdrops:
             outdoors = floor in _OUTDOOR_FLOORS
             rgb = self._floor_and_wall(rng, camera, dog_size_m, floor, outdoors)
         return Backdrop(rgb, floor, outdoors, np.array(cv2.mean(rgb[camera.height // 2 :: 8])[:3]) / 255)
+
+    def floor(self, rng: np.random.Generator, camera: Camera) -> Backdrop:
+        """A backdrop for a camera that looks down and sees no horizon."""
+        if self._photos and rng.random() < 0.35:
+            kind, rgb = "photo", np.rot90(self._photo_crop(rng, camera.width, camera.width), rng.integers(4))
+            rgb = cv2.resize(rgb, (camera.width, camera.height))
+        else:
+            kind, rgb = pick(rng, _PEN_FLOORS), np.empty((camera.height, camera.width, 3), np.uint8)
+            _lay_floor(rng, rgb, 0, camera, kind)
+        return Backdrop(rgb, kind, kind in _OUTDOOR_FLOORS, np.array(cv2.mean(rgb[::8])[:3]) / 255)
 
     def _floor_and_wall(
         self, rng: np.random.Generator, camera: Camera, dog_size_m: float, floor: str, outdoors: bool

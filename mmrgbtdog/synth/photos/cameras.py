@@ -31,6 +31,10 @@ def sample_viewpoint(rng: np.random.Generator, plain: bool) -> Viewpoint:
     return Viewpoint(math.radians(azimuth), math.radians(rng.uniform(*pick(rng, _ELEVATIONS))), framing)
 
 
+def side_view(rng: np.random.Generator) -> Viewpoint:
+    return Viewpoint(either_sign(rng) * rng.normal(math.pi / 2, 0.3), rng.uniform(-0.03, 0.45), "whole")
+
+
 def sample_camera(rng: np.random.Generator, view: Viewpoint, dog: StagedDog, size: int) -> Camera:
     """A square camera on a dog at the origin."""
     points_m, head_m = dog.surfaces[0].vertices_m[::6], dog.skeleton.keypoints_m[KEYPOINT_INDEX["head"]]

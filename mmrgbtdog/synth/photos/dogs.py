@@ -9,7 +9,7 @@ from mmrgbtdog.body.ground import settle
 from mmrgbtdog.body.kinematics import forward_kinematics, skin
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.axes import about
-from mmrgbtdog.body.pose_sampler import PoseSample, PoseSampler
+from mmrgbtdog.body.pose_sampler import ASLEEP, SEEN_AS, UNSUPPORTED, PoseSample, PoseSampler
 from mmrgbtdog.body.sampling import SampledDog, sample_dog
 from mmrgbtdog.render.raster import transform
 from mmrgbtdog.render.scene import DogKeypoints, Fur, Surface
@@ -20,7 +20,8 @@ from mmrgbtdog.synth.photos.shapes import tube
 
 _HEAD = KEYPOINT_INDEX["head"]
 _NECK_SHARES = dict(enumerate((0.18, 0.16, 0.16, 0.2, 0.3), start=KEYPOINT_INDEX["neck_1"]))
-_MAX_YAW_RAD = 1.5
+_WRISTS = np.array([KEYPOINT_INDEX["left_wrist"], KEYPOINT_INDEX["right_wrist"]])
+_MAX_YAW_RAD, _MAX_FOLD_RAD = 1.5, 2.0
 _COLLAR_SPOKES = np.array([direction(turn)[:2] for turn in np.linspace(0, 2 * np.pi, 15)])
 
 
@@ -74,12 +75,14 @@ class DogSampler:
         rest = model.rest_vertices(looks.shape) * np.float32(looks.scale)
         stance = self._poses.sample(rng, posture, head_turns=gaze is None)
         pose = stance.pose
-        if gaze is not None and stance.posture != "side":
+        if gaze is not None and stance.posture not in ASLEEP:
             pose = _turn_head(stance, model.rest_joints(rest), *gaze, rng.normal(0, 0.1))
+        if stance.posture in ("walk", "run"):
+            pose = _fold_wrist(rng, pose, stance.root_rotation, model.rest_joints(rest))
         posed = model.pose(rest, pose, stance.root_rotation, np.zeros(3))
 
-        if stance.posture in ("run", "jump", "side"):
-            leap_m = rng.uniform(-0.1, 0.12) * looks.scale * (stance.posture != "side")
+        if stance.posture in UNSUPPORTED:
+            leap_m = rng.uniform(-0.1, 0.12) * looks.scale * (stance.posture in ("run", "jump"))
             tilt, shift = np.eye(3), np.array([0, 0, max(leap_m, 0) - posed.vertices[:, 2].min()])
         else:
             tilt, shift = settle(posed.vertices, self._main_joints)
@@ -98,7 +101,9 @@ class DogSampler:
                     collar, dog=number, face_parts=np.full(len(collar.faces), PART_INDEX["neck"], np.uint8)
                 )
             )
-        skeleton = DogKeypoints(keypoints_m, keypoint_reach_m(keypoints_m, vertices_m))
+        skeleton = DogKeypoints(
+            keypoints_m, keypoint_reach_m(keypoints_m, vertices_m), SEEN_AS[stance.posture]
+        )
         return StagedDog(surfaces, skeleton, float(np.linalg.norm(high - low)))
 
     def body(
@@ -141,6 +146,17 @@ def _turn_head(
         local_turn = cv2.Rodrigues(share * turn @ rotations[PARENTS[joint]])[0]
         pose[joint] = cv2.Rodrigues(local_turn @ cv2.Rodrigues(pose[joint])[0])[0][:, 0]
     return pose
+
+
+def _fold_wrist(
+    rng: np.random.Generator, pose: np.ndarray, root_rotation: np.ndarray, rest_joints: np.ndarray
+) -> np.ndarray:
+    """The pose with a lifted forepaw folded further back: many dogs fold it more than the captured one."""
+    heights_m = forward_kinematics(rest_joints, pose, root_rotation)[0][_WRISTS + 1, 2]
+    wrist, folded = _WRISTS[heights_m.argmax()], pose.copy()
+    if np.ptp(heights_m) > 0.02 * rest_joints[0, 2] and rng.random() < 0.6:
+        folded[wrist, 1] += rng.random() * max(_MAX_FOLD_RAD - pose[wrist, 1], 0)
+    return folded
 
 
 def _collar(

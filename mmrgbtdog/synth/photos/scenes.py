@@ -6,7 +6,7 @@ from mmrgbtdog.camera import Camera
 from mmrgbtdog.render.scene import Scene, Surface
 from mmrgbtdog.synth.photos import bystanders, props
 from mmrgbtdog.synth.photos.backdrops import Backdrop, Backdrops
-from mmrgbtdog.synth.photos.cameras import sample_camera, sample_viewpoint
+from mmrgbtdog.synth.photos.cameras import sample_camera, sample_viewpoint, side_view
 from mmrgbtdog.synth.photos.dogs import DogSampler, StagedDog
 from mmrgbtdog.synth.photos.draws import direction, either_sign, pick
 from mmrgbtdog.synth.photos.lights import sample_light
@@ -14,16 +14,24 @@ from mmrgbtdog.synth.photos.lights import sample_light
 _LOOKS_AT_CAMERA = 0.6
 _PLAIN_POSTURES = {"stand": 0.45, "sit": 0.25, "lie": 0.15, "walk": 0.15}
 _COMPANY = {"none": 0.77, "person": 0.13, "dog": 0.07, "cat": 0.03}
+_STRIDES, _HANDLER = {"walk": 0.65, "run": 0.35}, {"none": 0.55, "person": 0.45}
 _OCCLUDERS = {"none": 0.89, "bars": 0.04, "cut-out": 0.07}
 
 
 def sample_scene(
-    rng: np.random.Generator, dog_sampler: DogSampler, backdrops: Backdrops, size: int, plain: bool
+    rng: np.random.Generator,
+    dog_sampler: DogSampler,
+    backdrops: Backdrops,
+    size: int,
+    plain: bool,
+    stride: bool = False,
 ) -> Scene:
-    """A `size` x `size` scene whose subject is its first dog."""
-    view = sample_viewpoint(rng, plain)
+    """A `size` x `size` scene whose subject is its first dog; with `stride`, one that walks or runs past."""
+    view = side_view(rng) if stride else sample_viewpoint(rng, plain)
     gaze = None
-    if rng.random() < _LOOKS_AT_CAMERA and abs(view.azimuth) < 2.4:
+    if stride:
+        gaze = (rng.normal(0, 0.3), rng.normal(-0.2, 0.2)) if rng.random() < 0.5 else None
+    elif rng.random() < _LOOKS_AT_CAMERA and abs(view.azimuth) < 2.4:
         gaze = (
             view.azimuth * rng.uniform(0.55, 1) + rng.normal(0, 0.2),
             0.7 * view.elevation + rng.normal(-0.3, 0.15),
@@ -31,13 +39,14 @@ def sample_scene(
     elif plain or rng.random() < 0.6:
         # The captured dog mostly holds its head low; photographed ones hold it up.
         gaze = (rng.normal(0, 0.35), rng.normal(-0.12, 0.18))
-    dog = dog_sampler.sample(rng, 0, gaze, pick(rng, _PLAIN_POSTURES) if plain else None)
+    postures = _STRIDES if stride else _PLAIN_POSTURES if plain else None
+    dog = dog_sampler.sample(rng, 0, gaze, pick(rng, postures) if postures else None)
     camera = sample_camera(rng, view, dog, size)
     backdrop = backdrops.sample(rng, camera, dog.size_m)
 
     dogs = [dog]
     others = [] if plain else _sample_props(rng, dog, camera, view.azimuth, backdrop, backdrops)
-    company = "none" if plain else pick(rng, _COMPANY)
+    company = "none" if plain else pick(rng, _HANDLER if stride else _COMPANY)
     # Company stands beside or behind the dog, as the camera sees it.
     bearing = view.azimuth + either_sign(rng) * rng.uniform(1.2, np.pi)
     clear_m = float((dog.surfaces[0].vertices_m[::4] @ direction(bearing)).max())

@@ -29,7 +29,7 @@ _REARING = {
     "head": 0.3,
     "tail_base": 0.7,
 }
-_REARING_DIPS = np.array(
+REARING_DIPS = np.array(
     [_REARING.get(name.removeprefix("left_").removeprefix("right_"), 0) for name in JOINTS]
 )
 _HIPS = LEGS[2:, 0]
@@ -106,7 +106,7 @@ class Animation:
 
     def _rearing_dips(self, ticks: np.ndarray) -> np.ndarray:
         """(T, 43). Each front leg paws at the wall in its own time."""
-        dips, pawing = np.tile(_REARING_DIPS, (len(ticks), 1)), self._sway(ticks)[7:, :, 0].T
+        dips, pawing = np.tile(REARING_DIPS, (len(ticks), 1)), self._sway(ticks)[7:, :, 0].T
         dips[:, LEGS[:2, 0]], dips[:, LEGS[:2, 1]] = 0.1 + 0.2 * pawing, -0.75 + 0.15 * pawing
         dips[:, LEGS[:2, 2]] = 0.55 + 0.25 * pawing[:, ::-1]
         dips[:, KEYPOINT_INDEX["head"]] += 0.1 * pawing[:, 0]
