@@ -75,6 +75,7 @@ setup(
         "av>=17,<19",  # 19 drops the option that lets damaged metadata pass
         "backports.zstd; python_version < '3.14'",
         "charset-normalizer",
+        "filelock>=3.24",  # from here on, a lock's file may be removed
         "h5py",
         "jinja2",
         "lz4",

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.jobs.journal import protect_result
+from mmrgbtdog.io.atomic import protect_result
 from mmrgbtdog.nets.crop_model import CropModel, load_crop_model
 from mmrgbtdog.nets.onnx_export import export_onnx
 

@@ -8,7 +8,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.hub_finder import HubFinder

@@ -7,7 +7,8 @@ finds the surest dog in each photo; close-ups and doubtful silhouettes are left 
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.label.photos import label_silhouettes
 

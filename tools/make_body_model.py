@@ -6,8 +6,8 @@ from pathlib import Path
 from mmrgbtdog.body.authoring import spaces
 from mmrgbtdog.body.model import SHIPPED_MODEL, load_body_model
 from mmrgbtdog.cli.tool import run_tool
+from mmrgbtdog.io.atomic import protect_result
 from mmrgbtdog.io.meshes import read_vertices
-from mmrgbtdog.jobs.journal import protect_result
 
 
 def template(args: argparse.Namespace) -> None:

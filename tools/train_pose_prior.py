@@ -8,7 +8,7 @@ from mmrgbtdog.body.motion.prior_file import write_prior
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.fit.real_dogs import real_poses
-from mmrgbtdog.jobs.journal import protect_result
+from mmrgbtdog.io.atomic import protect_result
 from mmrgbtdog.train.pose_prior import train_prior
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.texture import STEPS, texel_lattice
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.atomic import protect_result
 from mmrgbtdog.io.gltf import Skeleton, write_gltf
 from mmrgbtdog.io.meshes import Mesh, write_obj
 from mmrgbtdog.io.open3d_files import write_with_open3d
-from mmrgbtdog.jobs.journal import protect_result
 from mmrgbtdog.schema import JOINTS, PARENTS
 
 _OPEN3D_SUFFIXES = (".ply", ".stl", ".off")

@@ -1,12 +1,11 @@
 """Argument parsing and error reporting. Commands import their heavy modules inside `run`."""
 
 import argparse
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from mmrgbtdog import __version__
-from mmrgbtdog.errors import InputError, explain
+from mmrgbtdog.cli.messages import exit_status
 
 COMMANDS = ("demo", "predict", "fit", "kennel", "report", "mesh", "export")
 SYNTH_COMMANDS = ("photos", "kennel")
@@ -36,16 +35,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = build_parser().parse_args(argv)
-    try:
+
+    def run() -> int:
         status = args.run(args)
         if shard := getattr(args, "shard", None):
             print(f"Shard {shard} is done. When all are, merge them: repeat the command without --shard.")
         return status
-    except (InputError, OSError, MemoryError, ModuleNotFoundError) as error:
-        print(f"mmrgbtdog: {explain(error)}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        # --overwrite always starts again.
-        change = " without --overwrite" if getattr(args, "overwrite", False) else ""
-        print(f"mmrgbtdog: interrupted. Repeat the command{change} to continue.", file=sys.stderr)
-        return 130
+
+    return exit_status(run)

@@ -3,8 +3,7 @@
 import argparse
 import atexit
 import gc
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -48,10 +47,3 @@ def importing_quickly() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
-
-
-def report_skipped(reasons: Sequence[str]) -> int:
-    """Name each input that was left out, and give the exit status."""
-    for reason in reasons:
-        print(f"mmrgbtdog: skipped {reason}", file=sys.stderr)
-    return 1 if reasons else 0

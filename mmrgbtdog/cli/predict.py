@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, add_shard_option, collect_garbage_rarely, report_skipped
+from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.options import add_output_options, add_shard_option, collect_garbage_rarely
 from mmrgbtdog.schema import KEYPOINT_SETS
 
 

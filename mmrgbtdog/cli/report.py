@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.report_options import add_report_options, read_report_options
 from mmrgbtdog.errors import InputError
 

@@ -4,7 +4,8 @@ import argparse
 from datetime import datetime
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, add_shard_option, report_skipped
+from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.options import add_output_options, add_shard_option
 from mmrgbtdog.errors import InputError
 
 _NIGHT_OPTIONS = ("fps", "start", "mount", "acts", "sleep_s", "split", "mesh")

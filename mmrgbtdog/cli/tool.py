@@ -4,12 +4,9 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from mmrgbtdog.errors import InputError, explain
+from mmrgbtdog.cli.messages import exit_status
 
 
 def run_tool(main: Callable[[], int | None]) -> NoReturn:
     """Exit with the status that `main` gives. A user's mistake ends in its message, with no traceback."""
-    try:
-        sys.exit(main())
-    except (InputError, OSError, MemoryError) as error:
-        sys.exit(explain(error))
+    sys.exit(exit_status(main))

@@ -1,7 +1,7 @@
 """The finished chunks of a night, kept on disk so that memory is flat and a killed run resumes."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.scene.pen import Pen
 from mmrgbtdog.depth.timeline import Chunk, Position
-from mmrgbtdog.io.arrays import write_arrays
+from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.open3d_files import write_point_cloud
 from mmrgbtdog.io.segments import SegmentRow
@@ -21,18 +21,16 @@ from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.welfare.track import Track
 
 
-@dataclass
+def cloud_name(frame: int) -> str:
+    return f"frame_{frame}.ply"
+
+
 class NightChunkStore:
-    """`video_camera` gives the overlay's size, or is None for no overlay."""
+    """In `folder`. `video_camera` gives the overlay's size, or is None for no overlay."""
 
-    out_dir: Path
-    journal: Journal
-    video_camera: Camera | None
-    clouds: Collection[int]
-
-    @property
-    def folder(self) -> Path:
-        return self.out_dir / ".chunks"
+    def __init__(self, folder: Path, video_camera: Camera | None, clouds: Collection[int]) -> None:
+        self.folder, self.video_camera, self.clouds = folder, video_camera, clouds
+        self.journal = Journal(folder / "chunks.jsonl")
 
     def path(self, index: int, kind: str) -> Path:
         return self.folder / f"{index}.{kind}"
@@ -52,7 +50,6 @@ class NightChunkStore:
         def picture(i: int, caption: str) -> np.ndarray:
             return draw_overlay(frames[i].depth_m, seen[i], caption)
 
-        self.folder.mkdir(exist_ok=True)
         if frames:
             write_arrays(
                 self.path(index, "rows.npz"),
@@ -70,9 +67,7 @@ class NightChunkStore:
         exported = [i for i, frame in enumerate(frames) if numbers[i] in self.clouds and frame.depth_m.any()]
         for i in exported:
             posed = (seen[i].blob or pen or chunk.view).camera
-            write_point_cloud(
-                self.journal.folder / f"frame_{numbers[i]}.ply", frames[i].depth_m, picture(i, ""), posed
-            )
+            write_point_cloud(self.folder / cloud_name(numbers[i]), frames[i].depth_m, picture(i, ""), posed)
         self.journal.append(
             {
                 "after": asdict(at),
@@ -85,11 +80,13 @@ class NightChunkStore:
         )
         self.path(index - 1, "estimator.npz").unlink(missing_ok=True)
 
+    def arrays(self, index: int, kind: str) -> dict[str, np.ndarray]:
+        return read_arrays(self.path(index, kind), f"unfinished work (to start again, delete {self.folder})")
+
     def _stored(self) -> Iterator[tuple[int, Position, Mapping[str, np.ndarray]]]:
         for index, item in enumerate(self.journal):
             if item["frames"]:
-                with np.load(self.path(index, "rows.npz")) as arrays:
-                    yield index, Position(**item["after"]), arrays
+                yield index, Position(**item["after"]), self.arrays(index, "rows.npz")
 
     def rows(self, recordings: Sequence[DepthRecording]) -> Iterator[SegmentRow]:
         for _, at, arrays in self._stored():

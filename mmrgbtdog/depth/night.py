@@ -10,12 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from tqdm import tqdm
 
-from mmrgbtdog import __version__
 from mmrgbtdog.depth.checkpoint import model_path
-from mmrgbtdog.depth.chunk_store import NightChunkStore
+from mmrgbtdog.depth.chunk_store import NightChunkStore, cloud_name
 from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.scene.view import WorkingView
@@ -25,14 +23,17 @@ from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.open3d_files import import_open3d
 from mmrgbtdog.io.segments import write_segments
 from mmrgbtdog.io.video_writer import join_videos
-from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.jobs.streaming import frame_by_frame
 from mmrgbtdog.report.footage import overlay_footage
+from mmrgbtdog.report.job import report_job, settle_settings
 from mmrgbtdog.report.request import ReportRequest
-from mmrgbtdog.report.writer import REPORT_FILES, write_report
+from mmrgbtdog.report.writer import write_report
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
+
+_SEGMENTS, _OVERLAY = "segments.csv", "overlay.mp4"
 
 
 class NightResult(NamedTuple):
@@ -60,55 +61,41 @@ def analyse_night(
     if clouds:
         import_open3d()
     opened, skipped = open_night(recordings, camera)
-    job = {
-        "version": __version__,
-        "recordings": [
-            (
-                r.path.resolve(),
-                r.frame_count or r.path.stat().st_size,
-                r.camera.matrix.tolist(),
-                r.metres_per_unit,
-            )
-            for r in opened
-        ],
-        "model": (model_path(model).resolve(), model_path(model).stat().st_mtime_ns),
-        "overlay": overlay,
-        "clouds": sorted(clouds),
-    }
-    results = [
-        "segments.csv",
-        "overlay.mp4",
-        TRACK_NAME,
-        *REPORT_FILES,
-        *(f"frame_{number}.ply" for number in clouds),
-    ]
-    journal = Journal(out_dir, job, results, overwrite)
-    store = NightChunkStore(out_dir, journal, WorkingView(opened[0]).camera if overlay else None, clouds)
-    with frame_by_frame():
-        _detect_all(opened, loaded, store)
+    options = {"weights": digest(model_path(model)), "overlay": overlay, "clouds": sorted(clouds)}
+    with report_job(
+        out_dir,
+        [_SEGMENTS, *[_OVERLAY] * overlay, *map(cloud_name, clouds)],
+        [_OVERLAY, "frame_*.ply"],
+        settings=options,
+        inputs=recordings,
+        overwrite=overwrite,
+    ) as job:
+        settings = settle_settings(job, settings)
+        sources = [(each.files, each.camera.matrix, each.metres_per_unit) for each in opened]
+        scratch = job.step("night", sources).scratch
+        store = NightChunkStore(scratch, WorkingView(opened[0]).camera if overlay else None, clouds)
+        with frame_by_frame():
+            _detect_all(opened, loaded, store)
 
-    write_segments(journal.folder / "segments.csv", store.rows(opened))
-    frames, with_dog = (sum(item[key] for item in journal) for key in ("frames", "with_dog"))
-    if overlay and frames:
-        join_videos(journal.folder / "overlay.mp4", store.clips())
-    skipped += [problem for item in journal for problem in item["problems"]]
-    written = {number for item in journal for number in item["clouds"]}
-    skipped += [
-        f"--cloud {number}: there is no such frame, or it has no readings."
-        for number in clouds
-        if number not in written
-    ]
-    floored = {item["after"]["recording"] for item in journal if item["has_floor"]}
-    floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
-    cautions = _cautions(loaded, opened, skipped, floorless)
-    write_track(journal.folder / TRACK_NAME, store.track(opened[0].clock_s, cautions))
-    track = read_track(journal.folder / TRACK_NAME)
-    footage = overlay_footage(journal.folder / "overlay.mp4", track.times_s())
-    write_report(journal.folder, measure(track, settings), request, footage)
-    journal.finish()
-    if not (overlay and frames):
-        (out_dir / "overlay.mp4").unlink(missing_ok=True)
-    shutil.rmtree(store.folder)
+        folder, chunks = job.folder, list(store.journal)
+        write_segments(folder / _SEGMENTS, store.rows(opened))
+        frames, with_dog = (sum(chunk[key] for chunk in chunks) for key in ("frames", "with_dog"))
+        if overlay and frames:
+            join_videos(folder / _OVERLAY, store.clips())
+        skipped += [problem for chunk in chunks for problem in chunk["problems"]]
+        for number in clouds:
+            if any(number in chunk["clouds"] for chunk in chunks):
+                shutil.copyfile(scratch / cloud_name(number), folder / cloud_name(number))
+            else:
+                skipped.append(f"the cloud of frame {number}: there is no such frame, or it has no readings.")
+        floored = {chunk["after"]["recording"] for chunk in chunks if chunk["has_floor"]}
+        floorless = [recording.path for index, recording in enumerate(opened) if index not in floored]
+        cautions = _cautions(loaded, opened, skipped, floorless)
+        write_track(folder / TRACK_NAME, store.track(opened[0].clock_s, cautions))
+        track = read_track(folder / TRACK_NAME)
+        footage = overlay_footage(folder / _OVERLAY, track.times_s())
+        write_report(folder, measure(track, settings), request, footage)
+        job.finish()
     return NightResult(frames, with_dog, skipped, floorless)
 
 
@@ -136,8 +123,8 @@ def _detect_all(recordings: Sequence[DepthRecording], model: KennelModel, store:
     at = Position(**done[-1]["after"]) if done else Position()
     estimator = None
     if at.frame:
-        with np.load(store.path(len(done) - 1, "estimator.npz")) as arrays:
-            estimator = model.start(WorkingView(recordings[at.recording]).camera, dict(arrays))
+        carried = store.arrays(len(done) - 1, "estimator.npz")
+        estimator = model.start(WorkingView(recordings[at.recording]).camera, carried)
     counts = [recording.frame_count or 0 for recording in recordings]
     chunks, index = read_night(recordings, at), len(done)
     with (

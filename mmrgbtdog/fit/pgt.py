@@ -14,10 +14,9 @@ from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.folder import ListedFit, list_fits
 from mmrgbtdog.fit.quality import GOOD_QUALITY
 from mmrgbtdog.fit.result import Fit, Projection, read_fit
-from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation
+from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.masks import box_of, write_part_map
-from mmrgbtdog.jobs.digest import digest
-from mmrgbtdog.jobs.photo_job import PART_MAPS, PhotoJob, part_map_name, photo_entry
+from mmrgbtdog.jobs.photo_job import PART_MAPS, PhotoSteps, annotations_job, part_map_name, photo_entry
 from mmrgbtdog.metrics.pck import keypoint_hits
 
 _LIMB_JOINTS = ("arm", "forearm", "wrist", "hand", "leg", "lower_leg", "ankle", "foot")
@@ -88,7 +87,7 @@ def make_pgt(
     if not 0 <= min_quality <= 1:
         raise InputError(f"The least quality is {min_quality}. Give one from 0 to 1.")
     if out.resolve() == fits.resolve():
-        raise InputError(f"{out} holds the fits themselves. Choose another --out.")
+        raise InputError(f"{out} holds the fits themselves. Choose another `out`.")
     listed, model = list_fits(fits), load_body_model()
     defined = schema.keypoint_set(label_set).ours if label_set else _labelled_anywhere(listed)
     info = {
@@ -98,10 +97,12 @@ def make_pgt(
     }
     good = {name: [dog for dog in dogs if dog.quality >= min_quality] for name, dogs in listed.items()}
     photos = {name: dogs[0].path for name, dogs in good.items() if dogs}
-    job = PhotoJob(out, photos, info, {"fits": digest(fits / FILE_NAME)}, [PART_MAPS], overwrite)
-    for name in job.names():
-        job.add(_write_photo(name, good[name], model, defined, job.folder))
-    job.finish(schema.KEYPOINT_SETS["rgbt"], even_empty=True)
+    with annotations_job(out, [PART_MAPS], settings=info, inputs=[fits], overwrite=overwrite) as job:
+        steps = PhotoSteps(job, photos, good.get)
+        for step in steps.progress():
+            step.finish(_write_photo(step.name, good[step.name], model, defined, step.folder))
+        steps.write_annotations(schema.KEYPOINT_SETS["rgbt"], info)
+        job.finish()
     return sum(map(len, good.values())), sum(map(len, listed.values()))
 
 

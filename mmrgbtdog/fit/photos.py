@@ -14,7 +14,16 @@ from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
 from mmrgbtdog.fit.sources import EvidenceSource, labels_by_photo, needs_network
 from mmrgbtdog.fit.writer import ResultWriter
 from mmrgbtdog.jobs.digest import digest
-from mmrgbtdog.jobs.photo_job import FITS, MESHES, OVERLAYS, PART_MAPS, PhotoJob, protect_labels
+from mmrgbtdog.jobs.photo_job import (
+    FITS,
+    MESHES,
+    OVERLAYS,
+    PART_MAPS,
+    PhotoSteps,
+    annotations_job,
+    protect_labels,
+)
+from mmrgbtdog.jobs.step import Step
 from mmrgbtdog.predict.inputs import find_videos, name_photos, video_refusals
 from mmrgbtdog.shard import Shard
 
@@ -32,7 +41,7 @@ class Outcome:
 
 @dataclass
 class _Photo:
-    name: str
+    step: Step
     rgb: np.ndarray
     dogs: list[Evidence]
     reasons: list[str]
@@ -54,7 +63,7 @@ def fit_photos(
 ) -> Outcome:
     """Fit every dog in a photo or a folder, into `out`, continuing an interrupted run.
 
-    `overwrite` starts again, and replaces earlier results once the new ones are complete. A `shard` fits
+    `overwrite` replaces earlier results once the new ones are complete. A `shard` fits
     its share of the photos; a last call with none merges them.
     """
     images, out, keypoint_set = Path(images), Path(out), schema.keypoint_set(keypoints)
@@ -78,35 +87,41 @@ def fit_photos(
     }
     fitter = Fitter(load_body_model(Path(body_model)), device)
     settings = {
-        "images": images.resolve(),
-        "digests": [digest(path) for path in (labels, body_model) if path],
+        "command": "fit",
+        "keypoints": keypoints,
+        "labels": bool(labels),
+        "body model": digest(body_model),
         "weights": predicts and source.predictor.network.fingerprint,
         "meshes": meshes,
         "overlays": overlays,
     }
-    job = PhotoJob(out, photos, info, settings, _FOLDERS, overwrite, shard, together=batch)
-    write = ResultWriter(fitter.model, keypoint_set, job.folder, meshes, overlays)
+    write = ResultWriter(fitter.model, keypoint_set, meshes, overlays)
 
-    def waiting() -> Iterator[_Photo]:
-        for name, rgb in job.read():
-            dogs = None if labelled is None else labelled.get(name, [])
+    def waiting(steps: PhotoSteps) -> Iterator[_Photo]:
+        for step, rgb in steps.read():
+            dogs = None if labelled is None else labelled.get(step.name, [])
             try:
                 masks = [dog.pixel_labels(*rgb.shape[:2]) for dog in dogs or []]
             except InputError as error:
-                job.skipped.append(str(error))
+                steps.skipped.append(str(error))
                 continue
-            yield _Photo(name, rgb, *source(rgb, dogs, masks))
+            yield _Photo(step, rgb, *source(rgb, dogs, masks))
 
-    for group in _batches(waiting(), list(photos), batch):
-        fits = iter(fitter([dog for photo in group for dog in photo.dogs], batch))
-        for photo in group:
-            entry = write(photo.name, photo.rgb, [next(fits) for _ in photo.dogs])
-            job.add(entry | ({"not_fitted": photo.reasons} if photo.reasons else {}))
-    outcome.skipped += job.skipped
-    outcome.unfittable = [
-        f"{photo['file_name']}: {why}" for photo in job.journal for why in photo.get("not_fitted", [])
-    ]
-    job.finish(keypoint_set, overlays)
+    with annotations_job(
+        out, _FOLDERS, settings=settings, inputs=[images], overwrite=overwrite, shard=shard
+    ) as job:
+        steps = PhotoSteps(job, photos, (labelled or {}).get, together=batch)
+        for group in _batches(waiting(steps), list(photos), batch):
+            fits = iter(fitter([dog for photo in group for dog in photo.dogs], batch))
+            for photo in group:
+                entry = write(photo.step.folder, photo.step.name, photo.rgb, [next(fits) for _ in photo.dogs])
+                photo.step.finish(entry | ({"not_fitted": photo.reasons} if photo.reasons else {}))
+        outcome.skipped += steps.skipped
+        outcome.unfittable = [
+            f"{photo['file_name']}: {why}" for photo in steps.entries for why in photo.get("not_fitted", [])
+        ]
+        steps.write_annotations(keypoint_set, info)
+        job.finish()
     return outcome
 
 
@@ -117,8 +132,8 @@ def _batches(photos: Iterable[_Photo], names: Sequence[str], batch: int) -> Iter
     """
     places, group = {name: divmod(place, batch) for place, name in enumerate(names)}, list[_Photo]()
     for photo in photos:
-        run, place_in_run = places[photo.name]
-        if group and places[group[0].name][0] != run:  # The last photo of that run was skipped.
+        run, place_in_run = places[photo.step.name]
+        if group and places[group[0].step.name][0] != run:  # The last photo of that run was skipped.
             yield group
             group = []
         group.append(photo)

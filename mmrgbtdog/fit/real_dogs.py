@@ -20,7 +20,7 @@ from mmrgbtdog.fit.result import read_fit
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.meshes import write_obj
-from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.jobs.job import Job
 
 SHAPES, COATS = "shapes", "coats"
 VERY_GOOD_QUALITY = 0.7
@@ -53,6 +53,17 @@ def widened(model: BodyModel) -> BodyModel:
     return replace(model, shape_basis=basis, exemplar_shapes=exemplars)
 
 
+def _write_batch(out: Path, fitter: Fitter, paths: list[Path], first: int) -> None:
+    stored = [read_fit(path) for path in paths]
+    refits = fitter([fit.evidence for fit, _ in stored])
+    for number, (fit, (_, coat)) in enumerate(zip(refits, stored, strict=True), first):
+        texels = coat["texels"] / np.float32(255)
+        write_obj(out / SHAPES / f"{number:05}.obj", coloured_mesh(fitter.model, fit.rest_vertices, texels))
+        if coat["texels_seen"].mean() >= _LEAST_COAT_SEEN:
+            with atomic_path(out / COATS / f"{number:05}.npy") as partial:
+                np.save(partial, texels)
+
+
 def collect_real_dogs(
     fits: list[Path], out: Path, min_quality: float = VERY_GOOD_QUALITY, overwrite: bool = False
 ) -> int:
@@ -65,26 +76,16 @@ def collect_real_dogs(
         if dog.quality >= min_quality
     ]
     if not good:
-        raise InputError(f"No fit has a quality of {min_quality}. Lower --min-quality, or fit more photos.")
-    journal = Journal(out, {"fits": [path.resolve() for path in good]}, [SHAPES, COATS], overwrite)
-    fitter, done = Fitter(widened(load_body_model())), len(list(journal))
-    for start in tqdm(range(done, len(good), BATCH_DOGS), unit="batch", disable=None):
-        stored = [read_fit(path) for path in good[start : start + BATCH_DOGS]]
-        refits = fitter([fit.evidence for fit, _ in stored])
-        for number, (fit, (_, coat)) in enumerate(zip(refits, stored, strict=True), start):
-            texels = coat["texels"] / np.float32(255)
-            files = [f"{SHAPES}/{number:05}.obj"]
-            write_obj(journal.folder / files[0], coloured_mesh(fitter.model, fit.rest_vertices, texels))
-            if coat["texels_seen"].mean() >= _LEAST_COAT_SEEN:
-                files.append(f"{COATS}/{number:05}.npy")
-                with atomic_path(journal.folder / files[1]) as partial:
-                    np.save(partial, texels)
-            journal.append(files)
-    written = {out / name for files in journal for name in files}
-    numbered = "[0-9]" * 5  # other files may be the user's own
-    for earlier in {*out.glob(f"{SHAPES}/{numbered}.obj"), *out.glob(f"{COATS}/{numbered}.npy")} - written:
-        earlier.unlink()
-    journal.finish()
+        raise InputError(f"No fit has a quality of {min_quality}. Lower `min_quality`, or fit more photos.")
+    patterns = [f"{SHAPES}/*.obj", f"{COATS}/*.npy"]
+    with Job(out, "real-dogs", patterns=patterns, inputs=fits, overwrite=overwrite) as job:
+        fitter = Fitter(widened(load_body_model()))
+        for start in tqdm(range(0, len(good), BATCH_DOGS), unit="batch", disable=None):
+            batch = good[start : start + BATCH_DOGS]
+            if not (step := job.step(str(start), batch)).done:
+                _write_batch(step.folder, fitter, batch, start)
+                step.finish()
+        job.finish()
     return len(good)
 
 

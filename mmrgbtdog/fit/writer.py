@@ -25,13 +25,13 @@ _DOGS_IN_VIEWS = 4
 
 class ResultWriter:
     def __init__(
-        self, model: BodyModel, keypoint_set: schema.KeypointSet, out: Path, meshes: bool, overlays: bool
+        self, model: BodyModel, keypoint_set: schema.KeypointSet, meshes: bool, overlays: bool
     ) -> None:
         self._model, self._coats, self._slots = model, CoatReader(model), keypoint_set.indices
-        self._out, self._meshes, self._overlays = out, meshes, overlays
+        self._meshes, self._overlays = meshes, overlays
 
-    def __call__(self, name: str, rgb: np.ndarray, fits: list[Fit]) -> dict[str, Any]:
-        """Write one photo's files and return its journal entry."""
+    def __call__(self, out: Path, name: str, rgb: np.ndarray, fits: list[Fit]) -> dict[str, Any]:
+        """Write one photo's files and return its entry."""
         entry = photo_entry(name, rgb)
         overlay, views, part_map = rgb, [], np.zeros(rgb.shape[:2], np.uint8)
         for number, fit in enumerate(fits, 1):
@@ -40,7 +40,7 @@ class ResultWriter:
             dog = self._annotation(fit, projection) | {"fit": f"{FITS}/{name}.{number}.npz"}
             texels = np.rint(255 * coat.texels).astype(np.uint8)
             write_fit(
-                self._out / dog["fit"],
+                out / dog["fit"],
                 fit,
                 texels=texels,
                 texels_seen=coat.seen,
@@ -49,9 +49,7 @@ class ResultWriter:
             )
             if self._meshes:
                 dog["mesh"] = f"{MESHES}/{name}.{number}.obj"
-                write_obj(
-                    self._out / dog["mesh"], coloured_mesh(self._model, projection.dog.vertices, coat.texels)
-                )
+                write_obj(out / dog["mesh"], coloured_mesh(self._model, projection.dog.vertices, coat.texels))
             if self._overlays:
                 overlay = draw_fit(overlay, fit, projection)
                 if number <= _DOGS_IN_VIEWS:
@@ -60,9 +58,9 @@ class ResultWriter:
             entry["dogs"].append(dog)
         if fits:
             entry["part_map"] = part_map_name(name)
-            write_part_map(self._out / entry["part_map"], part_map)
+            write_part_map(out / entry["part_map"], part_map)
         if self._overlays:
-            write_photo(self._out / overlay_name(name), side_by_side(overlay, views))
+            write_photo(out / overlay_name(name), side_by_side(overlay, views))
         return entry
 
     def _annotation(self, fit: Fit, projection: Projection) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def write_annotations(
     """Write the file in flat memory, numbering photos and dogs from 1.
 
     Each of `photos` is a COCO image entry whose `dogs` lists its `dog_annotation`s. They are
-    read twice, so pass a list or a `Journal`. Dogs go photo by photo, unless `sort_by` names a key
+    read twice, so pass no iterator. Dogs go photo by photo, unless `sort_by` names a key
     of theirs; that holds them all in memory.
     """
     category = {

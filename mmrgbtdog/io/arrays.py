@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.atomic import atomic_path
 
 MAX_ARRAY_BYTES = 2**31
@@ -40,6 +40,7 @@ def read_arrays(path: Path, kind: str) -> dict[str, np.ndarray]:
                         for name in archive.namelist()
                     }
         except Exception as error:  # Damage fails in zipfile, zlib or numpy's header parser, with any type.
+            check_memory(error, path)
             raise InputError(f"{path}: damaged, or not {kind}. Copy it again, or give another.") from error
     raise InputError(f"{path}: it unpacks to over {MAX_ARRAY_BYTES >> 30} GiB, too much for {kind}.")
 

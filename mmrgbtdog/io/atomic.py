@@ -5,7 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mmrgbtdog.errors import DISK_FULL
+from mmrgbtdog.errors import DISK_FULL, InputError
+
+
+def protect_result(path: Path, overwrite: bool) -> None:
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Choose another `out`, or add `overwrite=True`.")
 
 
 @contextmanager

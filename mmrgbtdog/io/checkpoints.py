@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.arrays import unpacked_bytes
 from mmrgbtdog.io.links import link_target
 
@@ -79,6 +79,7 @@ def read_checkpoint(path: Path, map_location: Any = "cpu", history_class: type =
             "Use one that tools/train.py wrote."
         ) from error
     except Exception as error:  # A damaged file can fail anywhere in torch's reader, with any type.
+        check_memory(error, path)
         raise InputError(f"{path}: damaged, or not a checkpoint. Copy or download it again.") from error
     if not isinstance(checkpoint, dict):
         raise InputError(f"{path}: not a checkpoint. Use one that tools/train.py wrote.")

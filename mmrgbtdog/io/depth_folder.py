@@ -161,11 +161,14 @@ class PngRecording(DepthRecording):
         if not self._names:
             raise InputError(f"{path} holds no PNG. Name the folder that holds the depth frames.")
         width, height = self._first_size()
-        settings = read_camera(camera_file or _in_any_case(self._folder, "camera.json"))
+        camera_file = camera_file or _in_any_case(self._folder, "camera.json")
+        settings = read_camera(camera_file)
         self.camera = Camera(width, height, settings["fx"], settings["fy"], settings["cx"], settings["cy"])
         self.metres_per_unit = settings["metres_per_unit"]
         self.frame_count = len(self._names)
         self._times_s = self._find_times(settings.get("fps"))
+        frames = (self._folder / name for name in self._names)
+        self.files = [camera_file, _in_any_case(self._folder, "timestamps.csv"), *frames]
         if self._times_s[0] > UNIX_TIMES_S[0]:
             self.clock_s = float(self._times_s[0])
             self._times_s -= self.clock_s

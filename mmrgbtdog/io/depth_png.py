@@ -5,7 +5,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.depth_recording import check_frame_size
 from mmrgbtdog.io.images import open_image
 
@@ -31,6 +31,7 @@ def decode_depth_png(stored: bytes, width: int, height: int) -> np.ndarray | Non
     try:
         (frame,) = decoder.decode(av.Packet(stored))
         depth = frame.to_ndarray()
-    except (av.FFmpegError, ValueError):
+    except (av.FFmpegError, ValueError) as error:
+        check_memory(error)
         return None
     return depth if depth.dtype == np.uint16 and depth.ndim == 2 else None

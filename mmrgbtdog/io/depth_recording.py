@@ -37,6 +37,7 @@ class DepthRecording(ABC):
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.files = [path]  # all that it is read from
         self.distortion: np.ndarray = np.zeros(8)
         self.clock_s: float | None = None
         self.serial: str | None = None

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.folders import find_files
 
@@ -47,8 +47,10 @@ def open_image(path: Path) -> Iterator[Image.Image]:
     except FileNotFoundError as error:
         raise InputError(f"{path}: no such image. Check its name and folder.") from error
     except UnidentifiedImageError as error:
+        check_memory(error, path)
         raise InputError(f"{path}: not an image that can be read. Save it as JPEG or PNG.") from error
     except Exception as error:  # Decoders and the EXIF parser fail on damaged files with any type.
+        check_memory(error, path)
         raise InputError(f"{path}: cannot be read ({error}). Copy or export it again.") from error
 
 

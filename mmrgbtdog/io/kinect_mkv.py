@@ -10,7 +10,7 @@ import av
 import numpy as np
 
 from mmrgbtdog.camera import Camera
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.depth_recording import FileRecording, StoredFrame
 
 # For each mode's frame size: the side of the binned sensor, and the corner at which the frame is cut from it.
@@ -62,6 +62,7 @@ class KinectRecording(FileRecording):
                 self.serial = container.metadata.get("K4A_DEVICE_SERIAL_NUMBER")
                 self.clock_s = _created_s(container.metadata.get("creation_time", ""))
         except av.FFmpegError as error:
+            check_memory(error, path)
             raise InputError(f"{path}: not a Matroska file that can be read. Copy it again.") from error
 
     def _calibrate(self, attachment: bytes, width: int, height: int) -> None:
@@ -107,7 +108,8 @@ class KinectRecording(FileRecording):
                         yield None
                     else:
                         yield StoredFrame(float(packet.pts * packet.time_base), partial(self._decode, packet))
-        except av.FFmpegError:
+        except av.FFmpegError as error:
+            check_memory(error, self.path)
             yield None
         unread = self.path.stat().st_size - read_to - _INDEX_BYTES_A_PACKET * packets
         if unread >= frame_bytes or not self._is_whole():

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import trimesh
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.atomic import atomic_path
 
 MAX_MESH_BYTES = 200_000_000
@@ -35,6 +35,7 @@ def read_vertices(path: Path, count: int) -> np.ndarray:
     try:
         vertices = np.array(trimesh.load_mesh(path, process=False, maintain_order=True).vertices)
     except Exception as error:  # trimesh's loaders fail on damaged files with any type.
+        check_memory(error, path)
         raise InputError(f"{path}: cannot read a mesh ({error}). Give an OBJ or PLY file.") from error
     if vertices.shape != (count, 3) or not np.isfinite(vertices).all():
         raise InputError(

@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideData
 from av.video.stream import VideoStream
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 
 MAX_FRAME_PIXELS = 8192 * 4352
 _USUAL_RATE = 25
@@ -80,6 +80,7 @@ class Video:
             stream = self._stream(container)
             first = next(self._pictures(container, stream), None)
             if first is None:
+                check_memory(None, self.path)
                 raise InputError(f"{self.path}: no frame of it can be decoded. Copy or export it again.")
             self._display = _Display.of(first, stream)
             self._origin_s = _stamp_s(first, container, stream) or 0.0
@@ -91,6 +92,7 @@ class Video:
         try:
             self._display.show(first)
         except (av.FFmpegError, OSError) as error:
+            check_memory(error, self.path)
             raise InputError(f"{self.path}: its colours cannot be made RGB. Export it as H.264.") from error
         self.width, self.height = size[::-1] if self._display.transposed else size
 
@@ -139,6 +141,7 @@ class Video:
         except PermissionError as error:
             raise InputError(f"{self.path}: no permission to read it. Change its permissions.") from error
         except av.FFmpegError as error:
+            check_memory(error, self.path)
             raise InputError(
                 f"{self.path}: not a video, or cut off before its index was written. Copy or export it again."
             ) from error
@@ -146,6 +149,7 @@ class Video:
     def _stream(self, container: InputContainer) -> VideoStream:
         stream = container.streams.best("video")
         if not isinstance(stream, VideoStream) or stream.codec_context is None:
+            check_memory(None, self.path)
             raise InputError(f"{self.path}: it holds no video that can be decoded. Export it as H.264.")
         self._check_size(stream.width, stream.height)
         return stream
@@ -167,7 +171,8 @@ class Video:
                         end_s = max(end_s, float((packet.pts + (packet.duration or 0)) * packet.time_base))
                     if packet.size and packet.stream.index == stream.index:
                         yield packet
-            except av.FFmpegError:
+            except av.FFmpegError as error:
+                check_memory(error, self.path)
                 first_fault = first_fault or count
             yield None  # This empties the decoder.
 
@@ -175,9 +180,11 @@ class Video:
             try:
                 pictures = stream.decode(packet)
                 faulty = (packet is not None and packet.is_corrupt) or any(p.is_corrupt for p in pictures)
-            except av.FFmpegError:
+            except av.FFmpegError as error:
+                check_memory(error, self.path)
                 pictures, faulty = [], True
             if faulty and first_fault is None:
+                check_memory(None, self.path)
                 first_fault = count
             count += len(pictures)
             yield from pictures

@@ -1,1 +1,1 @@
-"""What long work is run with: its journal, shards, fingerprints of its inputs, and prefetching."""
+"""What long work runs on. Start at `job.Job`."""

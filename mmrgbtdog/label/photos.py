@@ -13,7 +13,7 @@ from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
 from mmrgbtdog.jobs.digest import digest
-from mmrgbtdog.jobs.photo_job import PhotoJob, photo_entry, protect_labels
+from mmrgbtdog.jobs.photo_job import PhotoSteps, annotations_job, photo_entry, protect_labels
 from mmrgbtdog.label.silhouettes import Segmenter
 from mmrgbtdog.metrics.masks import on_dog
 from mmrgbtdog.nets.device import choose_device
@@ -128,8 +128,12 @@ def _label_each(
     overwrite: bool,
 ) -> list[str]:
     photos = {path.relative_to(folder).as_posix(): path for path in paths}
-    job = PhotoJob(out, photos, settings, {"photos": folder.resolve()}, overwrite=overwrite)
-    for name, rgb in job.read():
-        job.add(photo_entry(name, rgb, label(photos[name], rgb)))
-    job.finish(schema.KEYPOINT_SETS["rgbt"])
-    return job.skipped
+    with annotations_job(
+        out, settings=settings | {"labels": None}, inputs=[folder], overwrite=overwrite
+    ) as job:
+        steps = PhotoSteps(job, photos, lambda _: settings["labels"])
+        for step, rgb in steps.read():
+            step.finish(photo_entry(step.name, rgb, label(photos[step.name], rgb)))
+        steps.write_annotations(schema.KEYPOINT_SETS["rgbt"], settings)
+        job.finish()
+    return steps.skipped

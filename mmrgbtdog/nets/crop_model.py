@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.checkpoints import read_checkpoint
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.nets.backbones import BACKBONES
@@ -70,6 +70,7 @@ def load_crop_model(path: Path) -> CropModel:
     except InputError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, RuntimeError) as error:
+        check_memory(error, path)
         raise InputError(
             f"{path}: not an mmrgbtdog photo checkpoint. Use one trained from configs/rgbt_dog."
         ) from error

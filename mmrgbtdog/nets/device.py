@@ -3,7 +3,7 @@
 import shutil
 from typing import TYPE_CHECKING
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 
 if TYPE_CHECKING:
     import torch
@@ -18,6 +18,7 @@ def choose_device(name: str | None = None) -> "torch.device":
     try:
         return torch.ones(1, device=name).device
     except (RuntimeError, AssertionError, ImportError) as error:
+        check_memory(error)
         raise InputError(f"The device {name!r} is not available here. Leave it out, or use cpu.") from error
 
 

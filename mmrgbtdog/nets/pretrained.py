@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 
 PIXEL_MEAN = (123.675, 116.28, 103.53)
 PIXEL_STD = (58.395, 57.12, 57.375)
@@ -24,6 +24,7 @@ def fetch(kind: Any, name: str, **options: Any) -> Any:
     try:
         return kind.from_pretrained(copy if copy.is_dir() else name, **options)
     except OSError as error:
+        check_memory(error, name)
         raise InputError(
             f"{name}: this pretrained model could not be fetched from huggingface.co. "
             f"Go online once, or put a copy in ${FOLDER_VARIABLE}/{name}."

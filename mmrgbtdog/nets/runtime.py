@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -31,6 +31,7 @@ class OnnxNetwork:
         try:
             self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except Exception as error:  # The runtime's errors share no narrower base.
+            check_memory(error, path)
             raise InputError(f"{path}: damaged, or not an ONNX model. Copy or export it again.") from error
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map

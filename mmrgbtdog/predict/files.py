@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from mmrgbtdog.jobs.job import Job
+from mmrgbtdog.jobs.photo_job import ANNOTATIONS_JOB, annotations_job
 from mmrgbtdog.predict.inputs import as_paths, name_files
-from mmrgbtdog.predict.photos import PhotoPrediction, predict_photos
+from mmrgbtdog.predict.photos import PREDICTED_FOLDERS, PhotoPrediction, predict_photos
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.shard import Shard
 
@@ -23,7 +26,7 @@ def predict_files(
 ) -> list[str]:
     """Write the results for photos, videos and folders into `out`, continuing an interrupted run.
 
-    `overwrite` starts again, and replaces earlier results once the new ones are complete. A `shard` does
+    `overwrite` replaces earlier results once the new ones are complete. A `shard` does
     its share of the files; a last call with none merges them. `max_dogs` bounds each video's individuals.
 
     Returns a line for each file that was skipped, in whole or in part, with the reason.
@@ -32,17 +35,23 @@ def predict_files(
     photos, videos = name_files(paths, out)
     if boxes or not videos:
         return predict_photos(paths, out, model, keypoints, boxes, device, overlays, overwrite, shard)
-    from mmrgbtdog.predict.video_job import VideoJob  # Photos alone need not wait for FFmpeg to load.
+    # Photos alone need not wait for FFmpeg to load.
+    from mmrgbtdog.predict.videos import VideoTracking, by_csv_name, result_names
 
-    # Both jobs open before either starts, so that a refusal comes at once, and end after both have run,
-    # so that the same command continues an interrupted run.
-    jobs: list[PhotoPrediction | VideoJob] = []
+    prediction = PhotoPrediction(paths, photos, out, model, keypoints, None, device, overlays)
+    tracking, named = VideoTracking(prediction.predictor, keypoints, overlays, max_dogs), by_csv_name(videos)
+    options: dict[str, Any] = {"results": result_names(named), "settings": tracking.settings, "inputs": paths}
     if photos:
-        job = PhotoPrediction(paths, photos, out, model, keypoints, None, device, overlays, overwrite, shard)
-        jobs, model = [job], job.predictor
-    predictor = model if isinstance(model, Predictor) else Predictor(model, device)
-    jobs.append(VideoJob(paths, videos, out, predictor, keypoints, overlays, max_dogs, overwrite, shard))
-    skipped = [line for each in jobs for line in each.run()]
-    for each in reversed(jobs):
-        each.finish()
-    return skipped
+        job = annotations_job(out, PREDICTED_FOLDERS, overwrite=overwrite, shard=shard, **options)
+    else:
+        # One video named alone is a job of its own, so that many can be tracked into one folder at once.
+        alone = len(paths) == 1 and paths[0].is_file()
+        job = Job(
+            out, next(iter(named)) if alone else ANNOTATIONS_JOB, overwrite=overwrite, shard=shard, **options
+        )
+    with job:
+        skipped = prediction.run(job) if photos else []
+        steps, lost = tracking.track_all(job, named)
+        job.keep(result_names(step.name for step in steps if not step.done))
+        job.finish()
+    return skipped + lost

@@ -14,8 +14,8 @@ from mmrgbtdog.io.images import PHOTO_SUFFIXES
 from mmrgbtdog.io.labels.coco import read_boxes
 from mmrgbtdog.io.labels.photo_search import match_photos
 from mmrgbtdog.io.video_tracks import is_overlay
-from mmrgbtdog.jobs.journal import JOURNAL_NAME
-from mmrgbtdog.jobs.photo_job import OVERLAYS, PART_MAPS
+from mmrgbtdog.jobs.photo_job import ANNOTATIONS_JOB, OVERLAYS, PART_MAPS
+from mmrgbtdog.jobs.workspace import work_folder
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".3gp"),
@@ -69,7 +69,7 @@ def find_videos(inputs: Sequence[Path]) -> list[Path]:
 def video_refusals(videos: Iterable[Path]) -> list[str]:
     """The line that names each as skipped, in a job of photos."""
     return [
-        f"{video}: videos are read only by `mmrgbtdog predict` without --boxes. Or save its frames as photos."
+        f"{video}: videos are read only by `mmrgbtdog predict` without `boxes`. Or save its frames as photos."
         for video in videos
     ]
 
@@ -81,7 +81,8 @@ def _is_result(photo: Path, searched: Path, out: Path) -> bool:
         and folder.parent.is_relative_to(searched)
         and (
             folder.parent.resolve() == out.resolve()
-            or any((folder.parent / name).exists() for name in (FILE_NAME, JOURNAL_NAME))
+            or (folder.parent / FILE_NAME).exists()
+            or work_folder(folder.parent, ANNOTATIONS_JOB).exists()
         )
         for folder in photo.parents
     )

@@ -12,11 +12,12 @@ from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
-from mmrgbtdog.jobs.digest import digest
+from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.jobs.photo_job import (
     OVERLAYS,
     PART_MAPS,
-    PhotoJob,
+    PhotoSteps,
+    annotations_job,
     overlay_name,
     part_map_name,
     photo_entry,
@@ -29,6 +30,7 @@ from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.shard import Shard
 
 CONFIDENT_KEYPOINT = 0.3
+PREDICTED_FOLDERS = (OVERLAYS, PART_MAPS)
 _BOX_INDEX = "box_index"
 
 
@@ -49,14 +51,17 @@ def predict_photos(
     """
     paths, out = as_paths(inputs), Path(out)
     photos, videos = name_files(paths, out)
-    job = PhotoPrediction(paths, photos, out, model, keypoints, boxes, device, overlays, overwrite, shard)
-    skipped = video_refusals(videos.values()) + job.run()
-    job.finish()
+    prediction = PhotoPrediction(paths, photos, out, model, keypoints, boxes, device, overlays)
+    with annotations_job(
+        out, PREDICTED_FOLDERS, settings=prediction.settings, inputs=paths, overwrite=overwrite, shard=shard
+    ) as job:
+        skipped = video_refusals(videos.values()) + prediction.run(job)
+        job.finish()
     return skipped
 
 
 class PhotoPrediction:
-    """`run`, then `finish`. `photos` are paths by their names under the folder that holds `inputs`."""
+    """The photos' part of a job. `photos` are paths by their names under the folder that holds `inputs`."""
 
     def __init__(
         self,
@@ -68,8 +73,6 @@ class PhotoPrediction:
         boxes: str | Path | None,
         device: str | None,
         overlays: bool,
-        overwrite: bool,
-        shard: Shard | None,
     ) -> None:
         protect_labels(boxes, out)
         self._given, unmatched = match_boxes(Path(boxes), photos) if boxes else ({}, [])
@@ -79,39 +82,36 @@ class PhotoPrediction:
         self.predictor = model if isinstance(model, Predictor) else Predictor(model, device)
         network = self.predictor.network
         self._photos, self._overlays, self._keypoint_set = photos, overlays, network.output_set(keypoints)
-        info = {
+        self._info = {
             "description": "model-labelled by mmrgbtdog predict",
             "model": network.fingerprint[:8] if isinstance(model, Predictor) else Path(model).name,
             "keypoints": self._keypoint_set.title,
         }
-        settings = {
-            "inputs": [path.resolve() for path in inputs],
+        self.settings = {
             "weights": network.fingerprint,
-            "boxes": boxes and digest(boxes),
+            "keypoints": self._keypoint_set.title,
             "overlays": overlays,
+            "boxes": bool(boxes) or None,
         }
-        self._job = PhotoJob(out, photos, info, settings, (OVERLAYS, PART_MAPS), overwrite, shard)
 
-    def run(self) -> list[str]:
-        """Do the photos that are still to do. Returns a line for each that was skipped."""
-        for name, rgb in self._job.read():
+    def run(self, job: Job) -> list[str]:
+        """Do the photos that are still to do, and the annotations. Gives a line for each one skipped."""
+        steps = PhotoSteps(job, self._photos, self._given.get)
+        for step, rgb in steps.read():
+            name = step.name
             boxes = list(self._given[name].values()) if self._given else None
             try:
                 _check_boxes(boxes or [], rgb, self._photos[name])
             except InputError as error:
-                self._job.skipped.append(str(error))
+                steps.skipped.append(str(error))
                 continue
             dogs = self.predictor.dogs(rgb, boxes)
-            entry = _write_photo_results(
-                name, rgb, dogs, self._keypoint_set, self._job.folder, self._overlays
-            )
+            entry = _write_photo_results(name, rgb, dogs, self._keypoint_set, step.folder, self._overlays)
             for dog, index in zip(entry["dogs"], self._given.get(name, ()), strict=bool(self._given)):
                 dog[_BOX_INDEX] = index
-            self._job.add(entry)
-        return self._missing + self._job.skipped
-
-    def finish(self) -> None:
-        self._job.finish(self._keypoint_set, self._overlays, _BOX_INDEX if self._given else None)
+            step.finish(entry)
+        steps.write_annotations(self._keypoint_set, self._info, _BOX_INDEX if self._given else None)
+        return self._missing + steps.skipped
 
 
 def _check_boxes(boxes_xyxy: Iterable[np.ndarray], rgb: np.ndarray, path: Path) -> None:
@@ -133,7 +133,7 @@ def _write_photo_results(
     out: Path,
     overlays: bool,
 ) -> dict[str, Any]:
-    """Write one photo's pictures and return its journal entry."""
+    """Write one photo's pictures and return its entry."""
     height, width = rgb.shape[:2]
     entry = photo_entry(name, rgb)
     overlay, part_map = rgb, None

@@ -1,21 +1,26 @@
 """`mmrgbtdog predict` for videos: tracks, times, part masks and an overlay for each."""
 
 import shutil
-from pathlib import Path
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Any
 
-from mmrgbtdog import __version__
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import write_part_masks
 from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.io.video_writer import join_videos
-from mmrgbtdog.jobs.journal import protect_result
+from mmrgbtdog.jobs.job import Job
+from mmrgbtdog.jobs.step import Step
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking import passes
 from mmrgbtdog.predict.tracking.chunk_store import VideoChunkStore
 from mmrgbtdog.predict.tracking.identities import identify
 from mmrgbtdog.predict.tracking.left_right import left_right_groups
 from mmrgbtdog.predict.tracking.tracker import MAX_DOGS
+from mmrgbtdog.shard import share
 
 
 def track_video(
@@ -30,90 +35,115 @@ def track_video(
 ) -> str | None:
     """Write one video's tracks to `csv_path` and its other files beside it, continuing an interrupted run.
 
-    `overwrite` starts again. `pen` says that the camera is fixed on a dog's pen, as `report` assumes.
-    Returns None or, for a video that is partly damaged, a line that says so.
+    `overwrite` replaces earlier tracks, once the new ones are complete. `pen` says that the camera is fixed
+    on a dog's pen, as `report` assumes. Returns None or, for a partly damaged video, a line that says so.
     """
-    work = work_folder(Path(csv_path))
-    if overwrite:
-        shutil.rmtree(work, ignore_errors=True)
-    else:
-        protect_tracks(Path(csv_path))
-    damage = write_tracks(
-        Video(video), Path(csv_path), predictor or Predictor(), keypoints, overlay, max_dogs, pen
-    )
-    shutil.rmtree(work)
+    opened, out, name = Video(video), Path(csv_path).parent, Path(csv_path).name
+    tracking = VideoTracking(predictor or Predictor(), keypoints, overlay, max_dogs, pen)
+    results, settings = result_names([name]), tracking.settings
+    with Job(out, name, results=results, settings=settings, inputs=[opened.path], overwrite=overwrite) as job:
+        if not (step := _video_step(job, name, opened.path)).done:
+            tracking.track(opened, step)
+        damage = step.value
+        job.finish()
     return damage
 
 
-def work_folder(csv_path: Path) -> Path:
-    return csv_path.with_name(f".{csv_path.name}.work")
+def by_csv_name(videos: Mapping[str, Path]) -> dict[str, Path]:
+    """Videos by their CSVs' names. The video's suffix stays only where results would collide."""
+
+    def files(csv_name: str) -> list[str]:
+        return [name.casefold() for name in result_names([csv_name])]  # Many file systems ignore case.
+
+    names = {video: PurePosixPath(video).with_suffix(".csv").as_posix() for video in videos}
+    for rename in ("{video}.csv", "{video}.{place}.csv"):
+        uses = Counter(file for name in names.values() for file in files(name))
+        for place, video in enumerate(videos, 1):
+            if any(uses[file] > 1 for file in files(names[video])):
+                names[video] = rename.format(video=video, place=place)
+    return {names[video]: path for video, path in videos.items()}
 
 
-def protect_tracks(csv_path: Path) -> None:
-    """Refuse to write over a video's results, unless an interrupted run was already doing so."""
-    for path in tracks_files(csv_path):
-        protect_result(path, work_folder(csv_path).exists())
+def result_names(csv_names: Iterable[str]) -> list[str]:
+    """All the files that go with these CSVs."""
+    return [file.as_posix() for name in csv_names for file in tracks_files(Path(name))]
 
 
-def check_max_dogs(max_dogs: int | None) -> None:
-    if max_dogs is not None and not 1 <= max_dogs <= MAX_DOGS:
-        raise InputError(f"--max-dogs is {max_dogs}. Give 1 to {MAX_DOGS}.")
+def _video_step(job: Job, csv_name: str, video: Path) -> Step:
+    return job.step(csv_name, video, str(video.resolve()))  # The tracks record where their video is.
 
 
-def write_tracks(
-    video: Video,
-    csv_path: Path,
-    predictor: Predictor,
-    keypoints: str | None,
-    overlay: bool,
-    max_dogs: int | None,
-    pen: bool,
-) -> str | None:
-    """`track_video` with no guard on earlier results. The caller removes `work_folder(csv_path)`."""
-    check_max_dogs(max_dogs)
-    network, files, stamp = predictor.network, tracks_files(csv_path), video.path.stat()
-    keypoint_set = network.output_set(keypoints)
-    settings = {
-        "version": __version__,
-        "weights": network.fingerprint,
-        "keypoints": keypoints,
-        "dogs": max_dogs,
-        "pen": pen,
-    }
-    # A video that has changed since the interruption starts again.
-    store = VideoChunkStore(work_folder(csv_path) / f"{stamp.st_size}-{stamp.st_mtime_ns}", settings)
+@dataclass(frozen=True)
+class VideoTracking:
+    """How videos are tracked. Each is a step of a job, named by its CSV, whose value is its `damage`."""
 
-    passes.predict_pass(video, predictor, store, pen)
-    times_s = store.times_s()
-    individuals = identify(store.tracklets(), times_s, max_dogs or MAX_DOGS)
-    frames, dogs = len(times_s), max(len(individuals), 1)
-    passes.postprocess_pass(store, times_s, individuals, left_right_groups(network.mirror))
-    if overlay:
-        passes.overlay_pass(video, store, frames, keypoint_set, named=dogs > 1)
+    predictor: Predictor
+    keypoints: str | None = None
+    overlay: bool = False
+    max_dogs: int | None = None
+    pen: bool = False
 
-    for stale in (files.info, files.parts, files.overlay):
-        stale.unlink(missing_ok=True)
-    write_times(files.times, times_s)
-    write_keypoints(
-        files.keypoints,
-        keypoint_set.names,
-        dogs,
-        passes.keypoint_blocks(store, frames, dogs, keypoint_set.indices),
-    )
-    if network.recipe.trained_silhouette:
-        write_part_masks(files.parts, frames, video.width, video.height, passes.masks(store, frames))
-    if overlay:
-        join_videos(files.overlay, ((store.path(i, "mp4"), times_s[span]) for i, span in store.spans(frames)))
-    info = {
-        "description": "model-labelled by mmrgbtdog predict",
-        "video": str(video.path.resolve()),
-        "created": video.created,
-        "width": video.width,
-        "height": video.height,
-        "frames": frames,
-        "dogs": len(individuals),
-        "weights": network.fingerprint,
-        "damage": store.damage,
-    }
-    write_info(files.info, info)
-    return store.damage
+    def __post_init__(self) -> None:
+        if self.max_dogs is not None and not 1 <= self.max_dogs <= MAX_DOGS:
+            raise InputError(f"`max_dogs` is {self.max_dogs}. Give 1 to {MAX_DOGS}.")
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        network = self.predictor.network
+        return {
+            "weights": network.fingerprint,
+            "keypoints": network.output_set(self.keypoints).title,
+            "overlays": self.overlay,
+            "max_dogs": self.max_dogs,
+            "pen": self.pen or None,
+        }
+
+    def track_all(self, job: Job, videos: Mapping[str, Path]) -> tuple[Sequence[Step], list[str]]:
+        """The steps of the job's share of `by_csv_name`, and a line for each video lost, even in part."""
+        steps, skipped = [], []
+        for name in share(list(videos), job.shard):
+            steps.append(step := _video_step(job, name, videos[name]))
+            if not step.done:
+                try:
+                    video = Video(videos[name])
+                except InputError as error:
+                    skipped.append(str(error))
+                    continue
+                self.track(video, step)
+        return steps, skipped + [f"part of {step.value}" for step in steps if step.done and step.value]
+
+    def track(self, video: Video, step: Step) -> None:
+        network, files = self.predictor.network, tracks_files(step.folder / step.name)
+        keypoint_set, store = network.output_set(self.keypoints), VideoChunkStore(step.scratch)
+
+        passes.predict_pass(video, self.predictor, store, self.pen)
+        times_s = store.times_s()
+        individuals = identify(store.tracklets(), times_s, self.max_dogs or MAX_DOGS)
+        frames, dogs = len(times_s), max(len(individuals), 1)
+        passes.postprocess_pass(store, times_s, individuals, left_right_groups(network.mirror))
+        if self.overlay:
+            passes.overlay_pass(video, store, frames, keypoint_set, named=dogs > 1)
+
+        write_times(files.times, times_s)
+        blocks = passes.keypoint_blocks(store, frames, dogs, keypoint_set.indices)
+        write_keypoints(files.keypoints, keypoint_set.names, dogs, blocks)
+        if network.recipe.trained_silhouette:
+            write_part_masks(files.parts, frames, video.width, video.height, passes.masks(store, frames))
+        if self.overlay:
+            join_videos(
+                files.overlay, ((store.path(i, "mp4"), times_s[span]) for i, span in store.spans(frames))
+            )
+        info = {
+            "description": "model-labelled by mmrgbtdog predict",
+            "video": str(video.path.resolve()),
+            "created": video.created,
+            "width": video.width,
+            "height": video.height,
+            "frames": frames,
+            "dogs": len(individuals),
+            "weights": network.fingerprint,
+            "damage": store.damage,
+        }
+        write_info(files.info, info)
+        step.finish(store.damage)
+        shutil.rmtree(step.scratch)

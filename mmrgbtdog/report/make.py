@@ -1,18 +1,20 @@
 """`mmrgbtdog report`: the report from videos, from their tracks, or again from earlier results."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.video_tracks import tracks_files
-from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.jobs.digest import fingerprint
+from mmrgbtdog.jobs.job import Job, finished_note, unfinished_settings
+from mmrgbtdog.report.footage import Reel
+from mmrgbtdog.report.job import REPORT_JOB, report_job, settle_settings
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.summary import read_particulars
-from mmrgbtdog.report.videos import find_sources, join_night, save_frame
-from mmrgbtdog.report.writer import REPORT_FILES, write_report
+from mmrgbtdog.report.videos import find_sources, is_drawn, join_night, save_frame, videos_in
+from mmrgbtdog.report.writer import SETTINGS_NAME, write_report
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.floor import Floor
 from mmrgbtdog.welfare.measures import Measures
@@ -20,7 +22,11 @@ from mmrgbtdog.welfare.settings import Settings, read_settings
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
 from mmrgbtdog.welfare.video import store_video_track
 
+if TYPE_CHECKING:
+    from mmrgbtdog.predict.videos import VideoTracking
+
 _TRACKS, _FRAME = "tracks", "frame.png"
+_VIDEO_FILES = [_FRAME, f"{_TRACKS}/**/*"]
 _UNREAD = "Some of the video could not be read, and is left out."
 
 
@@ -45,75 +51,103 @@ def make_report(
 
     Earlier results keep their name, start and `settings.csv`, unless others are given.
     """
-    request, unread = request or ReportRequest(), False
-    if results := [path for path in inputs if (path / TRACK_NAME).is_file()]:
+    request, inherited, unread = request or ReportRequest(), None, False
+    if results := [path for path in inputs if (path / TRACK_NAME).is_file() and not _is_being_made(path)]:
         if len(inputs) > 1:
             raise InputError(f"{results[0]} holds a whole night's results. Give it on its own.")
         folder, earlier = results[0], read_particulars(results[0])
-        request = replace(request, name=request.name or earlier.name, start=request.start or earlier.start)
-        if settings is None and (folder / "settings.csv").exists():
-            settings = read_settings(folder / "settings.csv")
-        track = read_track(folder / TRACK_NAME)
-        if floor is None:
-            measures = measure(track, settings)
-            journal = Journal(out_dir, {"results": folder.resolve()}, [*REPORT_FILES, TRACK_NAME], overwrite)
-            write_report(journal.folder, measures, request, earlier.footage, home=out_dir)
-            write_track(journal.folder / TRACK_NAME, track)
-            journal.finish()
-            return ReportResult(measures, [])
-        inputs, unread = [reel.tracks for reel in earlier.footage if reel.tracks], _UNREAD in track.cautions
-        if not inputs:
-            raise InputError(f"{folder} is from a depth recording, and is in metres. Leave out --floor.")
-    return _from_video(inputs, out_dir, settings, request, floor, (model, device), overwrite, unread)
+        request = replace(request, name=request.name or earlier.name)
+        if settings is None and (folder / SETTINGS_NAME).exists():
+            inherited = read_settings(folder / SETTINGS_NAME)
+        if not _has_other_videos(folder, earlier.footage):
+            request = replace(request, start=request.start or earlier.start)
+            track = read_track(folder / TRACK_NAME)
+            inputs, unread = (
+                [reel.tracks for reel in earlier.footage if reel.tracks],
+                _UNREAD in track.cautions,
+            )
+            if floor is None:
+                same_night = folder.resolve() == out_dir.resolve() or _any_in(out_dir / _TRACKS, inputs)
+                stale = [] if same_night else _VIDEO_FILES
+                with report_job(out_dir, patterns=stale, inputs=[folder], overwrite=overwrite) as job:
+                    measures = measure(track, settle_settings(job, settings) or inherited)
+                    write_report(job.folder, measures, request, earlier.footage, job.homes)
+                    write_track(job.folder / TRACK_NAME, track)
+                    job.finish()
+                return ReportResult(measures, [])
+            if not inputs:
+                raise InputError(f"{folder} is from a depth recording, and is in metres. Leave out `floor`.")
 
-
-def _from_video(
-    inputs: Sequence[Path],
-    out_dir: Path,
-    settings: Settings | None,
-    request: ReportRequest,
-    floor: Floor | None,
-    network: tuple[str | Path, str | None],
-    overwrite: bool,
-    unread: bool,
-) -> ReportResult:
     videos, csv_paths = find_sources(inputs)
-    results = [*REPORT_FILES, TRACK_NAME, _FRAME, *[_TRACKS] * bool(videos)]
-    journal = Journal(out_dir, {"inputs": videos or csv_paths, "model": network[0]}, results, overwrite)
-    if videos and not any(journal):
-        journal.append(_track(videos, journal.folder / _TRACKS, *network))
-    names, skipped = next(iter(journal), ([], []))
-    csv_paths += [journal.folder / _TRACKS / name for name in names]
-
-    night = join_night(csv_paths)
-    cautions = [*night.cautions, *[_UNREAD] * (unread or bool(skipped))]
-    track = store_video_track(journal.folder / TRACK_NAME, night.starts, floor, night.clock_s, cautions)
-    measures = measure(track, settings)
-    save_frame(journal.folder / _FRAME, night.starts[0][0])
-    write_report(journal.folder, measures, request, night.footage, home=out_dir)
-    journal.finish()
+    tracking, listing = _pen_tracking(model, device) if videos else None, _listing(videos)
+    with report_job(
+        out_dir,
+        [_FRAME],
+        [] if _any_in(out_dir / _TRACKS, csv_paths) else _VIDEO_FILES,
+        settings=tracking and tracking.settings,
+        inputs=inputs,
+        overwrite=overwrite,
+        reuse=bool(videos),
+    ) as job:
+        settings = settle_settings(job, settings) or inherited
+        csv_paths, skipped = _track(job, tracking, inputs, videos) if tracking else (csv_paths, [])
+        night = join_night(csv_paths)
+        cautions = [*night.cautions, *[_UNREAD] * (unread or bool(skipped))]
+        track = store_video_track(job.folder / TRACK_NAME, night.starts, floor, night.clock_s, cautions)
+        measures = measure(track, settings)
+        save_frame(job.folder / _FRAME, night.starts[0][0])
+        if not (job.folder / _FRAME).exists() and _any_in(out_dir / _TRACKS, csv_paths):
+            job.keep([_FRAME])  # Its video is gone.
+        write_report(job.folder, measures, request, night.footage, job.homes)
+        job.finish(listing)
     return ReportResult(measures, skipped)
 
 
-def _track(
-    videos: Sequence[Path], folder: Path, model: str | Path, device: str | None
-) -> tuple[list[str], list[str]]:
-    """Track what can be read into `folder`: the CSVs' names there, and a line for what was skipped."""
-    # Only this way in needs the networks.
+def _pen_tracking(model: str | Path, device: str | None) -> "VideoTracking":
+    # Only videos need the networks.
     from mmrgbtdog.predict.predictor import Predictor
-    from mmrgbtdog.predict.video_job import VideoJob, csv_names
+    from mmrgbtdog.predict.videos import VideoTracking
+
+    return VideoTracking(Predictor(model, device), pen=True)
+
+
+def _track(
+    job: Job, tracking: "VideoTracking", inputs: Sequence[Path], videos: Sequence[Path]
+) -> tuple[list[Path], list[str]]:
+    """The CSVs of the videos that can be read, and a line for what was skipped."""
+    from mmrgbtdog.predict.videos import by_csv_name
 
     try:
-        root = os.path.commonpath([video.parent for video in videos])
+        # From the folders as they were named, so that a night in a new subfolder renames no tracks.
+        folders = [os.path.abspath(path) for path in inputs if path.is_dir()]
+        root = os.path.commonpath([*folders, *(str(video.parent) for video in videos)])
     except ValueError as error:
         raise InputError("The videos are on several drives. Copy a night's videos to one.") from error
-    named = {video.relative_to(root).as_posix(): video for video in videos}
-    job = VideoJob(videos, named, folder, Predictor(model, device), None, False, None, False, None, pen=True)
-    skipped = job.run()
-    job.finish()
-    names = [
-        str(name) for name in csv_names(list(named)).values() if tracks_files(folder / name).info.exists()
-    ]
-    if not names:
+    named = {f"{_TRACKS}/{video.relative_to(root).as_posix()}": video for video in videos}
+    steps, skipped = tracking.track_all(job, by_csv_name(named))
+    if not any(step.done for step in steps):
         raise InputError(skipped[0])
-    return names, skipped
+    return [step.folder / step.name for step in steps if step.done], skipped
+
+
+def _is_being_made(folder: Path) -> bool:
+    """Whether a report of the folder's own videos was interrupted, perhaps with half of it in place."""
+    return "pen" in (unfinished_settings(folder, REPORT_JOB) or {}) and bool(videos_in(folder))
+
+
+def _has_other_videos(folder: Path, footage: Sequence[Reel]) -> bool:
+    """Whether a report was written among its videos, and those are no longer the ones that it covers."""
+    covered = {reel.path.resolve() for reel in footage if reel.tracks and not is_drawn(reel.path)}
+    if not (_any_in(folder, covered) and (videos := videos_in(folder))):
+        return False
+    if listing := finished_note(folder, REPORT_JOB):
+        return listing != _listing(videos)
+    return covered != {video.resolve() for video in videos}
+
+
+def _listing(videos: Sequence[Path]) -> str:
+    return fingerprint(sorted(fingerprint(video.name, video) for video in videos))
+
+
+def _any_in(folder: Path, paths: Iterable[Path]) -> bool:
+    return any(path.resolve().is_relative_to(folder.resolve()) for path in paths)

@@ -49,9 +49,9 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
             if path.suffix.lower() in PHOTO_SUFFIXES:
                 raise InputError(f"{path} is a photo, and a report needs video. Leave it out.")
             # A pattern such as *.mp4 also names our overlays, which would count the night twice.
-            if not (_is_drawn(path) or is_times(path)):
+            if not (is_drawn(path) or is_times(path)):
                 (tracked if path.suffix.lower() == ".csv" else videos).append(path)
-        elif found := [file for file in find_files(path, VIDEO_SUFFIXES) if not _is_drawn(file)]:
+        elif found := videos_in(path):
             videos += found
         elif found := [file for file in find_files(path, [".csv"]) if tracks_files(file).info.exists()]:
             tracked += found
@@ -64,6 +64,10 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     return _once(videos), _once(tracked)
 
 
+def videos_in(folder: Path) -> list[Path]:
+    return [file for file in find_files(folder, VIDEO_SUFFIXES) if not is_drawn(file)]
+
+
 def _once(paths: Sequence[Path]) -> list[Path]:
     return list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
 
@@ -74,7 +78,7 @@ def _is_depth(path: Path) -> bool:
     return path.suffix.lower() in (".bag", ".db3")
 
 
-def _is_drawn(video: Path) -> bool:
+def is_drawn(video: Path) -> bool:
     return is_overlay(video) or (video.name == "overlay.mp4" and video.with_name("segments.csv").exists())
 
 

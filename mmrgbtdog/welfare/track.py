@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.schema import POSTURES
@@ -103,4 +103,5 @@ def _opened(path: Path) -> Iterator[np.lib.npyio.NpzFile]:
     except InputError:
         raise
     except Exception as error:  # Damage fails in zipfile, zlib or numpy's header parser, with any type.
+        check_memory(error, path)
         raise InputError(f"{path}: damaged, or not a track. Run `mmrgbtdog kennel` again.") from error

@@ -12,7 +12,6 @@ import pytest
 from toy_pen import write_walk
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.depth import night
 from mmrgbtdog.depth.best.estimator import BestEstimator
 from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.scene import detections
@@ -22,7 +21,6 @@ from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments
 from mmrgbtdog.metrics.pcp import part_hits, pcp
-from mmrgbtdog.report.writer import REPORT_FILES
 from mmrgbtdog.synth.kennel.recording import synth_kennel
 from mmrgbtdog.welfare.track import read_track
 
@@ -46,8 +44,16 @@ def test_a_dog_unlike_any_in_training_is_read_without_torch(walk, tmp_path):
     subprocess.run([sys.executable, "-c", script, "kennel", walk, "--out", tmp_path], check=True)
     assert pcp(part_hits(segments(tmp_path / "segments.csv"), segments(walk / "labels.csv"))) > 0.8
     assert video_times_s(tmp_path / "overlay.mp4") == pytest.approx(np.arange(16) / 10, abs=1e-3)
-    written = {path.name for path in tmp_path.iterdir()}
-    assert written == {"overlay.mp4", "segments.csv", "track.npz", *REPORT_FILES}
+    written = {path.name for path in tmp_path.glob("[!.]*")}
+    assert written == {
+        "overlay.mp4",
+        "segments.csv",
+        "track.npz",
+        "report.html",
+        "summary.json",
+        "settings.csv",
+        "tables",
+    }
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["duration_s"] == summary["visible_s"] == 1.6
     assert summary["postures_s"]["moving"] > 1
@@ -119,19 +125,6 @@ def test_a_gap_of_days_is_a_short_pause_in_the_video(walk, tmp_path):
     assert video_times_s(tmp_path / "out/overlay.mp4")[15:18] == pytest.approx([1.5, 61.5, 61.6], abs=2e-3)
 
 
-def test_a_recording_that_changed_is_not_resumed(walk, tmp_path, monkeypatch, capsys):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(night, "write_segments", interrupt)
-    folder = shutil.copytree(walk, tmp_path / "walk")
-    command = ["kennel", str(folder), "--out", str(tmp_path / "out")]
-    assert main(command) == 130
-    (folder / "0.png").unlink()
-    assert main(command) == 1
-    assert "other inputs" in capsys.readouterr().err
-
-
 def test_no_floor_is_told_apart_from_no_dog(walk, tmp_path, capsys):
     blank = tmp_path / "blank.png"
     cv2.imwrite(str(blank), 0 * cv2.imread(str(walk / "0.png"), cv2.IMREAD_UNCHANGED))
@@ -157,7 +150,7 @@ def test_point_cloud_is_in_the_floor_frame(walk, tmp_path):
     points_m = np.asarray(open3d.io.read_point_cloud(str(tmp_path / "frame_0.ply")).points)
     assert np.mean(abs(points_m[:, 2]) < 0.02) > 0.3
     assert points_m[:, 2].min() > -0.05
-    assert result.skipped == ["--cloud 7: there is no such frame, or it has no readings."]
+    assert result.skipped == ["the cloud of frame 7: there is no such frame, or it has no readings."]
 
 
 @pytest.mark.parametrize(("model", "whole", "headed"), [("best", 14, 14), ("ssvm", 14, 13)])

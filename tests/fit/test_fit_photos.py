@@ -104,12 +104,12 @@ def test_an_interrupted_job_loses_and_repeats_nothing(labelled, finished, tmp_pa
 
 
 def test_results_are_not_overwritten(labelled, finished):
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         job.fit_photos(labelled[0], finished[0], labelled[1])
 
 
 def files(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("[!.]*") if p.is_file()}
 
 
 def test_merged_shards_are_the_unsplit_result_byte_for_byte(labelled, tmp_path):
@@ -267,7 +267,7 @@ def test_good_fits_become_shapes_and_coats(finished, fitter, tmp_path):
 
 def test_collected_dogs_stay_until_the_new_ones_are_complete(finished, fitter, tmp_path, monkeypatch):
     (tmp_path / "shapes").mkdir()
-    for name in ("00000.obj", "00009.obj"):
+    for name in ("00000.obj", "00001.obj", "00002.obj"):
         (tmp_path / "shapes" / name).write_text("earlier")
     earlier = files(tmp_path)
     monkeypatch.setattr(real_dogs, "widened", lambda model: model)

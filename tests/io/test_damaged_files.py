@@ -32,7 +32,7 @@ from mmrgbtdog.io.scoring import read_scoring
 from mmrgbtdog.io.segments import read_segments
 from mmrgbtdog.io.video_masks import PartMasks, Patch, write_part_masks
 from mmrgbtdog.io.video_tracks import read_tracks, tracks_files, write_info, write_keypoints, write_times
-from mmrgbtdog.jobs.journal import JOURNAL_NAME, Journal
+from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.welfare.settings import Settings, read_settings, write_settings
 from mmrgbtdog.welfare.track import Track, empty_frames, read_track, write_track
 
@@ -193,14 +193,14 @@ def test_stored_arrays(tmp_path, name, damage):
 
 def test_a_damaged_journal_keeps_the_items_before_the_damage(tmp_path):
     items = [{"file_name": f"{number}.jpg"} for number in range(5)]
-    journal = Journal(tmp_path, {}, [])
+    journal = Journal(tmp_path / "journal")
     for item in items:
         journal.append(item)
-    header, _, lines = (tmp_path / JOURNAL_NAME).read_bytes().partition(b"\n")
+    lines = (tmp_path / "journal").read_bytes()
     for seed in range(ROUNDS):
         at = random.Random(seed).randrange(len(lines))
-        (tmp_path / JOURNAL_NAME).write_bytes(header + b"\n" + lines[:at] + bytes(9) + lines[at + 9 :])
-        assert list(Journal(tmp_path, {}, [])) == items[: lines[:at].count(b"\n")]
+        (tmp_path / "journal").write_bytes(lines[:at] + bytes(9) + lines[at + 9 :])
+        assert list(Journal(tmp_path / "journal")) == items[: lines[:at].count(b"\n")]
 
 
 @pytest.mark.parametrize(("part", "damage"), [(0, damaged_text), (1, damaged_text), (4, damaged_json)])

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import resource
+import shutil
 import sys
 from contextlib import contextmanager
 from pathlib import Path
@@ -90,18 +91,21 @@ def test_every_command_is_tried():
 @pytest.mark.parametrize("command", LINES)
 def test_earlier_results_outlive_a_failed_overwrite(command, user_folder, capsys):
     words = LINES[command].split()
+    assert main(words) == 0
     with interrupt_at(None) as written:
-        assert main(words) == 0
+        assert main([*words, "--overwrite"]) == 0
     earlier = results()
     largest = max(size for _, size in earlier.values())
 
     for failure, status, cause in (
+        (interrupt_at(len(written)), 130, "interrupted"),
         (read_only(Path("out")), 1, "Permission denied"),
         (full_disk(largest - 16), 1, "Free some space"),
-        (interrupt_at(len(written)), 130, "interrupted"),
     ):
         capsys.readouterr()
         with failure:
             assert main([*words, "--overwrite"]) == status, cause
         assert cause in capsys.readouterr().err.splitlines()[-1]
         assert results() == earlier, cause
+        for unfinished in Path("out").glob(".mmrgbtdog-*"):
+            shutil.rmtree(unfinished)

@@ -1,34 +1,11 @@
-import shutil
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from toy_job import job, tree
 
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.shard import Shard, share
-
-
-def job(out, shard=None, seed=1, count=7, overwrite=False, stop_at=None):
-    """Writes a file for each number, then their list. Returns the numbers that this call did."""
-    journal = Journal(out, {"seed": seed}, ["list", "items"], overwrite, shard, inputs=count)
-    waiting = share(range(count), shard)[len(list(journal)) :]
-    for number in waiting:
-        if number == stop_at:
-            return None
-        (journal.folder / "items").mkdir(exist_ok=True)
-        (journal.folder / "items" / str(number)).write_text(str(seed))
-        journal.append(number)
-    if not shard:
-        (journal.folder / "list").write_text(str(list(journal)))
-    journal.finish()
-    return list(waiting)
-
-
-def tree(out):
-    return {path.relative_to(out): path.is_file() and path.read_text() for path in out.rglob("*")}
 
 
 @pytest.fixture
@@ -59,7 +36,7 @@ def test_shards_merge_in_order_whichever_ran_first(count, tmp_path, whole):
         job(tmp_path, Shard(number, count))
     assert job(tmp_path) == []
     assert tree(tmp_path) == tree(whole)
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite"):
         job(tmp_path, Shard(1, count))
 
 
@@ -74,11 +51,10 @@ def test_missing_and_unfinished_shards_are_named_and_no_work_is_lost(overwrite, 
     assert tree(tmp_path) == tree(whole)
 
 
-@pytest.mark.parametrize(("change", "name"), [({"seed": 2}, "seed"), ({"count": 8}, "list of inputs")])
-def test_a_shard_of_another_job_is_named(change, name, tmp_path, whole):
+def test_a_shard_of_another_job_is_named(tmp_path, whole):
     job(tmp_path, Shard(1, 2))
-    job(tmp_path, Shard(2, 2), **change)
-    with pytest.raises(InputError, match=f"shard 2 of 2 ran with other {name} than"):
+    job(tmp_path, Shard(2, 2), seed=2)
+    with pytest.raises(InputError, match="shard 2 of 2 ran with other seed than"):
         job(tmp_path)
     job(tmp_path, Shard(2, 2), overwrite=True)
     job(tmp_path)
@@ -92,10 +68,11 @@ def test_two_splits_are_not_mixed(tmp_path):
         job(tmp_path)
 
 
-def test_a_shard_keeps_off_an_unfinished_whole_job(tmp_path):
-    job(tmp_path, stop_at=2)
-    with pytest.raises(InputError, match="not in shards"):
-        job(tmp_path, Shard(1, 2))
+def test_the_merge_does_what_the_shards_did_not_see(tmp_path, whole):
+    for number in (1, 2):
+        job(tmp_path, Shard(number, 2), count=6)
+    assert job(tmp_path) == [6]
+    assert tree(tmp_path) == tree(whole)
 
 
 def test_earlier_results_stay_until_the_merge(tmp_path, whole):
@@ -106,34 +83,3 @@ def test_earlier_results_stay_until_the_merge(tmp_path, whole):
     assert earlier.items() <= tree(tmp_path).items()
     job(tmp_path)
     assert tree(tmp_path) == tree(whole)
-
-
-@pytest.mark.parametrize("overwrite", [False, True])
-def test_a_merge_can_be_interrupted_at_any_step(overwrite, tmp_path, whole, monkeypatch):
-    def counted(function):
-        def step(*arguments):
-            steps.append(function)
-            if len(steps) == last:
-                raise KeyboardInterrupt
-            return function(*arguments)
-
-        return step
-
-    ready = tmp_path / "ready"
-    if overwrite:
-        job(ready, seed=9)
-    for number in (1, 2):
-        job(ready, Shard(number, 2), overwrite=overwrite)
-    for last in range(1, 40):
-        out, steps = shutil.copytree(ready, tmp_path / str(last)), []
-        with monkeypatch.context() as patch:
-            for owner, name in ((shutil, "move"), (shutil, "rmtree"), (Path, "rename"), (Path, "replace")):
-                patch.setattr(owner, name, counted(getattr(owner, name)))
-            try:
-                job(out, overwrite=overwrite)
-                break
-            except KeyboardInterrupt:
-                pass
-        assert job(out, overwrite=overwrite) == []
-        assert tree(out) == tree(whole)
-    assert 8 < last < 39

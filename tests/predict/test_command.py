@@ -133,7 +133,7 @@ def test_overwriting_keeps_earlier_results_until_the_end_and_then_none(
     with monkeypatch.context() as patch:
         patch.setattr(DogNetwork, "__call__", interrupt)
         assert predict("--overwrite") == 130
-    assert "without --overwrite" in capsys.readouterr().err
+    assert "interrupted" in capsys.readouterr().err
     assert files(photos).items() > earlier.items()
     assert predict() == 0
     assert set(files(photos)) == set(earlier) - {"overlays/breed/7.png.jpg"}

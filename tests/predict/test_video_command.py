@@ -13,10 +13,10 @@ from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import PartMasks
 from mmrgbtdog.io.video_tracks import read_tracks
+from mmrgbtdog.jobs.record import Record
 from mmrgbtdog.predict.files import predict_files
 from mmrgbtdog.predict.tracking import chunk_store, passes
-from mmrgbtdog.predict.video_job import csv_names
-from mmrgbtdog.predict.videos import track_video
+from mmrgbtdog.predict.videos import by_csv_name, track_video
 from mmrgbtdog.shard import Shard
 
 PATH = 60 + 2 * np.arange(36)
@@ -55,7 +55,7 @@ def done(originals, tmp_path_factory):
 
 
 def contents(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("[!.]*") if p.is_file()}
 
 
 def test_photos_and_videos_mix_and_equal_names_stay_apart(done):
@@ -119,8 +119,8 @@ def test_a_resumed_job_keeps_results_made_meanwhile(originals, tmp_path, monkeyp
         patch.setattr(ToyNetwork, "__call__", interrupt)
         predict_files(originals, tmp_path, ToyPredictor())
     track_video(originals / "b" / "rex.MOV", tmp_path / "b" / "rex.csv", ToyPredictor(), max_dogs=1)
-    (skipped,) = predict_files(originals, tmp_path, ToyPredictor())
-    assert "rex.csv exists" in skipped
+    with pytest.raises(InputError, match=r"rex\..* exists"):
+        predict_files(originals, tmp_path, ToyPredictor())
     assert read_tracks(tmp_path / "b" / "rex.csv").individuals == ("dog1",)
 
 
@@ -145,7 +145,7 @@ def test_photos_with_boxes_shard_too_and_videos_are_then_named(clips, tmp_path):
         skipped = predict_files(
             clips, tmp_path / out, ToyPredictor(), boxes=tmp_path / "boxes.json", shard=shard
         )
-        assert ["--boxes" in line for line in skipped] == [True, True]
+        assert ["`boxes`" in line for line in skipped] == [True, True]
     assert contents(tmp_path / "split") == contents(tmp_path / "whole")
     found = json.loads((tmp_path / "split" / "annotations.json").read_text())["annotations"]
     assert [dog["bbox"] for dog in found] == [box["bbox"] for box in boxes]
@@ -155,14 +155,33 @@ def test_results_are_kept_unless_overwritten_and_never_read_as_input(clips):
     out = clips / "b"
     predict_files(out, out, ToyPredictor())
     first = contents(out)
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         predict_files(out, out, ToyPredictor(), max_dogs=1)
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         track_video(out / "rex.MOV", out / "rex.csv", ToyPredictor())
     assert contents(out) == first
     predict_files(out, out, ToyPredictor(masks=False), "ap10k", overlays=False, overwrite=True, max_dogs=1)
     assert set(contents(out)) == {"rex.MOV", "rex.csv", "rex.times.csv", "rex.info.json"}
     assert read_tracks(out / "rex.csv").keypoints.shape == (7, 1, 17, 2)
+
+
+def test_videos_named_one_by_one_may_be_tracked_into_one_folder_at_once(clips, tmp_path, monkeypatch):
+    def and_another(*arguments):
+        monkeypatch.undo()
+        predict_files(shutil.copy(clips / "b/rex.MOV", clips / "b/two.mov"), tmp_path, ToyPredictor())
+        passes.predict_pass(*arguments)
+
+    monkeypatch.setattr(passes, "predict_pass", and_another)
+    predict_files(clips / "b/rex.MOV", tmp_path, ToyPredictor())
+    assert {"rex.csv", "two.csv"} <= Record(tmp_path).files.keys()
+
+
+def test_the_results_of_a_video_that_no_longer_opens_stay(clips, tmp_path):
+    predict_files(clips / "b", tmp_path / "out", ToyPredictor())
+    earlier = contents(tmp_path / "out")
+    (clips / "b/rex.MOV").write_text("damaged")
+    assert len(predict_files(clips / "b", tmp_path / "out", ToyPredictor(), overwrite=True)) == 1
+    assert contents(tmp_path / "out") == earlier
 
 
 def test_memory_does_not_grow_with_the_video(tmp_path):
@@ -208,7 +227,7 @@ def test_inputs_with_no_common_folder_are_refused(tmp_path):
 
 def test_results_never_collide():
     videos = ["a.mp4", "a.MOV", "a.mp4.avi", "b.mp4", "b.times.mp4", "C.mp4", "c.mp4", "d/a.v2.mp4"]
-    assert [name.as_posix() for name in csv_names(videos).values()] == [
+    assert list(by_csv_name(dict.fromkeys(videos))) == [
         *("a.mp4.1.csv", "a.MOV.csv", "a.mp4.avi.3.csv", "b.mp4.csv", "b.times.mp4.csv"),
         *("C.mp4.6.csv", "c.mp4.7.csv", "d/a.v2.csv"),
     ]

@@ -11,7 +11,8 @@ from toy_tracks import pacing, still, toy_frames, toy_track
 from toy_videos import RED, ToyPredictor, encode, scene
 
 from mmrgbtdog.cli.main import main
-from mmrgbtdog.predict import predictor, video_job
+from mmrgbtdog.predict import predictor
+from mmrgbtdog.predict.videos import VideoTracking
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.request import ReportRequest, read_start
 from mmrgbtdog.report.writer import write_report
@@ -117,15 +118,15 @@ def test_videos_make_one_night_and_corners_come_later(videos, tmp_path, capsys):
 def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(videos, tmp_path, monkeypatch):
     for video, name in zip(sorted(videos.iterdir()), ["10.mp4", "9.mp4"], strict=True):
         video.rename(videos / name)
-    tracked, write_tracks = [], video_job.write_tracks
+    tracked, track = [], VideoTracking.track
 
-    def stop_once(video, *rest):
+    def stop_once(self, video, step):
         tracked.append(video.path.name)
         if len(tracked) == 2:
             raise KeyboardInterrupt
-        return write_tracks(video, *rest)
+        return track(self, video, step)
 
-    monkeypatch.setattr(video_job, "write_tracks", stop_once)
+    monkeypatch.setattr(VideoTracking, "track", stop_once)
     assert [run("report", videos, "--out", tmp_path / "out") for _ in range(3)] == [130, 0, 1]
     assert tracked == ["10.mp4", "9.mp4", "9.mp4"]
     night = summary(tmp_path / "out")
@@ -135,6 +136,35 @@ def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(vide
     ]
     assert night["start"] is None
     assert any("do not all tell the time" in caution for caution in night["cautions"])
+
+
+@pytest.mark.parametrize("among_them", [True, False])
+def test_adding_a_night_does_only_the_new_work(videos, tmp_path, monkeypatch, among_them):
+    out, tracked, track = videos if among_them else tmp_path / "out", [], VideoTracking.track
+    monkeypatch.setattr(
+        VideoTracking, "track", lambda *given: (tracked.append(given[1].path.name), track(*given))
+    )
+    assert run("report", videos, "--out", out, *FLOOR) == 0
+    if among_them:  # With the same videos, it is a folder of earlier results.
+        assert run("report", videos, "--out", out, "--overwrite") == 0
+        assert summary(out)["distance_m"] is not None
+    encode(videos / "15/pen_20260315_220000.mp4", [scene((60, 60, RED))] * 15)
+    assert run("report", videos, "--out", out, "--overwrite") == 0
+    assert len(summary(out)["footage"]) == len(tracked) == 3
+
+
+def test_another_night_keeps_edited_settings_and_none_of_the_earlier_tracks(videos, tmp_path, capsys):
+    (first, second), out = sorted(videos.iterdir()), tmp_path / "out"
+    assert run("report", first, "--out", out) == 0
+    defaults = shutil.copy(out / "settings.csv", tmp_path)
+    edited = (out / "settings.csv").read_text().replace("pacing_repeats,3", "Pacing_repeats,6")
+    (out / "settings.csv").write_text(edited)
+    assert run("report", second, "--out", out, "--overwrite") == 0
+    assert summary(out)["settings"]["pacing_repeats"] == 6
+    assert {path.name.partition(".")[0] for path in (out / "tracks").iterdir()} == {second.stem}
+    assert run("report", second, "--out", out, "--overwrite", "--settings", defaults) == 1
+    assert "thresholds of your own, which --settings would replace" in capsys.readouterr().err
+    assert (out / "settings.csv").read_text() == edited
 
 
 def test_videos_on_two_drives_are_refused_in_one_line(videos, tmp_path, monkeypatch, capsys):

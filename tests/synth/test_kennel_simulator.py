@@ -75,7 +75,7 @@ def test_an_interrupted_run_resumes_to_the_same_files(recording, tmp_path, monke
 def test_earlier_results_stay_unless_overwritten_and_then_none_is_left(tmp_path):
     synth_kennel(tmp_path, 0.3)
     before = contents(tmp_path)
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         synth_kennel(tmp_path, 0.1, empty=True)
     assert contents(tmp_path) == before
     synth_kennel(tmp_path, 0.1, empty=True, overwrite=True)
@@ -216,5 +216,5 @@ def test_trials_have_the_papers_lengths_and_keep_their_splits_apart(tmp_path, mo
     written_ns = (folder / "labels.csv").stat().st_mtime_ns
     trials.make_trials(folder.parent, tmp_path, annotated_only=True)
     assert (folder / "labels.csv").stat().st_mtime_ns == written_ns
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         trials.make_trials(folder.parent, tmp_path, seed=1, annotated_only=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.errors import InputError
+from mmrgbtdog.errors import InputError, check_memory
 from mmrgbtdog.io.images import open_image
 from mmrgbtdog.io.masks import decode_silhouette, read_part_map
 
@@ -54,6 +54,7 @@ class LabelledDog:
         try:
             silhouette = decode_silhouette(self.segmentation, height, width)
         except Exception as error:  # pycocotools raises bare Exceptions.
+            check_memory(error, self.photo)
             raise InputError(f"{self.photo}: its silhouette is damaged. Export the labels again.") from error
         # A photo's part map covers all its dogs; the silhouette picks out this one.
         parts = schema.UNKNOWN_PART if labels is None else np.where(labels > 0, labels, schema.UNKNOWN_PART)

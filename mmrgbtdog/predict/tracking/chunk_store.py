@@ -14,14 +14,13 @@ from mmrgbtdog.predict.tracking.predictions import FramePredictions
 from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
 CHUNK_FRAMES = 300
-_KIND = "unfinished work (add --overwrite to start again)"
 
 
 class VideoChunkStore:
     """Chunk `i` starts at frame `i * CHUNK_FRAMES`. It is predicted, post-processed, then drawn."""
 
-    def __init__(self, folder: Path, settings: dict[str, Any]) -> None:
-        self._folder, self._journal = folder, Journal(folder, settings, [])
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._journal = folder, Journal(folder / "chunks.jsonl")
         self.count, self.complete, self.damage = 0, False, None
         for item in self._journal:
             self._note(item)
@@ -69,4 +68,4 @@ class VideoChunkStore:
         return enumerate(range(start, min(start + CHUNK_FRAMES, frames)) for start in starts)
 
     def _arrays(self, index: int, kind: str) -> dict[str, np.ndarray]:
-        return read_arrays(self.path(index, kind), _KIND)
+        return read_arrays(self.path(index, kind), f"unfinished work (to start again, delete {self._folder})")

@@ -1,7 +1,7 @@
 """Writes simulated sequences as a depth recording with its truth."""
 
 import csv
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,8 @@ from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.segments import SegmentRow, write_segments
-from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.shard import Shard
-from mmrgbtdog.synth.kennel.folder import SimulatedFolder
+from mmrgbtdog.synth.kennel.folder import recording_job, write_frames, write_timing
 from mmrgbtdog.synth.kennel.scene import KennelScene, sample_scene
 from mmrgbtdog.synth.kennel.sequence import CAMERA_FPS, MotionSequence
 from mmrgbtdog.synth.seeds import check_seed
@@ -66,7 +65,7 @@ def synth_kennel(
     scene = sample_scene(rng, **scene_choices)
     shot = Shot(None if empty else MotionSequence(scene, frames, clips, rng), frames, range(frames))
     settings = {"frames": frames, "seed": seed, "motion": motion, "clips": list(clips), "empty": empty}
-    write_recording(out_dir, scene, [shot], settings | scene_choices, overwrite, shard)
+    write_recording(out_dir, scene, [shot], settings | scene_choices, clips, overwrite, shard)
     return skipped
 
 
@@ -97,11 +96,11 @@ def write_recording(
     scene: KennelScene,
     shots: Sequence[Shot],
     settings: dict[str, Any],
+    sources: Any,
     overwrite: bool = False,
     shard: Shard | None = None,
 ) -> None:
-    """Write `shots` one after another. An interrupted call with the same `settings` is continued."""
-    folder = SimulatedFolder(out_dir, {**scene.describe(), "settings": settings}, overwrite, shard)
+    """Write `shots` one after another. `sources` are the clips that they were cut from."""
     starts_s = np.cumsum([0, *(shot.frames / CAMERA_FPS + _PAUSE_S for shot in shots[:-1])])
     timed_shots = list(zip(shots, starts_s, strict=True))
     plan = [
@@ -116,16 +115,16 @@ def write_recording(
             depth, segments = scene.render(dog, round(time_s * CAMERA_FPS))
             yield depth, segments.tolist()
 
-    folder.write_frames(names, render)
-    if not shard:
-        folder.write_timing(scene.pen.camera, CAMERA_FPS, names, times_s)
-        _write_truth(folder.path / "truth.csv", timed_shots)
-        write_segments(folder.path / "labels.csv", _labels(plan, folder.journal))
-    folder.finish(names)
+    with recording_job(out_dir, {**scene.describe(), "settings": settings}, overwrite, shard) as job:
+        truths = write_frames(job, names, render, sources)
+        if not shard:
+            write_timing(job.folder, scene.pen.camera, CAMERA_FPS, names, times_s)
+            _write_truth(job.folder / "truth.csv", timed_shots)
+            write_segments(job.folder / "labels.csv", _labels(plan, truths))
 
 
-def _labels(plan: Sequence[tuple[Shot, int, float]], journal: Journal) -> Iterator[SegmentRow]:
-    for number, ((shot, frame, time_s), segments) in enumerate(zip(plan, journal, strict=True)):
+def _labels(plan: Sequence[tuple[Shot, int, float]], truths: Iterable[list]) -> Iterator[SegmentRow]:
+    for number, ((shot, frame, time_s), segments) in enumerate(zip(plan, truths, strict=True)):
         if frame in shot.labelled:
             tags = shot.sequence.tags(frame) if shot.sequence else {}
             yield SegmentRow(number, time_s, np.array(segments), {**tags, **shot.tags})

@@ -40,7 +40,7 @@ def make_trials(
             _annotated_shot(scene, frames, clips[split], split, annotated_only, rng)
             for split, frames in zip(SPLITS, lengths, strict=True)
         ]
-        _write_unless_done(out_dir / name, scene, shots, seed, overwrite)
+        _write_unless_done(out_dir / name, scene, shots, clips, seed, overwrite)
 
 
 def make_variety(
@@ -53,7 +53,7 @@ def make_variety(
         scene = sample_scene(rng)
         scripted = number % _SCRIPTED_EVERY == _SCRIPTED_EVERY - 1
         shot = _annotated_shot(scene, VARIETY_FRAMES, {} if scripted else clips, split, True, rng)
-        _write_unless_done(out_dir / split / f"{number:03d}", scene, [shot], seed, overwrite)
+        _write_unless_done(out_dir / split / f"{number:03d}", scene, [shot], clips, seed, overwrite)
 
 
 def read_split(mocap_dir: Path, split: str) -> dict[str, Performance]:
@@ -75,9 +75,9 @@ def _annotated_shot(
 
 
 def _write_unless_done(
-    folder: Path, scene: KennelScene, shots: list[Shot], seed: int, overwrite: bool
+    folder: Path, scene: KennelScene, shots: list[Shot], clips: Any, seed: int, overwrite: bool
 ) -> None:
     """A repeated command passes over the recordings that it finished before it was interrupted."""
     settings = {"seed": seed, "annotated_only": shots[0].labelled_only}
     if overwrite or not is_finished(folder, {**scene.describe(), "settings": settings}):
-        write_recording(folder, scene, shots, settings, overwrite)
+        write_recording(folder, scene, shots, settings, clips, overwrite)

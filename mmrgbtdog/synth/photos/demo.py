@@ -10,7 +10,7 @@ from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.body.sampling import sample_dog
 from mmrgbtdog.io.images import write_photo
-from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.render.renderer import Rendering
 from mmrgbtdog.schema import PART_PALETTE
@@ -25,16 +25,22 @@ _COLUMNS, _PLAIN_ROWS, _LABELLED_ROWS = 5, 3, 2
 def write_demo(out_dir: Path, seed: int = 0, overwrite: bool = False) -> None:
     """Write RESULTS: renders and their overlays, two sheets of them, and one dog as a mesh."""
     check_seed(seed)
-    journal = Journal(out_dir, {"demo": seed}, RESULTS, overwrite)
+    files, folders = [name for name in RESULTS if "." in name], ["renders/??.jpg", "overlays/??.jpg"]
+    with Job(out_dir, "demo", results=files, patterns=folders, overwrite=overwrite) as job:
+        _write_files(job.folder, seed)
+        job.finish()
+
+
+def _write_files(folder: Path, seed: int) -> None:
     plain, varied = SynthPhotos(size=_SIZE_PX, plain=True), SynthPhotos(size=_SIZE_PX)
     count = _COLUMNS * _PLAIN_ROWS
     photos = [(plain if index < count else varied).photo(seed, index) for index in range(count + _COLUMNS)]
     for index, photo in enumerate(photos):
-        write_photo(journal.folder / "renders" / f"{index:02d}.jpg", photo.rgb)
-        write_photo(journal.folder / "overlays" / f"{index:02d}.jpg", overlay(photo))
-    write_photo(journal.folder / "gallery.jpg", _sheet([photo.rgb for photo in photos]))
+        write_photo(folder / "renders" / f"{index:02d}.jpg", photo.rgb)
+        write_photo(folder / "overlays" / f"{index:02d}.jpg", overlay(photo))
+    write_photo(folder / "gallery.jpg", _sheet([photo.rgb for photo in photos]))
     write_photo(
-        journal.folder / "labels.jpg",
+        folder / "labels.jpg",
         _sheet([view for photo in photos[:_LABELLED_ROWS] for view in _label_views(photo)]),
     )
 
@@ -42,10 +48,7 @@ def write_demo(out_dir: Path, seed: int = 0, overwrite: bool = False) -> None:
     dog, stance = sample_dog(model, rng), PoseSampler().sample(rng, "stand")
     rest_vertices = model.rest_vertices(dog.shape) * dog.scale
     for name in ("dog.obj", "dog.gltf"):
-        export_dog(
-            journal.folder / name, model, rest_vertices, dog.texels, stance.pose, fine=True, overwrite=True
-        )
-    journal.finish()
+        export_dog(folder / name, model, rest_vertices, dog.texels, stance.pose, fine=True)
 
 
 def overlay(photo: Rendering) -> np.ndarray:

@@ -15,7 +15,9 @@ from mmrgbtdog.io.annotations import FILE_NAME, dog_annotation, write_annotation
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.masks import write_part_map
-from mmrgbtdog.jobs.journal import Journal
+from mmrgbtdog.jobs.digest import fingerprint
+from mmrgbtdog.jobs.photo_job import annotations_job
+from mmrgbtdog.jobs.step import Values
 from mmrgbtdog.render.renderer import RenderedDog, Rendering
 from mmrgbtdog.schema import KEYPOINT_SETS
 from mmrgbtdog.shard import Shard, share
@@ -48,15 +50,19 @@ def write_synth_photos(
     source = SynthPhotos(backgrounds, size)
     names = "\0".join(path.name for path in source.backdrops.paths).encode(errors="replace")
     settings = {"synthetic": True, "version": __version__, "seed": seed, "size": size}
-    settings["backdrops"] = hashlib.sha256(names).hexdigest()[:16]
-    journal = Journal(out_dir, settings | {"count": count}, [FILE_NAME, *_SUFFIXES], overwrite, shard)
-    mine, done = share(range(count), shard), sum(1 for _ in journal)
-    for index in tqdm(mine[done:], "Rendering", total=len(mine), initial=done, unit="photo", delay=1):
-        journal.append(_write_photo(journal.folder, index, source.photo(seed, index)))
-    if not shard:
-        write_annotations(journal.folder / FILE_NAME, journal, KEYPOINT_SETS["rgbt"], settings)
-        _remove_earlier_renders(out_dir, count)
-    journal.finish()
+    info = settings | {"backdrops": hashlib.sha256(names).hexdigest()[:16]}
+    backdrops, settings["count"] = fingerprint(source.backdrops.paths), count
+    with annotations_job(
+        out_dir, list(_SUFFIXES), settings=settings, overwrite=overwrite, shard=shard
+    ) as job:
+        steps = {index: job.step(str(index), backdrops) for index in share(range(count), shard)}
+        waiting = [index for index, step in steps.items() if not step.done]
+        done = len(steps) - len(waiting)
+        for index in tqdm(waiting, "Rendering", len(steps), initial=done, unit="photo", delay=1):
+            steps[index].finish(_write_photo(steps[index].folder, index, source.photo(seed, index)))
+        if not shard:
+            write_annotations(job.folder / FILE_NAME, Values(job.steps), KEYPOINT_SETS["rgbt"], info)
+        job.finish()
     return source.backdrops.skipped
 
 
@@ -65,25 +71,12 @@ def _check_apart(out_dir: Path, backgrounds: Path) -> None:
     for folder in ((out_dir / name).resolve() for name in _SUFFIXES):
         if folder.is_relative_to(backdrops) or backdrops.is_relative_to(folder):
             raise InputError(
-                f"Renders in {folder} would mix with the backdrops in {backgrounds}. Choose another --out."
+                f"Renders in {folder} would mix with the backdrops in {backgrounds}. Choose another `out`."
             )
 
 
-def _remove_earlier_renders(out_dir: Path, count: int) -> None:
-    """Remove those that the `count` new ones do not replace."""
-    # A render is told from a user's own numbered photo by its depth map, which goes last.
-    for depth in (out_dir / "depth").glob("[0-9]" * 6 + ".png"):
-        if int(depth.stem) >= count:
-            for name in _file_names(int(depth.stem)).values():
-                (out_dir / name).unlink(missing_ok=True)
-
-
-def _file_names(index: int) -> dict[str, str]:
-    return {folder: f"{folder}/{index:06d}.{suffix}" for folder, suffix in _SUFFIXES.items()}
-
-
 def _write_photo(out_dir: Path, index: int, photo: Rendering) -> dict[str, Any]:
-    names = _file_names(index)
+    names = {folder: f"{folder}/{index:06d}.{suffix}" for folder, suffix in _SUFFIXES.items()}
     write_photo(out_dir / names["images"], photo.rgb)
     write_part_map(out_dir / names["parts"], photo.part_map)
     with atomic_path(out_dir / names["depth"]) as partial:

@@ -89,7 +89,8 @@ def make_nights(
     for name in names:
         night, settings = standard_night(name, data_dir, seed), {"seed": seed, **NIGHTS[name]}
         if overwrite or not is_finished(out_dir / name, describe_night(night, settings, _START)):
-            write_night(out_dir / name, night, settings, _START, overwrite)
+            sources = _clips(data_dir, settings["split"]), data_dir / settings.get("mesh", "")
+            write_night(out_dir / name, night, settings, _START, overwrite, sources=sources)
 
 
 @cache

@@ -14,7 +14,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.io.tables import write_table
 from mmrgbtdog.shard import Shard
-from mmrgbtdog.synth.kennel.folder import MAX_FRAMES, SimulatedFolder
+from mmrgbtdog.synth.kennel.folder import MAX_FRAMES, recording_job, write_frames, write_timing
 from mmrgbtdog.synth.kennel.nights.night import MAX_NIGHT_SECONDS, Night, sample_night
 from mmrgbtdog.synth.kennel.recording import read_motion
 
@@ -56,7 +56,7 @@ def synth_night(
         "clips": list(clips),
         "mesh": mesh,
     }
-    write_night(out_dir, night, settings | choices, start, overwrite, shard)
+    write_night(out_dir, night, settings | choices, start, overwrite, shard, (clips, mesh))
     return skipped
 
 
@@ -72,32 +72,36 @@ def write_night(
     start: datetime | None = None,
     overwrite: bool = False,
     shard: Shard | None = None,
+    sources: Any = None,
 ) -> None:
-    """An interrupted call with the same `settings` is continued."""
-    folder = SimulatedFolder(out_dir, describe_night(night, settings, start), overwrite, shard)
+    """An interrupted call with the same `settings` is continued. `sources` are its clips and its mesh."""
     names = [f"{number:06d}.png" for number in range(len(night))]
 
     def render(numbers: Sequence[int]) -> Iterator[tuple[np.ndarray, tuple]]:
         for frame in night.frames(numbers):
             yield frame.depth, (frame.segments.tolist(), frame.view.visible_share)
 
-    folder.write_frames(names, render)
-    if not shard:
-        folder.write_timing(
-            night.pen.camera, night.fps, names, night.times_s + (start.timestamp() if start else 0)
-        )
-        truth = night.truth | {"visible_share": np.array([share for _, share in folder.journal])}
-        columns = (values.astype(int) if values.dtype == bool else values for values in truth.values())
-        write_table(folder.path / "truth.csv", list(truth), zip(*columns, strict=True))
-        events = map(astuple, night.script.events)
-        write_table(folder.path / "events.csv", ("kind", "start_s", "stop_s", "repeats"), events)
-        write_table(folder.path / "behaviours.csv", ("start", "stop", "behaviour"), _behaviours(night))
-        labels = (
-            SegmentRow(number, night.times_s[number], np.array(segments), night.tags(number))
-            for number, (segments, _) in enumerate(folder.journal)
-        )
-        write_segments(folder.path / "labels.csv", labels)
-    folder.finish(names)
+    with recording_job(out_dir, describe_night(night, settings, start), overwrite, shard) as job:
+        truths = write_frames(job, names, render, sources)
+        if not shard:
+            write_timing(
+                job.folder,
+                night.pen.camera,
+                night.fps,
+                names,
+                night.times_s + (start.timestamp() if start else 0),
+            )
+            truth = night.truth | {"visible_share": np.array([share for _, share in truths])}
+            columns = (values.astype(int) if values.dtype == bool else values for values in truth.values())
+            write_table(job.folder / "truth.csv", list(truth), zip(*columns, strict=True))
+            events = map(astuple, night.script.events)
+            write_table(job.folder / "events.csv", ("kind", "start_s", "stop_s", "repeats"), events)
+            write_table(job.folder / "behaviours.csv", ("start", "stop", "behaviour"), _behaviours(night))
+            labels = (
+                SegmentRow(number, night.times_s[number], np.array(segments), night.tags(number))
+                for number, (segments, _) in enumerate(truths)
+            )
+            write_segments(job.folder / "labels.csv", labels)
 
 
 def _behaviours(night: Night) -> list[tuple[float, float, str]]:
