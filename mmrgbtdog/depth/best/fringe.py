@@ -40,24 +40,30 @@ def find_fringe(blob: Blob, depth_m: np.ndarray, pen: Pen) -> np.ndarray:
     corner = np.array([window[1].start, window[0].start])
     depth_m = depth_m[window].copy()
     depth_m.put((blob.pixels[:, 1] - corner[1]) * depth_m.shape[1] + blob.pixels[:, 0] - corner[0], 0)
-    gains, known = _gains(depth_m, pen.background_m[window].copy(), corner, camera.unprojection[2])
-    found = _above_noise(cv2.blur(gains, (2, 2)), known, depth_m)
-    pixels, depths_m = _in_patches(*cv2.connectedComponents(found), depth_m)
+    gains, (known, found) = np.zeros(depth_m.shape, np.float32), np.zeros((2, *depth_m.shape), np.uint8)
+    _find_gains(depth_m, pen.background_m[window].copy(), corner, camera.unprojection[2], gains, known)
+    _find_above_noise(cv2.blur(gains, (2, 2)), known, depth_m, found)
+    pixels, depths_m = _in_patches(found, depth_m)
     points_m = camera.unproject(pixels + corner, depths_m)
-    near = _within(points_m, blob.points_m[:: len(blob.points_m) // 150 + 1].copy(), _reach_m(blob))
+    near = np.zeros(len(points_m), bool)
+    _find_within(points_m, blob.points_m[:: len(blob.points_m) // 150 + 1].copy(), _reach_m(blob), near)
     return points_m[near]
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _gains(
-    depth_m: np.ndarray, background_m: np.ndarray, corner: np.ndarray, rise: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _find_gains(
+    depth_m: np.ndarray,
+    background_m: np.ndarray,
+    corner: np.ndarray,
+    rise: np.ndarray,
+    gains: np.ndarray,
+    known: np.ndarray,
+) -> None:
     """Each pixel's gain in inverse depth, and over what: 1 the background, 2 the floor, 0 neither.
 
     `rise` is the row of the camera's `unprojection` that gives heights.
     """
     camera_height_m = rise[3]
-    gains, known = np.zeros(depth_m.shape, np.float32), np.zeros(depth_m.shape, np.uint8)
     for v in range(1, depth_m.shape[0] - 1):
         for u in range(1, depth_m.shape[1] - 1):
             depth, behind = depth_m[v, u], background_m[v, u]
@@ -79,42 +85,37 @@ def _gains(
                     behind = other
             if depth < behind + _EDGE_M:
                 gains[v, u], known[v, u] = 1 / depth - 1 / behind, 1
-    return gains, known
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _above_noise(gains: np.ndarray, known: np.ndarray, depth_m: np.ndarray) -> np.ndarray:
-    counts, squares = np.zeros(3), np.zeros(3)
+def _find_above_noise(gains: np.ndarray, known: np.ndarray, depth_m: np.ndarray, found: np.ndarray) -> None:
+    counts, squares, levels = np.zeros(3), np.zeros(3), np.zeros(3)
     for v in range(gains.shape[0]):
         for u in range(gains.shape[1]):
             # Nothing is farther than the pen, so that side of the gains is noise alone.
             counts[known[v, u]] += 1
             squares[known[v, u]] += min(max(gains[v, u], -0.01), 0) ** 2
-    levels = np.where(counts > 20, _DEVIATIONS * np.sqrt(2 * squares / np.maximum(counts, 1)), 1e9)
-    found = np.zeros(gains.shape, np.uint8)
+    for kind in range(3):
+        levels[kind] = _DEVIATIONS * np.sqrt(2 * squares[kind] / counts[kind]) if counts[kind] > 20 else 1e9
     for v in range(gains.shape[0]):
         for u in range(gains.shape[1]):
             spare = gains[v, u] - levels[known[v, u]]
             found[v, u] = known[v, u] > 0 and spare * (depth_m[v, u] ** 2 + 0.1) > _LEAST_M
-    return found
 
 
-@njit(cache=True, nogil=True)
-def _in_patches(count: int, labels: np.ndarray, depth_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The (N, 2) pixels, and their depths, of the labels that are more than specks."""
-    labelled = np.flatnonzero(labels)
-    owners = labels.ravel()[labelled]
-    kept = labelled[np.bincount(owners, minlength=count)[owners] >= _LEAST_PATCH_PX]
-    return np.column_stack((kept % labels.shape[1], kept // labels.shape[1])), depth_m.ravel()[kept]
+def _in_patches(found: np.ndarray, depth_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The (N, 2) pixels, and their depths, of the patches that are more than specks."""
+    labelled = np.flatnonzero(found.view(bool))
+    owners = cv2.connectedComponents(found)[1].take(labelled)
+    kept = labelled[np.bincount(owners)[owners] >= _LEAST_PATCH_PX]
+    return np.column_stack(np.divmod(kept, found.shape[1])[::-1]), depth_m.take(kept)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _within(points: np.ndarray, others: np.ndarray, reach: float) -> np.ndarray:
-    near = np.zeros(len(points), np.bool_)
+def _find_within(points: np.ndarray, others: np.ndarray, reach: float, near: np.ndarray) -> None:
     for n in range(len(points)):
         for other in others:
             x, y, z = points[n, 0] - other[0], points[n, 1] - other[1], points[n, 2] - other[2]
             if x * x + y * y + z * z < reach * reach:
                 near[n] = True
                 break
-    return near

@@ -14,12 +14,24 @@ def view_of(camera: Camera) -> np.ndarray:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
+def _ray(view: np.ndarray, corner: int) -> tuple[float, float, float]:
+    row = 1 + corner % 4
+    return view[row, 0] - view[0, 0], view[row, 1] - view[0, 1], view[row, 2] - view[0, 2]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
 def inward_normals(view: np.ndarray) -> np.ndarray:
     """(4, 3) of the planes through the eye and each edge of the picture."""
-    rays, normals = view[1:] - view[0], np.empty((4, 3))
+    normals = np.empty((4, 3))
     for edge in range(4):
-        normal = np.cross(rays[edge], rays[edge - 3])
-        normals[edge] = normal * np.sign(np.sum(normal * rays[edge - 2])) / np.sqrt(np.sum(normal**2))
+        (ax, ay, az), (bx, by, bz), (cx, cy, cz) = (
+            _ray(view, edge),
+            _ray(view, edge + 1),
+            _ray(view, edge + 2),
+        )
+        x, y, z = ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
+        scale = np.sign(x * cx + y * cy + z * cz) / np.sqrt(x * x + y * y + z * z)
+        normals[edge, 0], normals[edge, 1], normals[edge, 2] = x * scale, y * scale, z * scale
     return normals
 
 

@@ -32,7 +32,8 @@ def to_grid(points_m: np.ndarray, placement: np.ndarray) -> np.ndarray:
     points = np.empty((len(points_m), 3), np.float32)
     for n in range(len(points)):
         x, y = points_m[n, 0] - placement[0], points_m[n, 1] - placement[1]
-        points[n] = (cos * x + sin * y) / size, (cos * y - sin * x) / placement[3], points_m[n, 2] / size
+        points[n, 0], points[n, 1] = (cos * x + sin * y) / size, (cos * y - sin * x) / placement[3]
+        points[n, 2] = points_m[n, 2] / size
     return points
 
 
@@ -67,19 +68,21 @@ def fill_grid(cloud_m: np.ndarray, view_m: np.ndarray, placement: np.ndarray, un
                     grid[i + a, j + b, k] += share * (1 - z + k)
                     grid[i + a, j + b, k + 1] += share * (z - k)
     row = np.empty(INPUT_LENGTH, np.float32)
-    cells, view = row[:-CONTEXT].reshape(ALONG, ACROSS, CHANNELS), to_grid(view_m, placement)
+    view = to_grid(view_m, placement)
     eye, normals = view[0], inward_normals(view)
     for i in range(ALONG):
         for j in range(ACROSS):
+            cell = (i * ACROSS + j) * CHANNELS
             for k in range(SLICES):
-                cells[i, j, k] = grid[i + 1, j + 1, k] / (grid[i + 1, j + 1, k] + np.float32(1))
+                row[cell + k] = grid[i + 1, j + 1, k] / (grid[i + 1, j + 1, k] + np.float32(1))
             x, y = (i - (ALONG - 1) / 2) * CELL, (j - (ACROSS - 1) / 2) * CELL
             low, high = heights_in_view(x, y, eye, normals)
             for storey in range(2):
                 shown = max(min(high / _STOREY, storey + 1) - max(low / _STOREY, storey), 0)
-                cells[i, j, SLICES + storey] = 0.25 * (1 - shown)
-    distance = np.sqrt(np.sum(eye**2))
-    row[-CONTEXT:-3] = eye / distance
+                row[cell + SLICES + storey] = 0.25 * (1 - shown)
+    distance = np.sqrt(eye[0] * eye[0] + eye[1] * eye[1] + eye[2] * eye[2])
+    for axis in range(3):
+        row[axis - CONTEXT] = eye[axis] / distance
     row[-3], row[-2], row[-1] = np.log(distance) - 1, np.log(abs(placement[3])), unaligned
     return row
 
@@ -91,7 +94,9 @@ def unaligned_placement(cloud_m: np.ndarray, eye_m: np.ndarray) -> np.ndarray:
     heading = long_axis(cloud_m)
     to_x, to_y = eye_m[0] - middle_x, eye_m[1] - middle_y
     heading += np.pi * (np.cos(heading) * to_y < np.sin(heading) * to_x)
-    return np.array([middle_x, middle_y, heading, _SIZE_PER_SPREAD * cloud_size_m(cloud_m)], np.float64)
+    return np.array(
+        (np.float64(middle_x), np.float64(middle_y), heading, _SIZE_PER_SPREAD * cloud_size_m(cloud_m))
+    )
 
 
 def skeleton_heading(skeletons_m: np.ndarray) -> np.ndarray:

@@ -49,16 +49,41 @@ class CloudPredictions(NamedTuple):
         return CloudPredictions(*(column[chosen] for column in self))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
 def _find_modes(logits: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(N, 3) mean shift from the likeliest of (N, 3, C) votes under (N, C) logits, and the (N,) masses."""
-    modes, masses = np.empty((len(logits), 3)), np.zeros(len(logits))
+    modes, masses = np.empty((len(logits), 3)), np.empty(len(logits))
+    _shift_means(
+        logits,
+        logits.argmax(1),
+        votes,
+        np.empty(logits.shape[1], np.intp),
+        np.empty_like(logits[0]),
+        modes,
+        masses,
+    )
+    return modes, masses
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _shift_means(
+    logits: np.ndarray,
+    tops: np.ndarray,
+    votes: np.ndarray,
+    near: np.ndarray,
+    shares: np.ndarray,
+    modes: np.ndarray,
+    masses: np.ndarray,
+) -> None:
     for n in range(len(logits)):
-        top = logits[n].max()
-        cells = np.flatnonzero(logits[n] > top - 6)
-        weights = np.exp(logits[n][cells] - top)
-        weights /= weights.sum()
-        x, y, z = votes[n, :, cells[weights.argmax()]]
+        top, count = logits[n, tops[n]], 0
+        for cell in range(logits.shape[1]):
+            if logits[n, cell] > top - 6:
+                near[count], shares[count], count = cell, np.exp(logits[n, cell] - top), count + 1
+        cells, weights = near[:count], shares[:count]
+        whole = weights.sum()
+        for i in range(count):
+            weights[i] /= whole
+        x, y, z = votes[n, 0, tops[n]], votes[n, 1, tops[n]], votes[n, 2, tops[n]]
         for _ in range(3):
             total = sum_x = sum_y = sum_z = 1e-12
             for i, cell in enumerate(cells):
@@ -69,8 +94,7 @@ def _find_modes(logits: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, np.n
                 sum_x, sum_y, sum_z = sum_x + weight * a, sum_y + weight * b, sum_z + weight * c
             if total > 1e-9:
                 x, y, z = sum_x / total, sum_y / total, sum_z / total
-        modes[n], masses[n] = (x, y, z), total
-    return modes, masses
+        modes[n, 0], modes[n, 1], modes[n, 2], masses[n] = x, y, z, total
 
 
 def _cover(part_logits: np.ndarray, modes: np.ndarray) -> np.ndarray:

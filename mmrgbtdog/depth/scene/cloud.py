@@ -6,6 +6,7 @@ from numba import njit
 GRID_SHAPE = (12, 5, 8)  # along, across and up the body
 _GRID_CELL = 0.4  # in cloud sizes
 _POINTS_PER_SIZE = 8
+_HASH_FACTOR = 0x2545F4914F6CDD1D  # numba's own dict takes over a second to compile
 
 
 @njit(cache=True, nogil=True)
@@ -17,31 +18,44 @@ def cloud_size_m(points: np.ndarray) -> float:
 @njit(cache=True, nogil=True)
 def long_axis(points: np.ndarray) -> float:
     """The angle, seen from above, along which (N, 3) points spread most."""
-    x, y = points[:, 0] - points[:, 0].mean(), points[:, 1] - points[:, 1].mean()
-    return np.arctan2(2 * np.sum(x * y), np.sum(x * x - y * y)) / 2
+    middle_x, middle_y, product, difference = points[:, 0].mean(), points[:, 1].mean(), 0.0, 0.0
+    for n in range(len(points)):
+        x, y = points[n, 0] - middle_x, points[n, 1] - middle_y
+        product, difference = product + x * y, difference + (x * x - y * y)
+    return np.arctan2(2 * product, difference) / 2
 
 
 def even_cloud(points: np.ndarray, points_per_size: int = _POINTS_PER_SIZE) -> np.ndarray:
     """(N, 3) one point for each small cube that `points` enter: near parts do not outweigh far ones."""
-    return _cube_means(points, cloud_size_m(points[:: len(points) // 300 + 1]) / points_per_size)
+    side_m = cloud_size_m(points[:: len(points) // 300 + 1].copy()) / points_per_size
+    sums, table = np.empty((len(points), 4)), np.zeros(2 << len(points).bit_length(), np.int32)
+    sums = sums[: _sum_by_cube(points, side_m, table, np.empty(len(points), np.int64), sums)]
+    return sums[:, :3] / sums[:, 3:]
 
 
 @njit(cache=True, nogil=True)
-def _cube_means(points: np.ndarray, side_m: float) -> np.ndarray:
-    slots = {0: 0}  # tells numba the types
-    slots.clear()
-    sums = np.zeros((len(points), 4))
-    last_key, slot = -1, 0
-    for point in points:
+def _sum_by_cube(
+    points: np.ndarray, side_m: float, table: np.ndarray, keys: np.ndarray, sums: np.ndarray
+) -> int:
+    """Each cube's sum and count, as they are met. `table` is a hash table of their numbers, from 1."""
+    cubes, cube = 0, 0
+    for n in range(len(points)):
         key = 0
         for axis in range(3):
-            key = key * 65536 + int(point[axis] / side_m + 32768)
-        if key != last_key:  # neighbouring pixels mostly share a cube, and the look-up is the cost
-            last_key, slot = key, slots.setdefault(key, len(slots))
+            key = key * 65536 + int(points[n, axis] / side_m + 32768)
+        if n == 0 or key != keys[cube]:  # Neighbouring pixels mostly share a cube.
+            slot = (key * _HASH_FACTOR >> 40) & (len(table) - 1)
+            while table[slot] and keys[table[slot] - 1] != key:
+                slot = (slot + 1) & (len(table) - 1)
+            if not table[slot]:
+                keys[cubes], table[slot], cubes = key, cubes + 1, cubes + 1
+                for column in range(4):
+                    sums[cubes - 1, column] = 0
+            cube = table[slot] - 1
         for axis in range(3):
-            sums[slot, axis] += point[axis]
-        sums[slot, 3] += 1
-    return sums[: len(slots), :3] / sums[: len(slots), 3:]
+            sums[cube, axis] += points[n, axis]
+        sums[cube, 3] += 1
+    return cubes
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -102,12 +116,17 @@ def extremities(points: np.ndarray, count: int) -> np.ndarray:
     """(count, 3) points, each as far as can be from the middle and from those before it."""
     gaps = np.full(len(points), 1e9)
     chosen = np.zeros((count + 1, 3))
-    chosen[0] = points.sum(axis=0) / len(points)
+    for axis in range(3):
+        for n in range(len(points)):
+            chosen[0, axis] += points[n, axis]
+        chosen[0, axis] /= len(points)
     for index in range(count):
         x, y, z = chosen[index]
         for n in range(len(points)):
             gaps[n] = min(
                 gaps[n], (points[n, 0] - x) ** 2 + (points[n, 1] - y) ** 2 + (points[n, 2] - z) ** 2
             )
-        chosen[index + 1] = points[gaps.argmax()]
+        farthest = gaps.argmax()
+        for axis in range(3):
+            chosen[index + 1, axis] = points[farthest, axis]
     return chosen[1:]

@@ -12,7 +12,9 @@ _BRIDGE_M = 0.22  # across a bar, its shadow or a hole in a black coat
 
 def remove_pen(depth_m: np.ndarray, pen: Pen) -> np.ndarray:
     """(H, W) bool: the readings that belong to no floor, wall or background."""
-    return _remove_pen(depth_m, pen.camera.unprojection, pen.noise_per_m, pen.walls, pen.background_m)
+    kept, row = np.zeros(depth_m.shape, bool), np.empty(depth_m.shape[1], bool)
+    _remove_pen(depth_m, pen.camera.unprojection, pen.noise_per_m, pen.walls, pen.background_m, kept, row)
+    return kept
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -22,9 +24,9 @@ def _remove_pen(
     noise_per_m: float,
     walls: np.ndarray,
     background_m: np.ndarray,
-) -> np.ndarray:
-    kept = np.zeros(depth_m.shape, np.bool_)
-    unexplained = np.empty(depth_m.shape[1], np.bool_)
+    kept: np.ndarray,
+    unexplained: np.ndarray,
+) -> None:
     for v in range(depth_m.shape[0]):
         # Most pixels are background, and a loop with no branches dismisses several at a time.
         for u in range(depth_m.shape[1]):
@@ -53,7 +55,6 @@ def _remove_pen(
                 for column in range(max(u - 1, 0), min(u + 2, depth_m.shape[1])):
                     if abs(depth - background_m[row, column]) < background_reach_m:
                         kept[v, u] = False
-    return kept
 
 
 def label_pieces(depth_m: np.ndarray, foreground: np.ndarray, pen: Pen) -> tuple[np.ndarray, np.ndarray]:
@@ -62,7 +63,12 @@ def label_pieces(depth_m: np.ndarray, foreground: np.ndarray, pen: Pen) -> tuple
     Pixels join when they are neighbours at a like depth, or when all that parts them is missing
     readings or something nearer.
     """
-    return _label_pieces(depth_m, foreground, np.flatnonzero(foreground), pen.camera.fx, pen.noise_per_m)
+    pixels, parents = np.flatnonzero(foreground), np.empty(depth_m.size, np.int32)
+    labels, areas_m2 = np.zeros(depth_m.size, np.int32), np.zeros(len(pixels) + 1)
+    count = _label_pieces(
+        depth_m, foreground, pixels, pen.camera.fx, pen.noise_per_m, parents, labels, areas_m2
+    )
+    return labels.reshape(depth_m.shape), areas_m2[: count + 1]
 
 
 @njit(cache=True, nogil=True)
@@ -75,11 +81,18 @@ def _root(parents: np.ndarray, node: int) -> int:
 
 @njit(cache=True, nogil=True)
 def _label_pieces(
-    depth_m: np.ndarray, foreground: np.ndarray, pixels: np.ndarray, focal_px: float, noise_per_m: float
-) -> tuple[np.ndarray, np.ndarray]:
+    depth_m: np.ndarray,
+    foreground: np.ndarray,
+    pixels: np.ndarray,
+    focal_px: float,
+    noise_per_m: float,
+    parents: np.ndarray,
+    labels: np.ndarray,
+    areas_m2: np.ndarray,
+) -> int:
     height, width = depth_m.shape
-    parents = np.empty(height * width, np.int32)
-    parents[pixels] = pixels
+    for pixel in pixels:
+        parents[pixel] = pixel
     for pixel in pixels:
         v, u = divmod(pixel, width)
         depth = depth_m[v, u]
@@ -96,13 +109,12 @@ def _label_pieces(
                     break
                 if other > depth - 2 * step_m:
                     break
-    labels = np.zeros(height * width, np.int32)
-    areas_m2 = [0.0]
+    count = 0
     for pixel in pixels:
         root = _root(parents, pixel)
         if root == pixel:
-            labels[root] = len(areas_m2)
-            areas_m2.append(0.0)
+            count += 1
+            labels[root] = count
         labels[pixel] = labels[root]
         areas_m2[labels[root]] += (depth_m.flat[pixel] / focal_px) ** 2
-    return labels.reshape(height, width), np.array(areas_m2)
+    return count

@@ -69,7 +69,8 @@ def _describe(clouds: np.ndarray, ends: np.ndarray, eyes: np.ndarray, heights: n
         rows.append(np.concatenate(parts))
     result = np.empty((len(rows), len(rows[0])), np.float32)
     for h in range(len(rows)):
-        result[h] = rows[h]
+        for d in range(len(rows[0])):
+            result[h, d] = rows[h][d]
     return result
 
 
