@@ -23,5 +23,5 @@ def export_crop_model(crop_model: CropModel, out: Path) -> None:
 
 def check_target(out: Path, overwrite: bool) -> None:
     if out.suffix.lower() != ".onnx" or out.is_dir():
-        raise InputError(f"{out}: give --out a file name that ends in .onnx.")
+        raise InputError(f"{out}: give `out` a file name that ends in .onnx.")
     protect_result(out, overwrite)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.messages import report_skipped, with_flags
 from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.report_options import add_report_options, read_report_options
 
@@ -35,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    settings, request = read_report_options(args)
     from mmrgbtdog.depth.models import DEFAULT_MODEL
     from mmrgbtdog.depth.night import analyse_night
     from mmrgbtdog.report.summary import in_brief
@@ -48,11 +47,11 @@ def run(args: argparse.Namespace) -> int:
         overlay=args.overlay,
         clouds=args.cloud,
         overwrite=args.overwrite,
-        settings=settings,
-        request=request,
+        settings=args.settings,
+        **read_report_options(args),
     )
     print(f"A dog was found in {night.frames_with_dog} of {night.frames} frames. Results are in {args.out}.")
-    print(in_brief(args.out))
+    print(with_flags(in_brief(args.out)))
     for path in night.floorless:
         print(
             f"mmrgbtdog: {path}: no floor was found, so no dog was looked for. "

@@ -3,8 +3,6 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.synth.seeds import check_seed
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
@@ -23,19 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    import numpy as np
+    from mmrgbtdog.synth.mesh import write_mesh
 
-    from mmrgbtdog.body.export import coloured_mesh, export_dog
-    from mmrgbtdog.body.model import load_body_model
-    from mmrgbtdog.body.sampling import sample_dog
-    from mmrgbtdog.io.open3d_files import show
-
-    check_seed(args.seed)
-    model = load_body_model()
-    dog = sample_dog(model, np.random.default_rng(args.seed), args.breed, args.coat)
-    rest = model.rest_vertices(dog.shape) * dog.scale
-    export_dog(args.out, model, rest, dog.texels, fine=args.fine, overwrite=args.overwrite)
-    print(f"{args.out}: {dog.breed}")
-    if args.show:
-        show(coloured_mesh(model, rest, dog.texels, fine=True))
+    breed = write_mesh(**{name: value for name, value in vars(args).items() if name != "run"})
+    print(f"{args.out}: {breed}")
     return 0

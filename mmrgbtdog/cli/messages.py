@@ -6,16 +6,17 @@ from collections.abc import Callable, Sequence
 
 from mmrgbtdog.errors import InputError, check_memory, explain
 
-_OPTION = re.compile(r"`([a-z][a-z_]*)(?:=([^`]+))?`")
+# A config's or a dataset's `key` is no flag.
+_OPTION = re.compile(r"(?<!'s )`([a-z][a-z_]*)(?:=([^`]+))?`")
 _FLAGS = {"clouds": "cloud", "scoring_names": "scoring_name"}
 
 
 def with_flags(message: str) -> str:
-    """Python's `max_dogs`, `overwrite=True` and `keypoints="rgbt"`, as a command takes them."""
+    """Python's `max_dogs`, `overwrite=True` and `keypoints='rgbt'`, as a command takes them."""
 
     def flag(option: re.Match[str]) -> str:
         name = "--" + _FLAGS.get(option[1], option[1]).replace("_", "-")
-        return name if option[2] in (None, "True") else name + " " + option[2].strip('"')
+        return name if option[2] in (None, "True") else name + " " + option[2].strip("'")
 
     return _OPTION.sub(flag, message)
 

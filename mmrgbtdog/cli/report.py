@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.messages import report_skipped, with_flags
 from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.report_options import add_report_options, read_report_options
 from mmrgbtdog.errors import InputError
@@ -41,14 +41,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if bool(args.floor) != bool(args.floor_size):
         raise InputError("--floor and --floor-size go together. Give both, or neither.")
-    settings, request = read_report_options(args)
     from mmrgbtdog.report.make import make_report
     from mmrgbtdog.report.summary import in_brief
     from mmrgbtdog.welfare.floor import Floor
 
     floor = Floor([args.floor[i : i + 2] for i in range(0, 8, 2)], *args.floor_size) if args.floor else None
     result = make_report(
-        args.inputs, args.out, settings, request, floor, args.model, args.device, args.overwrite
+        args.inputs,
+        args.out,
+        args.settings,
+        floor=floor,
+        model=args.model,
+        device=args.device,
+        overwrite=args.overwrite,
+        **read_report_options(args),
     )
-    print(in_brief(args.out))
+    print(with_flags(in_brief(args.out)))
     return report_skipped(result.skipped)

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING
 from mmrgbtdog.errors import InputError
 
 if TYPE_CHECKING:
-    from mmrgbtdog.report.request import ReportRequest
-    from mmrgbtdog.welfare.settings import Settings
+    from mmrgbtdog.report.request import ReportOptions
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
@@ -40,24 +39,19 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     scoring.add_argument("--scoring-subject", metavar="NAME", help="which dog, where it scores several")
 
 
-def read_report_options(args: argparse.Namespace) -> tuple["Settings | None", "ReportRequest"]:
-    from mmrgbtdog.io.scoring import read_scoring
-    from mmrgbtdog.report.person import PersonScoring
-    from mmrgbtdog.report.request import ReportRequest, read_start
-    from mmrgbtdog.welfare.settings import read_settings
-
+def read_report_options(args: argparse.Namespace) -> "ReportOptions":
     names = {}
     for text in args.scoring_name:
         code, _, meaning = text.rpartition("=")
         if not code:
             raise InputError(f"--scoring-name {text!r} has no code. Write CODE=BEHAVIOUR, as in z=lying.")
         names[code.strip()] = meaning
-    how = names, args.scoring_times, args.scoring_shift, args.scoring_subject
-    if any(how) and not args.scoring:
-        raise InputError("A --scoring-... option was given with no scoring. Add --scoring FILE.")
-    request = ReportRequest(
-        args.name,
-        read_start(args.start) if args.start else None,
-        PersonScoring(read_scoring(args.scoring), *how) if args.scoring else None,
-    )
-    return read_settings(args.settings) if args.settings else None, request
+    return {
+        "name": args.name,
+        "start": args.start,
+        "scoring": args.scoring,
+        "scoring_names": names,
+        "scoring_times": args.scoring_times,
+        "scoring_shift": args.scoring_shift,
+        "scoring_subject": args.scoring_subject,
+    }

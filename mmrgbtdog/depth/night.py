@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm import tqdm
 
@@ -20,6 +20,7 @@ from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.depth.ssvm.estimator import SsvmModel
 from mmrgbtdog.depth.timeline import Position, open_night, read_night
 from mmrgbtdog.io.depth_recording import DepthRecording
+from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.io.open3d_files import import_open3d
 from mmrgbtdog.io.segments import write_segments
 from mmrgbtdog.io.video_writer import join_videos
@@ -27,11 +28,14 @@ from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.jobs.streaming import frame_by_frame
 from mmrgbtdog.report.footage import overlay_footage
 from mmrgbtdog.report.job import report_job, settle_settings
-from mmrgbtdog.report.request import ReportRequest
+from mmrgbtdog.report.request import ReportOptions, ReportRequest, read_request
 from mmrgbtdog.report.writer import write_report
 from mmrgbtdog.welfare.analysis import measure
-from mmrgbtdog.welfare.settings import Settings
+from mmrgbtdog.welfare.settings import Settings, read_settings
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 _SEGMENTS, _OVERLAY = "segments.csv", "overlay.mp4"
 
@@ -46,28 +50,48 @@ class NightResult(NamedTuple):
 
 
 def analyse_night(
-    recordings: Sequence[Path],
-    out_dir: Path,
+    recordings: Paths,
+    out: str | Path,
     model: str | Path = DEFAULT_MODEL,
-    camera: Path | None = None,
+    camera: str | Path | None = None,
     overlay: bool = True,
     clouds: Collection[int] = (),
     overwrite: bool = False,
-    settings: Settings | None = None,
+    settings: Settings | str | Path | None = None,
     request: ReportRequest | None = None,
+    **report_options: "Unpack[ReportOptions]",
 ) -> NightResult:
-    """Write `segments.csv`, `overlay.mp4`, `track.npz`, the report and each of `clouds` into `out_dir`."""
+    """`mmrgbtdog kennel`: find a dog's body in depth recordings, and report how it spent the night.
+
+    Args:
+        recordings: `.bag`, `.db3` or `.mkv` files, or folders of 16-bit PNGs. Several make one night.
+        out: The folder for `segments.csv`, `overlay.mp4`, `track.npz` and the report.
+        model: "best", "ssvm", or a file from training.
+        camera: A `camera.json` to use in place of the recordings' own intrinsics and unit.
+        overlay: Write the video, from which the report's clips are cut.
+        clouds: Frames to write as point clouds too. This needs Open3D.
+        overwrite: Replace earlier results, once the new ones are complete.
+        settings, request, report_options: As for `make_report`.
+
+    Returns:
+        How many frames there were, how many had a dog, and what was skipped.
+
+    Example:
+        `mmrgbtdog.analyse_night("pen", "night", name="Rex", start="22:00")`
+    """
+    paths, request = as_paths(recordings), read_request(report_options, request)
+    settings = read_settings(Path(settings)) if isinstance(settings, str | Path) else settings
     loaded = load_model(model)
     if clouds:
         import_open3d()
-    opened, skipped = open_night(recordings, camera)
+    opened, skipped = open_night(paths, Path(camera) if camera else None)
     options = {"weights": digest(model_path(model)), "overlay": overlay, "clouds": sorted(clouds)}
     with report_job(
-        out_dir,
+        Path(out),
         [_SEGMENTS, *[_OVERLAY] * overlay, *map(cloud_name, clouds)],
         [_OVERLAY, "frame_*.ply"],
         settings=options,
-        inputs=recordings,
+        inputs=paths,
         overwrite=overwrite,
     ) as job:
         settings = settle_settings(job, settings)

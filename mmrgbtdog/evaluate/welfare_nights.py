@@ -92,7 +92,7 @@ def announced(name: str, sums: Counter[str]) -> Counter[str]:
 
 def print_scores(nights: list[Counter[str]]) -> None:
     if not nights:
-        raise InputError("There is no night to score. Give a folder of nights, or a --count of 1 or more.")
+        raise InputError("There is no night to score. Give a folder of nights, or a `count` of 1 or more.")
     rows = [
         (name, f"{value:.3f} ({low:.3f} to {high:.3f})", f"{part:.6g} / {whole:.6g}")
         for name, value, low, high, part, whole in figures(nights)

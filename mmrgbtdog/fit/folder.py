@@ -20,7 +20,7 @@ def list_fits(folder: Path) -> dict[str, list[ListedFit]]:
     path, fits = folder / FILE_NAME, defaultdict(list)
     if not path.is_file():
         raise InputError(
-            f"{folder}: it has no {FILE_NAME}. Give the --out folder of a finished mmrgbtdog fit."
+            f"{folder}: it has no {FILE_NAME}. Give the `out` folder of a finished mmrgbtdog fit."
         )
     with reading(path, "the result of mmrgbtdog fit"):
         content = read_json(path)

@@ -61,10 +61,27 @@ def fit_photos(
     overwrite: bool = False,
     shard: Shard | None = None,
 ) -> Outcome:
-    """Fit every dog in a photo or a folder, into `out`, continuing an interrupted run.
+    """`mmrgbtdog fit`: fit the 3D dog to every dog in some photos.
 
-    `overwrite` replaces earlier results once the new ones are complete. A `shard` fits
-    its share of the photos; a last call with none merges them.
+    Args:
+        images: A photo or a folder.
+        out: The folder for `annotations.json`, the fits, meshes, part maps and overlays.
+        labels: Keypoints and silhouettes to fit to, in place of predicted ones.
+        keypoints: The set to write: "rgbt", "stanfordextra", "animalpose" or "ap10k".
+        model: It predicts what the labels lack.
+        body_model: The model to fit. By default, the shipped one.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
+        batch: How many photos are fitted at once.
+        meshes: Write OBJ files.
+        overlays: Draw pictures.
+        overwrite: Replace earlier results, once the new ones are complete.
+        shard: Do only this share. A last call with none merges the shares.
+
+    Returns:
+        A line for each photo or dog that is `unfittable`, and for each file that was `skipped`.
+
+    Example:
+        `mmrgbtdog.fit_photos("photos", "fits")`
     """
     images, out, keypoint_set = Path(images), Path(out), schema.keypoint_set(keypoints)
     if batch < 1:

@@ -68,8 +68,18 @@ def write_fit(path: Path, fit: Fit, **extras: Any) -> None:
     write_arrays(path, format_version=FORMAT_VERSION, **arrays, **extras)
 
 
-def read_fit(path: Path) -> tuple[Fit, dict[str, Any]]:
-    """The fit, and the extras that were written with it."""
+def read_fit(path: str | Path) -> tuple[Fit, dict[str, Any]]:
+    """Read one fitted dog.
+
+    Args:
+        path: An `.npz` file that `fit_photos` wrote.
+
+    Returns:
+        The `Fit`, and the extras that were written with it, such as its `quality` and `texture`.
+
+    Example:
+        `mmrgbtdog.read_fit("fits/fits/rex.jpg.1.npz")[0].pose` is (43, 3).
+    """
 
     def take(kind: type, prefix: str = "", **given: Any) -> Any:
         return kind(

@@ -99,6 +99,6 @@ class EvidenceSource:
     def _silhouette(self, dog: Dog) -> np.ndarray:
         if dog.silhouette is None:
             raise InputError(
-                f"{self._model}: it gives no silhouettes. Choose another --model, or label them."
+                f"{self._model}: it gives no silhouettes. Choose another `model`, or label them."
             )
         return dog.silhouette

@@ -44,7 +44,7 @@ def read_camera(path: Path) -> dict[str, float]:
     """`fx`, `fy`, `cx`, `cy`, `metres_per_unit` and, where it is given, `fps`: all positive."""
     needs = f"It needs {', '.join(_CAMERA_KEYS)}"
     if not path.exists():
-        raise InputError(f"{path} is missing. {needs}; write it, or name one with --camera.")
+        raise InputError(f"{path} is missing. {needs}; write it, or name one with `camera`.")
     given = read_json_object(path, f"{needs}.")
     values = {}
     for key in _CAMERA_KEYS if given.get("fps") is None else (*_CAMERA_KEYS, "fps"):

@@ -1,12 +1,17 @@
 """Searching folders for files."""
 
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from mmrgbtdog.errors import InputError
 
 MAX_FOLDER_DEPTH = 100
+Paths = Iterable[str | Path] | str | Path  # one or several
+
+
+def as_paths(given: Paths) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | Path) else [Path(path) for path in given]
 
 
 def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:

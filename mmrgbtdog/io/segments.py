@@ -63,11 +63,21 @@ def _cells(segments: np.ndarray, decimals: int) -> list[list[str]]:
     ]
 
 
-def read_segments(path: Path) -> list[SegmentRow]:
-    """The table's frames in rising order. A part with no line counts as not seen."""
+def read_segments(path: str | Path) -> list[SegmentRow]:
+    """Read a dog's seven body segments in each frame of a depth recording.
+
+    Args:
+        path: A `segments.csv` or `labels.csv`. A part with no line counts as not seen.
+
+    Returns:
+        A `SegmentRow` for each frame, in rising order.
+
+    Example:
+        `mmrgbtdog.read_segments("night/segments.csv")[0].segments` is (7, 2, 2), in pixels.
+    """
     rows: dict[int, SegmentRow] = {}
     given = set()
-    for line in read_table(path, _COLUMNS):
+    for line in read_table(Path(path), _COLUMNS):
         frame, part = _frame_and_part(line)
         if (frame, part) in given:
             raise InputError(f"{line.place}: frame {frame} has a second {part}. Keep one.")

@@ -62,11 +62,18 @@ def write_part_masks(
             database.executemany("INSERT INTO masks VALUES (?, ?, ?, ?, ?)", rows)
             database.commit()
         except sqlite3.OperationalError as error:  # SQLite hides the system's own error.
-            raise InputError(f"{path}: {error}. Free some space, or choose another --out.") from error
+            raise InputError(f"{path}: {error}. Free some space, or choose another `out`.") from error
 
 
 class PartMasks:
-    """`with PartMasks(path) as masks: masks.frame(0)`. Frames may be read in any order."""
+    """A video's part masks. Frames may be read in any order.
+
+    Args:
+        path: A `.parts.sqlite` that `predict_files` or `track_video` wrote.
+
+    Example:
+        `with mmrgbtdog.PartMasks("results/walk.parts.sqlite") as masks: labels = masks.frame(0)`
+    """
 
     def __init__(self, path: Path | str) -> None:
         self._path = Path(path)

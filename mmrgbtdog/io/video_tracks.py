@@ -114,7 +114,17 @@ def read_info(path: Path) -> dict[str, Any]:
 
 
 def read_tracks(csv_path: Path | str) -> Tracks:
-    """The whole video's tracks: 60 MB a dog for an hour at 30 frames a second."""
+    """Read a whole video's keypoints: 60 MB a dog for an hour at 30 frames a second.
+
+    Args:
+        csv_path: A CSV that `predict_files` or `track_video` wrote, with its other files beside it.
+
+    Returns:
+        The `Tracks`. `iter_tracks` gives them a block at a time.
+
+    Example:
+        `mmrgbtdog.read_tracks("results/walk.csv").keypoints` is (frames, dogs, keypoints, 2).
+    """
     blocks = list(iter_tracks(csv_path))
     arrays = ("times_s", "keypoints", "scores")
     return replace(blocks[0], **{key: np.concatenate([getattr(b, key) for b in blocks]) for key in arrays})  # type: ignore[arg-type]

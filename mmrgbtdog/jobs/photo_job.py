@@ -17,7 +17,10 @@ from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.jobs.step import Step, Values
 from mmrgbtdog.shard import share
 
-OVERLAYS, PART_MAPS, FITS, MESHES = "overlays", "part_maps", "fits", "meshes"
+OVERLAYS = "overlays"
+PART_MAPS = "part_maps"
+FITS = "fits"
+MESHES = "meshes"
 ANNOTATIONS_JOB = "annotations"
 
 

@@ -36,7 +36,17 @@ class _StockModel(nn.Module):
 def export_model(
     config: str | Path, checkpoint: str | Path, out: str | Path, overwrite: bool = False
 ) -> None:
-    """The network and crop are the config's, and the weights the checkpoint's."""
+    """`mmrgbtdog export`: write a trained photo model as an ONNX file.
+
+    Args:
+        config: The config that it was trained with, which gives the network and the crop.
+        checkpoint: A `.pth` file, or a shipped model's name.
+        out: The `.onnx` file to write.
+        overwrite: Replace that file.
+
+    Example:
+        `mmrgbtdog.export_model("configs/rgbt_dog/fast.py", "fast", "fast.onnx")`
+    """
     out = Path(out)
     check_target(out, overwrite)
     if not Path(config).is_file() or Path(config).suffix not in (".py", ".json", ".yml", ".yaml"):

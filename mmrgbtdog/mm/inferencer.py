@@ -34,7 +34,7 @@ def load_model_from_metafile(stock: Callable, self: Pose2DInferencer, model: str
         if model.lower() in (entry["Name"], entry.get("Alias")):
             config = Config.fromfile(Path(root, entry["Config"]))
             if "data_mode" not in config:
-                raise InputError(f"{model} reads depth, not photos. Use `mmrgbtdog kennel --model {model}`.")
+                raise InputError(f"{model} reads depth, not photos. Give it to `analyse_night`.")
             return config, entry["Weights"]
     return stock(self, model)
 

@@ -58,7 +58,7 @@ class DogHourglassHead(BaseHead):
         weights = torch.cat([label.keypoint_weights for label in labels])
         if weights.shape[1] != len(self.net.trained_keypoints[self._given]):
             raise InputError(
-                "The head and the dataset have different keypoint sets. Give both the same `keypoints`."
+                "The head and the dataset have different keypoint sets. Give it the dataset's `keypoints`."
             )
         return self.net.losses(
             feats,

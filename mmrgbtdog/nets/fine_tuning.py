@@ -66,7 +66,7 @@ class FineTunedHead(DogHead):
         if not self.trained_keypoints[:first_own].any():
             raise InputError(
                 "Fine-tuning starts from a trained model, and none was loaded. "
-                "Set `load_from`, and give --resume only once there is a checkpoint to resume."
+                "Set the config's `load_from`, and resume only once there is a checkpoint to resume."
             )
         self.trained_keypoints[first_own:] |= (weights > 0).any(0)
         return self._keypoint_losses(self._own_maps(features), keypoints, weights, part_maps.shape[:0:-1])

@@ -1,19 +1,19 @@
 """The whole of `mmrgbtdog predict`: photos and videos, mixed."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.jobs.photo_job import ANNOTATIONS_JOB, annotations_job
-from mmrgbtdog.predict.inputs import as_paths, name_files
+from mmrgbtdog.predict.inputs import name_files
 from mmrgbtdog.predict.photos import PREDICTED_FOLDERS, PhotoPrediction, predict_photos
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.shard import Shard
 
 
 def predict_files(
-    inputs: Sequence[str | Path] | str | Path,
+    inputs: Paths,
     out: str | Path,
     model: str | Path | Predictor = "fast",
     keypoints: str | None = None,
@@ -24,12 +24,25 @@ def predict_files(
     shard: Shard | None = None,
     max_dogs: int | None = None,
 ) -> list[str]:
-    """Write the results for photos, videos and folders into `out`, continuing an interrupted run.
+    """`mmrgbtdog predict`: write the keypoints, masks and overlays of photos and videos.
 
-    `overwrite` replaces earlier results once the new ones are complete. A `shard` does
-    its share of the files; a last call with none merges them. `max_dogs` bounds each video's individuals.
+    Args:
+        inputs: One or more photos, videos or folders, which are searched recursively.
+        out: The folder for `annotations.json`, each video's CSV, and the rest.
+        model: "fast", "accurate", a `.pth` or `.onnx` file, or a `Predictor`.
+        keypoints: "rgbt", "stanfordextra", "animalpose" or "ap10k". By default, the model's own.
+        boxes: A COCO file whose boxes are used in place of the finder's. Videos are then skipped.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
+        overlays: Draw pictures and videos.
+        overwrite: Replace earlier results, once the new ones are complete.
+        shard: Do only this share. A last call with none merges the shares.
+        max_dogs: The most individuals that a video may have.
 
-    Returns a line for each file that was skipped, in whole or in part, with the reason.
+    Returns:
+        A line for each file that was skipped, in whole or in part, with the reason.
+
+    Example:
+        `mmrgbtdog.predict_files("photos", "results")`
     """
     paths, out = as_paths(inputs), Path(out)
     photos, videos = name_files(paths, out)

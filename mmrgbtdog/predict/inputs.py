@@ -24,10 +24,6 @@ VIDEO_SUFFIXES = (
 )
 
 
-def as_paths(inputs: Sequence[str | Path] | str | Path) -> list[Path]:
-    return [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
-
-
 def name_files(
     inputs: Sequence[Path], out: Path, videos: bool = True
 ) -> tuple[dict[str, Path], dict[str, Path]]:

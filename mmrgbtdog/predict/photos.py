@@ -9,6 +9,7 @@ import numpy as np
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import dog_annotation
+from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.labels.dog import corner_and_size
 from mmrgbtdog.io.masks import write_part_map
@@ -24,7 +25,7 @@ from mmrgbtdog.jobs.photo_job import (
     protect_labels,
 )
 from mmrgbtdog.predict.dog import Dog
-from mmrgbtdog.predict.inputs import as_paths, match_boxes, name_files, video_refusals
+from mmrgbtdog.predict.inputs import match_boxes, name_files, video_refusals
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.shard import Shard
@@ -35,7 +36,7 @@ _BOX_INDEX = "box_index"
 
 
 def predict_photos(
-    inputs: Sequence[str | Path] | str | Path,
+    inputs: Paths,
     out: str | Path,
     model: str | Path | Predictor = "fast",
     keypoints: str | None = None,

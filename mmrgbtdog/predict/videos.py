@@ -33,10 +33,21 @@ def track_video(
     overwrite: bool = False,
     pen: bool = False,
 ) -> str | None:
-    """Write one video's tracks to `csv_path` and its other files beside it, continuing an interrupted run.
+    """Write one video's tracks, under a name of your choice.
 
-    `overwrite` replaces earlier tracks, once the new ones are complete. `pen` says that the camera is fixed
-    on a dog's pen, as `report` assumes. Returns None or, for a partly damaged video, a line that says so.
+    Args:
+        video: The video.
+        csv_path: The CSV to write. The times, the part masks and the overlay go beside it.
+        predictor: By default, one with the "fast" model.
+        keypoints, max_dogs, overwrite: As for `predict_files`.
+        overlay: Draw the overlay video.
+        pen: The camera is fixed on a dog's pen, as `make_report` assumes.
+
+    Returns:
+        None or, for a partly damaged video, a line that says so.
+
+    Example:
+        `mmrgbtdog.track_video("walk.mp4", "walk.csv", max_dogs=1)`
     """
     opened, out, name = Video(video), Path(csv_path).parent, Path(csv_path).name
     tracking = VideoTracking(predictor or Predictor(), keypoints, overlay, max_dogs, pen)

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.jobs.digest import fingerprint
 from mmrgbtdog.jobs.job import Job, finished_note, unfinished_settings
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.job import REPORT_JOB, report_job, settle_settings
-from mmrgbtdog.report.request import ReportRequest
+from mmrgbtdog.report.request import ReportOptions, ReportRequest, read_request
 from mmrgbtdog.report.summary import read_particulars
 from mmrgbtdog.report.videos import find_sources, is_drawn, join_night, save_frame, videos_in
 from mmrgbtdog.report.writer import SETTINGS_NAME, write_report
@@ -23,6 +24,8 @@ from mmrgbtdog.welfare.track import TRACK_NAME, read_track, write_track
 from mmrgbtdog.welfare.video import store_video_track
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
     from mmrgbtdog.predict.videos import VideoTracking
 
 _TRACKS, _FRAME = "tracks", "frame.png"
@@ -38,20 +41,45 @@ class ReportResult(NamedTuple):
 
 
 def make_report(
-    inputs: Sequence[Path],
-    out_dir: Path,
-    settings: Settings | None = None,
+    inputs: Paths,
+    out: str | Path,
+    settings: Settings | str | Path | None = None,
     request: ReportRequest | None = None,
     floor: Floor | None = None,
     model: str | Path = "fast",
     device: str | None = None,
     overwrite: bool = False,
+    **report_options: "Unpack[ReportOptions]",
 ) -> ReportResult:
-    """`inputs` is one folder of earlier results; or one camera's videos, or `predict`'s CSVs of them.
+    """`mmrgbtdog report`: how a dog spent the night, from video or again from earlier results.
 
-    Earlier results keep their name, start and `settings.csv`, unless others are given.
+    Args:
+        inputs: One camera's videos or their folder; `predict_files`'s CSVs of them; or one folder of earlier
+            results, which keeps its name, start and settings unless others are given.
+        out: The folder for `report.html`, `summary.json`, the tables and the tracks.
+        settings: The thresholds, or an edited `settings.csv`.
+        request: `name`, `start` and the scoring, already read.
+        floor: The floor's corners in the picture, which give lengths in metres.
+        model: "fast", "accurate" or a checkpoint.
+        device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
+        overwrite: Replace earlier results, once the new ones are complete.
+        name: The report's heading.
+        start: When the recording began, such as "22:00" or "2026-03-14 22:00".
+        scoring: A BORIS export, or a table of start, stop and behaviour, to compare with.
+        scoring_names: What its codes mean, such as `{"z": "lying"}`.
+        scoring_times: "elapsed" or "clock", where both would fit.
+        scoring_shift: Seconds to add to its times.
+        scoring_subject: Which dog, where it scores several.
+
+    Returns:
+        The night's `measures`, and a line for each video that was `skipped`.
+
+    Example:
+        `mmrgbtdog.make_report("clips", "night", name="Rex").measures.postures_s`
     """
-    request, inherited, unread = request or ReportRequest(), None, False
+    inputs, out_dir, request = as_paths(inputs), Path(out), read_request(report_options, request)
+    settings = read_settings(Path(settings)) if isinstance(settings, str | Path) else settings
+    inherited, unread = None, False
     if results := [path for path in inputs if (path / TRACK_NAME).is_file() and not _is_being_made(path)]:
         if len(inputs) > 1:
             raise InputError(f"{results[0]} holds a whole night's results. Give it on its own.")

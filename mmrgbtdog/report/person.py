@@ -35,7 +35,7 @@ SYNONYMS = {
 }
 _AT_THE_START_S = 60
 _HOUR_S = 3600
-_ASK = "Add --scoring-times clock, or --scoring-times elapsed."
+_ASK = "Add `scoring_times='clock'`, or `scoring_times='elapsed'`."
 
 
 class ScoredEvent(NamedTuple):
@@ -78,21 +78,21 @@ class PersonScoring:
             if not _known(meaning):
                 raise InputError(f"{code!r} cannot mean {meaning!r}. Use one of {', '.join(SYNONYMS)}.")
         if not math.isfinite(self.shift_s):
-            raise InputError(f"--scoring-shift is {self.shift_s}. Give a number of seconds.")
+            raise InputError(f"`scoring_shift` is {self.shift_s}. Give a number of seconds.")
         if self.scoring.hours_hidden and self.times == "clock":
             raise InputError(f"{path}: its times have lost their hours. Save them again as h:mm:ss.0.")
         if not any(self.times in (None, reading.kind) for reading in self.scoring.readings):
-            raise InputError(f"{path}: its times cannot be {self.times} times. Leave out --scoring-times.")
+            raise InputError(f"{path}: its times cannot be {self.times} times. Leave out `scoring_times`.")
         if not any(self._behaviour(row) for row in rows):
             written = ", ".join(map(repr, list(dict.fromkeys(row.behaviour for row in rows))[:6]))
             raise InputError(
                 f"{path}: none of its behaviours is known ({written}). "
-                f"Say what they mean, as in --scoring-name {rows[0].behaviour + '=lying'!r}."
+                f"Say what they mean with `scoring_names`, as in {rows[0].behaviour + '=lying'!r}."
             )
         subjects = {row.subject.lower() for row in rows if row.subject and self._behaviour(row) not in FLAGS}
         if self.subject.lower() not in subjects if self.subject else len(subjects) > 1:
             named = ", ".join(map(repr, sorted(subjects)[:6])) or "no one by name"
-            raise InputError(f"{path} scores {named}. Give one of its subjects as --scoring-subject.")
+            raise InputError(f"{path} scores {named}. Give one of its subjects as `scoring_subject`.")
 
     def place(
         self, clock: Clock, end_s: float, footage: Sequence[Reel] = ()
@@ -149,7 +149,7 @@ class PersonScoring:
             raise InputError(
                 f"{self.scoring.path}: most of its rows lie outside the recording "
                 f"({clock.label(clock.start_s)} to {clock.label(end_s)}). "
-                "Check that it scores this night, and check --start and --scoring-shift."
+                "Check that it scores this night, and check `start` and `scoring_shift`."
             )
         return tuple(placed)
 
@@ -158,14 +158,14 @@ class PersonScoring:
             return clock.start_s + moment
         if clock.start is None:
             raise InputError(
-                f"{self.scoring.path} gives times of day, and the recording does not. Add --start."
+                f"{self.scoring.path} gives times of day, and the recording does not. Add `start`."
             )
         if isinstance(moment, datetime) and clock.dated:
             return clock.start_s + (moment - clock.at(clock.start_s)).total_seconds()
         if end_s - clock.start_s > DAY_S:
             raise InputError(
                 f"{self.scoring.path}: the recording spans over a day, so times of day are not enough. "
-                "Give both it and --start dates, or use seconds."
+                "Give both it and `start` dates, or use seconds."
             )
         # The day is the one that puts it nearest to the night's middle.
         wanted_s = day_seconds(moment.astimezone().time() if isinstance(moment, datetime) else moment)
@@ -213,7 +213,7 @@ class PersonScoring:
             if length_s > _HOUR_S or (past_hour_s >= 1 and as_clock_s < length_s):
                 raise InputError(
                     f"{row.place}: {row.start} could be minutes since the start, or a time whose hours Excel "
-                    "has dropped. Add --scoring-times elapsed, or save the times again as h:mm:ss.0."
+                    "has dropped. Add `scoring_times='elapsed'`, or save the times again as h:mm:ss.0."
                 )
         at_the_start = chosen.first_s == clock.start_s and _latest_s(chosen.reading) >= 25
         if clock.start is None and not at_the_start and not self.scoring.observation.live:
@@ -221,7 +221,7 @@ class PersonScoring:
                 if reading.rival and 0 < _clock_span_s(reading) <= length_s:
                     raise InputError(
                         f"{row.place}: {row.start} could be a time of day or the time since the start. "
-                        "Add --start and --scoring-times clock, or --scoring-times elapsed."
+                        "Add `start` and `scoring_times='clock'`, or `scoring_times='elapsed'`."
                     )
 
 

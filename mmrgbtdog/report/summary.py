@@ -75,9 +75,20 @@ def _rounded(value: Any) -> Any:
     return value
 
 
-def read_summary(folder: Path) -> dict[str, Any]:
-    path = folder / SUMMARY_NAME
-    summary = read_json_object(path, "Finish the command that makes this folder.")
+def read_summary(folder: str | Path) -> dict[str, Any]:
+    """Read a night's totals and bouts.
+
+    Args:
+        folder: Results of `analyse_night` or `make_report`.
+
+    Returns:
+        What its `summary.json` holds.
+
+    Example:
+        `mmrgbtdog.read_summary("night")["postures_s"]["lying"]`
+    """
+    path = Path(folder, SUMMARY_NAME)
+    summary = read_json_object(path, "Finish the job that makes this folder.")
     check_format(path, "a summary", summary.get("format_version"), FORMAT_VERSION)
     return summary
 
@@ -117,5 +128,5 @@ def in_brief(folder: Path) -> str:
             over = f"{row['samples']} samples, of which {row['samples_same']} are the same"
         lines.append(f"Kappa with the scoring, for {row['comparison']}: {kappa} over {over}.")
     if summary["start"] is None:
-        lines.append("The recording does not tell the time of day. For clock times, give --start.")
+        lines.append("The recording does not tell the time of day. For clock times, give `start`.")
     return "\n".join([*lines, *summary["cautions"], f"Open {folder / 'report.html'} in a browser."])

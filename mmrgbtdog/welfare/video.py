@@ -87,7 +87,7 @@ def _joint_names(csv_path: Path, names: Sequence[str]) -> dict[int, int]:
     if len(found) < FEWEST_JOINTS:
         raise InputError(
             f"{csv_path}: postures need {FEWEST_JOINTS} of the standard joints, and it has {len(found)}. "
-            "Run `mmrgbtdog predict` with --keypoints rgbt."
+            "Run `mmrgbtdog predict` with `keypoints='rgbt'`."
         )
     return found
 

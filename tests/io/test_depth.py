@@ -219,7 +219,7 @@ def test_camera_file_may_lie_elsewhere(tmp_path):
     moved = (folder_of(tmp_path, fps=1, metres_per_unit=0.0002) / "camera.json").rename(
         tmp_path / "other.json"
     )
-    with pytest.raises(InputError, match=r"camera\.json is missing.*--camera"):
+    with pytest.raises(InputError, match=r"camera\.json is missing.*`camera`"):
         open_recording(tmp_path)
     assert open_recording(tmp_path, moved).metres_per_unit == 0.0002
 

@@ -80,5 +80,5 @@ def test_typed_times(case):
     assert spans("fraction") == spans("serial") == spans("excel_us") == spans("good")
     assert spans("excel_ansi") == [(14400, 15000), (15000, 16200)]
     for name in "dotted", "military", "excel_mmss":
-        with pytest.raises(InputError, match=r"could be .* or .*--scoring-times"):
+        with pytest.raises(InputError, match=r"could be .* or .*scoring_times"):
             spans(name)

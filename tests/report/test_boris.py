@@ -70,7 +70,7 @@ def test_live_times_from_the_current_time(tmp_path):
     assert placed(export(tmp_path, state(79200, 79800))) == [(14400, 15000, "lying")]
     assert placed(export(tmp_path, state(3, 600))) == [(3, 600, "lying")]
     assert placed(export(tmp_path, state(7200, 7800), opened="01:58:00")) == [(28800, 29400, "lying")]
-    with pytest.raises(InputError, match="--scoring-times"):
+    with pytest.raises(InputError, match="scoring_times"):
         placed(export(tmp_path, state(7200, 7800)))
     unix_s = NIGHT.start.timestamp()
     assert placed(export(tmp_path, state(unix_s + 70, unix_s + 90))) == [(70, 90, "lying")]

@@ -82,7 +82,7 @@ def test_edited_settings_apply_and_nothing_is_replaced_unasked(results, capsys):
     ("options", "message"),
     [
         (["--start", "late"], "not a time of day"),
-        (["--scoring-shift", 3], "Add --scoring FILE"),
+        (["--scoring-shift", 3], "Add --scoring."),
         (["--scoring", "gone.csv"], "no such file"),
         (["--floor-size", 2, 3], "go together"),
         (FLOOR, "Leave out --floor"),

@@ -146,14 +146,14 @@ def test_a_damaged_or_huge_workbook_is_refused(tmp_path, monkeypatch):
         ("start,stop,behaviour\n0,,lying\n", "line 2: an empty cell"),
         ("start,stop,behaviour\n0,5,\n", "behaviour is empty"),
         ("start,stop,behaviour\n9,5,lying\n", "line 2: it stops"),
-        ("start,stop,behaviour\n0,5,z\n", "--scoring-name 'z=lying'"),
+        ("start,stop,behaviour\n0,5,z\n", "scoring_names.*'z=lying'"),
         ("start,stop,behaviour\n90000,90005,lying\n", "outside the recording"),
         ("start,stop,behaviour\n2026-03-09 22:00,2026-03-09 23:00,lying\n", "outside the recording"),
-        ("start,stop,behaviour\n01:00:00,02:00:00,lying\n", "--scoring-times"),
-        ("start,stop,behaviour\n00:15,00:45,lying\n", "--scoring-times"),
+        ("start,stop,behaviour\n01:00:00,02:00:00,lying\n", "scoring_times"),
+        ("start,stop,behaviour\n00:15,00:45,lying\n", "scoring_times"),
         ("start,stop,behaviour,observer\n0,5,lying,Al\n0,5,lying,Bo\n", "2 scorers"),
         ("Observation id,start,stop,behavior\na,0,5,lying\nb,0,5,lying\n", "2 observations"),
-        ("subject,start,stop,behavior\nRex,0,5,lying\nBo,0,5,lying\n", "--scoring-subject"),
+        ("subject,start,stop,behavior\nRex,0,5,lying\nBo,0,5,lying\n", "scoring_subject"),
         ("time,behavior,status\n0,lying,START\n", "line 2: 'lying' starts but never stops"),
         ("time,behavior,status\n0,lying,STOP\n", "never started"),
         ("time,behavior,status\n0,lying,START\n1,lying,START\n", "starts again"),
@@ -173,7 +173,7 @@ def test_the_options_settle_what_the_file_cannot(tmp_path):
 
 
 def test_times_of_day_need_a_start(tmp_path):
-    with pytest.raises(InputError, match="Add --start"):
+    with pytest.raises(InputError, match="Add `start`"):
         placed(tmp_path, FILES["clock"], Clock(0, None))
     assert placed(tmp_path, FILES["day first"], Clock(0, time(22))) == EXPECTED
 

@@ -46,7 +46,7 @@ def test_times_of_day_in_other_dress(tmp_path, times):
 def test_times_that_fit_as_seconds_too_are_asked_about(tmp_path, times):
     with pytest.raises(InputError, match="time of day or the time since the start"):
         spans(tmp_path, times)
-    with pytest.raises(InputError, match="Add --start and"):
+    with pytest.raises(InputError, match="Add `start` and"):
         spans(tmp_path, times, Clock(0, None))
     assert spans(tmp_path, times, times="clock") == [(12600, 13200), (13200, 14100)]
     seconds = float(times.partition("|")[0])

@@ -96,7 +96,7 @@ def test_a_published_keypoint_set_will_do(night, csv):
 
 def test_too_few_keypoints_are_refused(csv):
     rewrite(csv, JOINTS[:3], slice(3))
-    with pytest.raises(InputError, match="--keypoints rgbt"):
+    with pytest.raises(InputError, match="keypoints='rgbt'"):
         store_video_track(csv.with_name("t.npz"), [(csv, 0)])
 
 

@@ -24,12 +24,14 @@ _EXPORTS = (
 )
 
 
-def read_labels(path: Path, photos: Path | None = None, own: Sequence[str] = ()) -> list[LabelledDog]:
+def read_labels(
+    path: str | Path, photos: str | Path | None = None, own: Sequence[str] = ()
+) -> list[LabelledDog]:
     """Read the dogs that were labelled in DeepLabCut, CVAT or Label Studio, or in a public format.
 
     Args:
-        path: A label file, or the folder of a project or an unzipped export. The public formats are COCO
-            keypoints, YOLO pose, StanfordExtra and Animal-Pose.
+        path: Our `annotations.json`, a label file, or the folder of a project or an unzipped export. The
+            public formats are COCO keypoints, YOLO pose, StanfordExtra and Animal-Pose.
         photos: The photos' folder, if they are not where the format keeps them.
         own: Some of `keypoint_names(path)`, to get those keypoints in that order in place of the schema's.
 
@@ -37,9 +39,10 @@ def read_labels(path: Path, photos: Path | None = None, own: Sequence[str] = ())
         The dogs, with every point where the file has it.
 
     Example:
-        `read_labels(Path("my-project"))[0].keypoints` is (48, 2), with NaN for points that are not labelled.
+        `mmrgbtdog.read_labels("my-project")[0].keypoints` is (48, 2), with NaN for unlabelled points.
     """
-    return _file_labels(path, photos, own).matched(path, own=own)
+    path = Path(path)
+    return _file_labels(path, Path(photos) if photos else None, own).matched(path, own=own)
 
 
 def keypoint_names(path: Path, photos: Path | None = None) -> list[str]:

@@ -13,6 +13,7 @@ from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.shard import Shard
 from mmrgbtdog.synth.kennel.folder import recording_job, write_frames, write_timing
@@ -42,30 +43,44 @@ class Shot:
 
 
 def synth_kennel(
-    out_dir: Path,
+    out: str | Path,
     seconds: float,
     seed: int = 0,
-    motion: Sequence[Path] = (),
+    motion: Paths = (),
     empty: bool = False,
     overwrite: bool = False,
     shard: Shard | None = None,
     **scene_choices: Any,
 ) -> list[str]:
-    """Write a recording with every frame labelled, and return a reason for each clip that was skipped.
+    """`mmrgbtdog synth kennel`: simulate a depth recording of a dog in a pen, with every frame labelled.
 
-    `motion` holds BVH files or folders of them; with none, the dog is scripted. `scene_choices` go to
-    `sample_scene`.
+    Args:
+        out: The folder for the frames, `camera.json` and `labels.csv`.
+        seconds: Its length.
+        seed: It picks the dog, the pen and the camera.
+        motion: BVH files or folders of them. With none, the gait is scripted.
+        empty: Leave the dog out.
+        overwrite: Replace earlier results, once the new ones are complete.
+        shard: Do only this share. A last call with none merges the shares.
+        scene_choices: Such as `breed`, `coat`, `front` and `camera_height_m`: see `sample_scene`.
+
+    Returns:
+        A line for each clip of `motion` that was skipped.
+
+    Example:
+        `mmrgbtdog.synth_kennel("pen", seconds=10, breed="labrador")`
     """
     if not 1 / CAMERA_FPS <= seconds <= MAX_SECONDS:
-        raise InputError(f"--seconds is {seconds:g}. Give {1 / CAMERA_FPS} to {MAX_SECONDS}.")
+        raise InputError(f"`seconds` is {seconds:g}. Give {1 / CAMERA_FPS} to {MAX_SECONDS}.")
+    motion = as_paths(motion)
     if empty and motion:
-        raise InputError("An empty pen has no dog to move. Give --empty or --motion, not both.")
+        raise InputError("An empty pen has no dog to move. Give `empty` or `motion`, not both.")
     rng, frames = seeded(seed), round(seconds * CAMERA_FPS)
     clips, skipped = read_motion(motion)
     scene = sample_scene(rng, **scene_choices)
     shot = Shot(None if empty else MotionSequence(scene, frames, clips, rng), frames, range(frames))
     settings = {"frames": frames, "seed": seed, "motion": motion, "clips": list(clips), "empty": empty}
-    write_recording(out_dir, scene, [shot], settings | scene_choices, clips, overwrite, shard)
+    write_recording(Path(out), scene, [shot], settings | scene_choices, clips, overwrite, shard)
     return skipped
 
 

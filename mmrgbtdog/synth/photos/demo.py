@@ -22,11 +22,20 @@ _SIZE_PX, _TILE_PX = 512, 280
 _COLUMNS, _PLAIN_ROWS, _LABELLED_ROWS = 5, 3, 2
 
 
-def write_demo(out_dir: Path, seed: int = 0, overwrite: bool = False) -> None:
-    """Write RESULTS: renders and their overlays, two sheets of them, and one dog as a mesh."""
+def write_demo(out: str | Path, seed: int = 0, overwrite: bool = False) -> None:
+    """`mmrgbtdog demo`: write some renders, their overlays, two sheets of them, and one dog as a mesh.
+
+    Args:
+        out: The folder for them.
+        seed: Another number gives other dogs.
+        overwrite: Replace earlier results, once the new ones are complete.
+
+    Example:
+        `mmrgbtdog.write_demo("demo")`
+    """
     check_seed(seed)
     files, folders = [name for name in RESULTS if "." in name], ["renders/??.jpg", "overlays/??.jpg"]
-    with Job(out_dir, "demo", results=files, patterns=folders, overwrite=overwrite) as job:
+    with Job(Path(out), "demo", results=files, patterns=folders, overwrite=overwrite) as job:
         _write_files(job.folder, seed)
         job.finish()
 

@@ -29,24 +29,37 @@ _SUFFIXES = {"images": "jpg", "parts": "png", "depth": "png"}
 
 
 def write_synth_photos(
-    out_dir: Path,
+    out: str | Path,
     count: int,
     seed: int = 0,
-    backgrounds: Path | Sequence[Path] | None = None,
+    backgrounds: str | Path | Sequence[str | Path] | None = None,
     size: int = 256,
     overwrite: bool = False,
     shard: Shard | None = None,
 ) -> list[str]:
-    """Write photos 0 to `count - 1` of the series `seed`, continuing an interrupted call.
+    """`mmrgbtdog synth photos`: render dogs with exact keypoints, silhouettes, part maps and depth.
 
-    `overwrite` replaces earlier renders once the new ones are complete. A `shard` renders its share; a last
-    call with none merges them. Returns a reason for each backdrop that could not be read.
+    Args:
+        out: The folder for the COCO data set.
+        count: How many photos.
+        seed: The same seed gives the same files.
+        backgrounds: Photos with no dog in them, or their folder. By default, procedural places.
+        size: The width and height in pixels.
+        overwrite: Replace earlier results, once the new ones are complete.
+        shard: Do only this share. A last call with none merges the shares.
+
+    Returns:
+        A line for each background that could not be read.
+
+    Example:
+        `mmrgbtdog.write_synth_photos("renders", count=100)`
     """
     if not 1 <= count <= MAX_COUNT:
         raise InputError(f"Cannot write {count:,} photos. Give a count from 1 to {MAX_COUNT:,}.")
     check_seed(seed)
-    if isinstance(backgrounds, Path):
-        _check_apart(out_dir, backgrounds)
+    out_dir = Path(out)
+    if isinstance(backgrounds, str | Path):
+        _check_apart(out_dir, Path(backgrounds))
     source = SynthPhotos(backgrounds, size)
     names = "\0".join(path.name for path in source.backdrops.paths).encode(errors="replace")
     settings = {"synthetic": True, "version": __version__, "seed": seed, "size": size}

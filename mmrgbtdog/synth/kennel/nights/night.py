@@ -249,7 +249,7 @@ def sample_script_builder(
 ) -> ScriptBuilder:
     """The dogs and the pen, before any act. A rigged `mesh`, or any `figure`, replaces our model."""
     if not 1 <= sleep_s <= MAX_NIGHT_SECONDS:
-        raise InputError(f"--sleep-s is {sleep_s:g}. Give 1 to {MAX_NIGHT_SECONDS}.")
+        raise InputError(f"`sleep_s` is {sleep_s:g}. Give 1 to {MAX_NIGHT_SECONDS}.")
     breeds = split_breeds(split)
     rng = seeded(seed, 3, SPLITS.index(split))
     if mesh:
@@ -276,8 +276,8 @@ def sample_night(
     `choices` go to `sample_script_builder`.
     """
     if seconds is not None and not 0.1 <= seconds <= MAX_NIGHT_SECONDS:
-        raise InputError(f"--seconds is {seconds:g}. Give 0.1 to {MAX_NIGHT_SECONDS} for a night.")
+        raise InputError(f"`seconds` is {seconds:g}. Give 0.1 to {MAX_NIGHT_SECONDS} for a night.")
     if not 1 <= fps <= FPS:
-        raise InputError(f"--fps is {fps:g}. Give 1 to {FPS}.")
+        raise InputError(f"`fps` is {fps:g}. Give 1 to {FPS}.")
     builder = sample_script_builder(seed, split, **choices)
     return Night(builder, write_script(builder, acts, seconds), fps, split)

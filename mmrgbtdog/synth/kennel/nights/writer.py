@@ -11,6 +11,7 @@ import numpy as np
 
 from mmrgbtdog.body.motion.performance import FPS
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.io.segments import SegmentRow, write_segments
 from mmrgbtdog.io.tables import write_table
 from mmrgbtdog.shard import Shard
@@ -22,30 +23,41 @@ _YEARS = range(2000, 2096)  # in which a reader takes `timestamps.csv` for a clo
 
 
 def synth_night(
-    out_dir: Path,
+    out: str | Path,
     seconds: float,
     seed: int = 0,
-    motion: Sequence[Path] = (),
+    motion: Paths = (),
     fps: float = 10,
     start: datetime | None = None,
-    mesh: Path | None = None,
+    mesh: str | Path | None = None,
     overwrite: bool = False,
     shard: Shard | None = None,
     **choices: Any,
 ) -> list[str]:
-    """Write a scripted night, and return a reason for each clip in `motion` that was skipped.
+    """`mmrgbtdog synth kennel` for a scripted night, with bouts, sleep, play and visitors.
 
-    `start` is the first frame's clock time, `mesh` a rigged dog to use in place of our model. `choices` go
-    to `sample_night`.
+    Args:
+        out, seconds, seed, motion, overwrite, shard: As for `synth_kennel`.
+        fps: Frames a second, 1 to 30.
+        start: The first frame's clock time.
+        mesh: A rigged dog to use in place of our model.
+        choices: Such as `mount`, `acts`, `sleep_s` and `breed`: see `sample_night`.
+
+    Returns:
+        A line for each clip of `motion` that was skipped.
+
+    Example:
+        `mmrgbtdog.synth_night("night", seconds=60, acts=["pacing"])`
     """
     if start and start.year not in _YEARS:
-        raise InputError(f"--start is in the year {start.year}. Give {_YEARS[0]} to {_YEARS[-1]}.")
+        raise InputError(f"`start` is in the year {start.year}. Give {_YEARS[0]} to {_YEARS[-1]}.")
     if seconds <= MAX_NIGHT_SECONDS and seconds * min(fps, FPS) > MAX_FRAMES:
         raise InputError(
-            f"That is {seconds * fps:,.0f} frames, over {MAX_FRAMES:,}. Lower --fps or --seconds."
+            f"That is {seconds * fps:,.0f} frames, over {MAX_FRAMES:,}. Lower `fps` or `seconds`."
         )
     if mesh and (choices.get("breed") or choices.get("coat")):
-        raise InputError("A --mesh has no breed or coat. Leave out --breed and --coat.")
+        raise InputError("A `mesh` has no breed or coat. Leave out `breed` and `coat`.")
+    motion, mesh = as_paths(motion), Path(mesh) if mesh else None
     clips, skipped = read_motion(motion)
     night = sample_night(seed, seconds, fps=fps, clips=clips, mesh=mesh, **choices)
     settings = {
@@ -56,7 +68,7 @@ def synth_night(
         "clips": list(clips),
         "mesh": mesh,
     }
-    write_night(out_dir, night, settings | choices, start, overwrite, shard, (clips, mesh))
+    write_night(Path(out), night, settings | choices, start, overwrite, shard, (clips, mesh))
     return skipped
 
 
