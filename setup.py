@@ -7,12 +7,53 @@ from pathlib import Path
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
+LIGHT = globals().get("LIGHT", False)  # light/setup.py sets it
+
 # mmdet and mmsegmentation refuse mmcv 2.2, but a cap on a full mmcv would make pip replace it.
 MMCVS = {"lite": "mmcv-lite==2.1.0", "full": "mmcv>=2.0.1"}
 MMCV = MMCVS.get(os.environ.get("MMRGBTDOG_MMCV", "lite").lower())
 if MMCV is None:
     raise SystemExit("MMRGBTDOG_MMCV must be lite or full.")
 
+# All that the light install gets: enough for predict, report and kennel with the shipped models.
+INFERENCE = [
+    "av>=17,<19",  # 19 drops the option that lets damaged metadata pass
+    "backports.zstd; python_version < '3.14'",
+    "charset-normalizer",
+    "filelock>=3.24",  # from here on, a lock's file may be removed
+    "huggingface-hub",
+    "jinja2",
+    "lz4",
+    "numba",
+    "numpy>=1.26",
+    "onnxruntime",
+    "opencv-python<5",  # 5 changes the shapes of the arrays that it returns
+    "openpyxl",
+    "pillow-heif",
+    "pillow>=11.3",
+    "pycocotools>=2.0.11",
+    "python-dateutil",
+    "pyyaml",
+    "rosbags",
+    "safetensors",
+    "scipy",
+    "threadpoolctl",
+    "tqdm",
+]
+# Later releases are 30 MB larger each, and the light install must stay under 1 GB.
+SMALLER = ["av<18", "onnxruntime<1.27", "opencv-python<4.12"]
+REST = [
+    "h5py",
+    "onnx",
+    "roma",
+    "rtree",
+    "scikit-image",
+    "timm",
+    "torch>=2.6",
+    "torchvision",
+    "transformers>=5,<6",
+    "trimesh",
+]
 # mmpose requires xtcocotools, which has no wheel for later Pythons. There users add it with --no-deps.
 WITH_XTCOCOTOOLS = "; python_version < '3.12'"
 OPENMMLAB = [
@@ -62,7 +103,7 @@ class BuildWithExtraFiles(build_py):
 
 setup(
     name="mmrgbtdog",
-    version=runpy.run_path("mmrgbtdog/__init__.py")["__version__"],
+    version=runpy.run_path("mmrgbtdog/__init__.py")["__version__"] + "+light" * LIGHT,
     description="An MMPose plugin that reads a dog's body from a camera",
     long_description=Path("README.md").read_text(encoding="utf-8"),
     long_description_content_type="text/markdown",
@@ -70,39 +111,7 @@ setup(
     python_requires=">=3.10",
     packages=find_packages(include=["mmrgbtdog*"]),
     package_data={"": ["*", "templates/*"]},
-    install_requires=[
-        *OPENMMLAB,
-        "av>=17,<19",  # 19 drops the option that lets damaged metadata pass
-        "backports.zstd; python_version < '3.14'",
-        "charset-normalizer",
-        "filelock>=3.24",  # from here on, a lock's file may be removed
-        "h5py",
-        "jinja2",
-        "lz4",
-        "numba",
-        "numpy>=1.26",
-        "onnx",
-        "onnxruntime",
-        "opencv-python<5",  # 5 changes the shapes of the arrays that it returns
-        "openpyxl",
-        "pillow>=11.3",
-        "pillow-heif",
-        "pycocotools>=2.0.11",
-        "python-dateutil",
-        "pyyaml",
-        "roma",
-        "rosbags",
-        "rtree",
-        "scikit-image",
-        "scipy",
-        "threadpoolctl",
-        "timm",
-        "torch>=2.6",
-        "torchvision",
-        "tqdm",
-        "transformers>=5,<6",
-        "trimesh",
-    ],
+    install_requires=[*INFERENCE, *SMALLER] if LIGHT else [*INFERENCE, *REST, *OPENMMLAB],
     extras_require={
         "open3d": OPEN3D,
         "dev": [

@@ -28,7 +28,12 @@ def __getattr__(name: str) -> object:
         return sorted(homes)
     if name not in homes:
         raise AttributeError(f"module 'mmrgbtdog' has no attribute {name!r}")
-    globals()[name] = getattr(import_module(homes[name]), name)
+    try:
+        globals()[name] = getattr(import_module(homes[name]), name)
+    except ModuleNotFoundError as error:
+        from mmrgbtdog.errors import explain
+
+        raise ModuleNotFoundError(explain(error), name=error.name) from error
     return globals()[name]
 
 

@@ -51,6 +51,9 @@ def explain(error: Exception) -> str:
     """The line with which a command ends."""
     if isinstance(error, MemoryError):
         return str(error if isinstance(error, OutOfMemoryError) else OutOfMemoryError())
+    if isinstance(error, ModuleNotFoundError) and str(error).startswith("No module named"):
+        package = str(error.name).partition(".")[0]
+        return f"This needs {package}, which the light install leaves out. In the clone, run: pip install ."
     if not (isinstance(error, OSError) and error.strerror):
         return str(error)
     place = f"{error.filename}: " if error.filename else ""

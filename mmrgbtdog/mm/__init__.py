@@ -4,6 +4,8 @@ from importlib.util import find_spec
 
 from mmrgbtdog import stand_ins
 
+if find_spec("mmengine") is None:
+    raise ModuleNotFoundError("This needs OpenMMLab. In the clone, run: pip install .", name="mmengine")
 if find_spec("mmpose") is None:
     raise ModuleNotFoundError("This needs MMPose. Run: pip install --no-deps mmpose==1.3.2", name="mmpose")
 stand_ins.install()

@@ -1,6 +1,7 @@
 """Choosing where networks run."""
 
 import shutil
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from mmrgbtdog.errors import InputError, check_memory
@@ -24,7 +25,7 @@ def choose_device(name: str | None = None) -> "torch.device":
 
 def on_cpu(name: str | None = None) -> bool:
     """Whether `choose_device` gives the CPU. Without NVIDIA's driver, this spares importing torch."""
-    if name == "cpu" or (name is None and shutil.which("nvidia-smi") is None):
+    if name == "cpu" or (name is None and not (shutil.which("nvidia-smi") and find_spec("torch"))):
         return True
     return choose_device(name).type == "cpu"
 

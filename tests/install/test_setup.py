@@ -14,12 +14,12 @@ from toy_dogs import REPO
 def required(monkeypatch):
     """What `setup.py` asks for on a Python version and platform, by name."""
 
-    def read(python, mmcv="lite", extra=None, **platform):
+    def read(python, mmcv="lite", extra=None, script="setup.py", **platform):
         given = {}
         monkeypatch.chdir(REPO)
         monkeypatch.setenv("MMRGBTDOG_MMCV", mmcv)
         monkeypatch.setattr(setuptools, "setup", lambda **options: given.update(options))
-        runpy.run_path("setup.py")
+        runpy.run_path(str(REPO / script))
         versions = {}
         for wanted in map(Requirement, given["install_requires"] + given["extras_require"].get(extra, [])):
             if wanted.marker is None or wanted.marker.evaluate({"python_version": python, **platform}):
@@ -41,6 +41,12 @@ def test_python_3_12_gets_numpy_2_and_nothing_that_requires_xtcocotools(required
     versions = required("3.12")
     assert not versions.keys() & {"mmpose", "xtcocotools", "chumpy"}
     assert "2.2.0" in versions["numpy"]
+
+
+def test_the_light_line_gets_a_part_of_the_plain_one_with_no_torch_or_openmmlab(required):
+    light = required("3.11", script="light/setup.py")
+    assert {"onnxruntime", "numba"} < light.keys() < required("3.11").keys()
+    assert not [name for name in light if name.startswith(("torch", "mm", "timm", "transformers"))]
 
 
 def test_the_line_for_a_full_mmcv_accepts_any_that_is_there(required):
