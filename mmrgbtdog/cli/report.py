@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("WIDTH", "LENGTH"),
         help="left to right and near to far, in metres",
     )
-    video.add_argument("--model", default="fast", help="fast (the default), accurate or a checkpoint")
+    video.add_argument("--model", help="fast (the default), accurate or a checkpoint")
     video.add_argument("--device", help="cpu, cuda or cuda:N; default: CUDA when it is there")
 
 

@@ -48,7 +48,8 @@ def is_times(path: Path) -> bool:
 
 def is_overlay(path: Path) -> bool:
     """Whether a video is one that we drew."""
-    return path.name.endswith(_OVERLAY) and path.with_name(path.name.removesuffix(_OVERLAY) + _TIMES).exists()
+    files = tracks_files(path.with_name(path.name.removesuffix(_OVERLAY) + ".csv"))
+    return path == files.overlay and (files.times.exists() or files.info.exists())
 
 
 @dataclass(frozen=True)

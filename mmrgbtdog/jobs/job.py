@@ -158,7 +158,7 @@ class Job:
         self._results.check_start(present, self._description.may_replace)
         record = self._results.record
         if adopted and not self.shard:
-            record.write(record.path)
+            os.replace(record.draft(self._workspace.folder), record.path)
         self._publishing = not self.shard and present <= self._results.unrecorded()
         self._unknown = {name for name in present if not self._results.is_known(name)}
         earlier = record.jobs.get(self._name, {})
@@ -191,7 +191,7 @@ class Job:
             results.expect(entry["files"])
         if arrived := results.arrived(results.pending):
             record.files |= arrived
-            record.write(record.path)
+            os.replace(record.draft(self._workspace.folder), record.path)
         results.pending.clear()
         self._workspace.clear()
 
@@ -246,7 +246,7 @@ class Job:
             if self._reuse:
                 steps = [work.entry() for work in works[:-1]]
                 record.jobs[self._name] = {"program": self._description.program, "steps": steps, "note": note}
-            record.write(next_record := self._workspace.folder / record.path.name)
+            next_record = record.draft(self._workspace.folder)
             # From here on nothing needs room on the disk.
             results.remove(stale)
             for name, home in waiting.items():

@@ -38,7 +38,9 @@ class Record:
             raise InputError(f"{self.path} is damaged. Delete it, and run this again.") from error
         check_format(self.path, "a record of results", version, FORMAT_VERSION)
 
-    def write(self, path: Path) -> None:
+    def draft(self, folder: Path) -> Path:
+        """Write it in a job's hidden `folder`, from which one rename puts it in place."""
         stored = {"mmrgbtdog_format": FORMAT_VERSION, "files": self.files, "jobs": self.jobs}
-        with atomic_path(path) as partial, partial.open("w", encoding="utf-8") as file:
+        with atomic_path(folder / RECORD_NAME) as partial, partial.open("w", encoding="utf-8") as file:
             json.dump(stored, file, indent=0, sort_keys=True)
+        return folder / RECORD_NAME

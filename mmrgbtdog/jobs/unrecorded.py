@@ -7,6 +7,7 @@ Each kind of result has an index that bears our mark and names the rest. The nam
 import csv
 import json
 import posixpath
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count, takewhile
@@ -104,7 +105,11 @@ def _demo(index: Path) -> Iterator[str]:
 
 
 def _real_dogs(index: Path) -> Iterator[str]:
-    for number in takewhile(lambda number: index.with_stem(f"{number:05}").exists(), count()):
+    def is_ours(number: int) -> bool:
+        shape = index.with_stem(f"{number:05}")
+        return shape.is_file() and bool(re.match(rb"v( -?\d\.\d{8}){6}\n", shape.read_bytes()))
+
+    for number in takewhile(is_ours, count()):
         yield from (f"{number:05}.obj", f"../coats/{number:05}.npy")
 
 

@@ -46,7 +46,7 @@ def make_report(
     settings: Settings | str | Path | None = None,
     request: ReportRequest | None = None,
     floor: Floor | None = None,
-    model: str | Path = "fast",
+    model: str | Path | None = None,
     device: str | None = None,
     overwrite: bool = False,
     **report_options: "Unpack[ReportOptions]",
@@ -60,7 +60,7 @@ def make_report(
         settings: The thresholds, or an edited `settings.csv`.
         request: `name`, `start` and the scoring, already read.
         floor: The floor's corners in the picture, which give lengths in metres.
-        model: "fast", "accurate" or a checkpoint.
+        model: "fast" (the default), "accurate" or a checkpoint.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
         overwrite: Replace earlier results, once the new ones are complete.
         name: The report's heading.
@@ -87,7 +87,7 @@ def make_report(
         request = replace(request, name=request.name or earlier.name)
         if settings is None and (folder / SETTINGS_NAME).exists():
             inherited = read_settings(folder / SETTINGS_NAME)
-        if not _has_other_videos(folder, earlier.footage):
+        if not (_has_other_videos(folder, earlier.footage) or (model and videos_in(folder))):
             request = replace(request, start=request.start or earlier.start)
             track = read_track(folder / TRACK_NAME)
             inputs, unread = (
@@ -107,7 +107,7 @@ def make_report(
                 raise InputError(f"{folder} is from a depth recording, and is in metres. Leave out `floor`.")
 
     videos, csv_paths = find_sources(inputs)
-    tracking, listing = _pen_tracking(model, device) if videos else None, _listing(videos)
+    tracking, listing = _pen_tracking(model or "fast", device) if videos else None, _listing(videos)
     with report_job(
         out_dir,
         [_FRAME],

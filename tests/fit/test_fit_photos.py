@@ -268,7 +268,7 @@ def test_good_fits_become_shapes_and_coats(finished, fitter, tmp_path):
 def test_collected_dogs_stay_until_the_new_ones_are_complete(finished, fitter, tmp_path, monkeypatch):
     (tmp_path / "shapes").mkdir()
     for name in ("00000.obj", "00001.obj", "00002.obj"):
-        (tmp_path / "shapes" / name).write_text("earlier")
+        (tmp_path / "shapes" / name).write_text(f"v{' 0.00000000' * 6}\n# earlier")
     earlier = files(tmp_path)
     monkeypatch.setattr(real_dogs, "widened", lambda model: model)
     monkeypatch.setattr(real_dogs, "Fitter", Mock(side_effect=[KeyboardInterrupt, fitter]))
@@ -277,4 +277,4 @@ def test_collected_dogs_stay_until_the_new_ones_are_complete(finished, fitter, t
     assert earlier.items() <= files(tmp_path).items()
     collect_real_dogs([finished[0]], tmp_path)
     assert sorted(path.name for path in tmp_path.glob("shapes/*")) == ["00000.obj", "00001.obj"]
-    assert b"earlier" not in files(tmp_path).values()
+    assert not any(b"earlier" in content for content in files(tmp_path).values())

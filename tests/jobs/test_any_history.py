@@ -68,7 +68,8 @@ def predicting(out):
 
 
 def reporting(out):
-    return lambda other, **options: make_report([IN], out, model="other" if other else "fast", **options)
+    # Among its videos, a report that names no model would keep the other model's tracks.
+    return lambda other, **how: make_report(IN, out, model="other" if other and out != IN else None, **how)
 
 
 def fitting(other, **options):
@@ -310,7 +311,7 @@ class History:
             recorded = Record(self.case.out).files
             if (refusal := self.run(overwrite=overwrite)) is None:
                 return recorded
-            if named := re.match(r"(\S+) (is not mmrgbtdog's|was changed)", refusal):
+            if named := re.match(r"(\S+) (is not|was changed)", refusal):
                 assert self.own.pop(Path(named[1]), None), str(self.log)
                 os.unlink(named[1])
             elif "shard" in refusal:

@@ -151,6 +151,9 @@ def test_adding_a_night_does_only_the_new_work(videos, tmp_path, monkeypatch, am
     encode(videos / "15/pen_20260315_220000.mp4", [scene((60, 60, RED))] * 15)
     assert run("report", videos, "--out", out, "--overwrite") == 0
     assert len(summary(out)["footage"]) == len(tracked) == 3
+    monkeypatch.setattr("toy_videos.ToyNetwork.fingerprint", "another")
+    assert run("report", videos, "--out", out, "--overwrite", "--model", "another") == 0
+    assert len(tracked) == 6
 
 
 def test_another_night_keeps_edited_settings_and_none_of_the_earlier_tracks(videos, tmp_path, capsys):
