@@ -39,6 +39,7 @@ INFERENCE = [
     "scipy",
     "threadpoolctl",
     "tqdm",
+    "tzdata; sys_platform == 'win32'",  # zoneinfo has no zones of its own
 ]
 # Later releases are 30 MB larger each, and the light install must stay under 1 GB.
 SMALLER = ["av<18", "onnxruntime<1.27", "opencv-python<4.12"]

@@ -67,7 +67,7 @@ def run(hours: float) -> str:
         recording, out_dir = BlankRecording(Path(name)), Path(name, "out")
         recording.frame_count = round(hours * 3600 * FPS)
         with (
-            patch.object(night, "open_night", return_value=([recording], [])),
+            patch.object(night, "open_recordings", return_value=([recording], [])),
             patch.object(night, "load_model", return_value=Replay()),
         ):
             night.analyse_night([recording.path], out_dir, overlay=False)

@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import time
 
 import pytest
 from hypothesis import settings
@@ -21,6 +22,22 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the public data sets are not here")
     return folder
+
+
+@pytest.fixture
+def faults(shared_data):
+    """Gives the folder of a numbered case, among inputs modelled on public bug reports."""
+    if not (shared_data.parent / "faults").is_dir():
+        pytest.skip("the reported files are not here")
+    return lambda number: next((shared_data.parent / "faults").glob(f"{number:02}-*"))
+
+
+@pytest.fixture
+def set_zone():
+    """Gives a function that sets this computer's time zone."""
+    with pytest.MonkeyPatch.context() as patch:
+        yield lambda name: (patch.setenv("TZ", name), time.tzset())
+    time.tzset()
 
 
 @pytest.fixture(scope="session")

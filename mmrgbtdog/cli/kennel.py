@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from mmrgbtdog.cli.messages import report_skipped, with_flags
+from mmrgbtdog.cli.messages import report_skipped, tell, with_flags
 from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.report_options import add_report_options, read_report_options
 
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="RECORDING",
-        help="RealSense .bag or .db3, Azure Kinect .mkv, or a folder of 16-bit PNGs; several make one night",
+        help="RealSense .bag or .db3, Azure Kinect .mkv, a folder of 16-bit PNGs, or a folder of those",
     )
     add_output_options(parser)
     parser.add_argument("--model", help="best (the default), ssvm or a checkpoint")
@@ -48,10 +48,11 @@ def run(args: argparse.Namespace) -> int:
         clouds=args.cloud,
         overwrite=args.overwrite,
         settings=args.settings,
+        tell=tell,
         **read_report_options(args),
     )
     print(f"A dog was found in {night.frames_with_dog} of {night.frames} frames. Results are in {args.out}.")
-    print(with_flags(in_brief(args.out)))
+    print(with_flags(in_brief(*night.folders)))
     for path in night.floorless:
         print(
             f"mmrgbtdog: {path}: no floor was found, so no dog was looked for. "

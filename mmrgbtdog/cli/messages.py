@@ -16,9 +16,17 @@ def with_flags(message: str) -> str:
 
     def flag(option: re.Match[str]) -> str:
         name = "--" + _FLAGS.get(option[1], option[1]).replace("_", "-")
-        return name if option[2] in (None, "True") else name + " " + option[2].strip("'")
+        if option[2] in (None, "True"):
+            return name
+        value = option[2].strip("'")
+        return f'{name} "{value}"' if "*" in value else f"{name} {value}"
 
     return _OPTION.sub(flag, message)
+
+
+def tell(message: str) -> None:
+    """Shown at once, even in a log, since long work follows."""
+    print(message, flush=True)
 
 
 def complain(message: str) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.messages import report_skipped, with_flags
+from mmrgbtdog.cli.messages import report_skipped, tell, with_flags
 from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.report_options import add_report_options, read_report_options
 from mmrgbtdog.errors import InputError
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         type=Path,
         metavar="INPUT",
-        help="one camera's videos, or a folder of them; their CSVs from predict; or earlier results",
+        help="videos, or a folder of them; their CSVs from predict; or earlier results",
     )
     add_output_options(parser)
     add_report_options(parser)
@@ -54,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
         model=args.model,
         device=args.device,
         overwrite=args.overwrite,
+        tell=tell,
         **read_report_options(args),
     )
-    print(with_flags(in_brief(args.out)))
+    print(with_flags(in_brief(*result.by_folder)))
     return report_skipped(result.skipped)

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog.camera import Camera
+from mmrgbtdog.depth.chunks import Chunk, Position
 from mmrgbtdog.depth.floor_track import body_length_m, camera_moved, track_arrays, with_cuts
 from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.scene.pen import Pen
-from mmrgbtdog.depth.timeline import Chunk, Position
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.io.depth_recording import DepthRecording
 from mmrgbtdog.io.open3d_files import write_point_cloud

@@ -1,6 +1,7 @@
 """Open a depth recording of any kind, and check that its numbers can be true."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,9 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth_folder import PngRecording, read_camera
+from mmrgbtdog.io.depth_png import depth_png_size
 from mmrgbtdog.io.depth_recording import DepthRecording, FileRecording
+from mmrgbtdog.io.folders import find_files, natural_order
 from mmrgbtdog.io.kinect_mkv import KinectRecording
 from mmrgbtdog.io.realsense_bag import RealSenseBag
 from mmrgbtdog.io.realsense_db3 import RealSenseDb3
@@ -51,6 +54,28 @@ def open_recording(path: Path, camera_file: Path | None = None) -> DepthRecordin
     _check_lens(recording)
     _check_scale(recording)
     return recording
+
+
+def find_recordings(path: Path) -> list[Path]:
+    """The path itself; or, for a folder with no frames of its own, the recordings under it, if any."""
+    if not path.is_dir() or _is_of_frames(path):
+        return [path]
+    files = find_files(path, [*RECORDING_READERS, ".png"])
+    folders = {file.parent for file in files if file.suffix.lower() == ".png"}
+    # Infrared frames are 16-bit too, and lie in a folder beside the depth.
+    with_depth = {folder.parent for folder in folders if "depth" in folder.name.lower()}
+    folders = {one for one in folders if "depth" in one.name.lower() or one.parent not in with_depth}
+    found = [*filter(_is_of_frames, folders), *(file for file in files if file.suffix.lower() != ".png")]
+    return sorted(found, key=lambda one: natural_order(str(one))) or [path]
+
+
+def _is_of_frames(folder: Path) -> bool:
+    """Whether it holds 16-bit PNGs, and not just pictures."""
+    pngs = (file for file in folder.iterdir() if file.suffix.lower() == ".png")
+    for file in islice(pngs, _FRAMES_CHECKED):
+        with suppress(InputError):
+            return bool(depth_png_size(file))
+    return False
 
 
 def _check_lens(recording: DepthRecording) -> None:

@@ -17,7 +17,9 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_png import decode_depth_png, depth_png_size
 from mmrgbtdog.io.depth_recording import EVERY_FRAME, UNIX_TIMES_S, DepthFrame, DepthRecording
 from mmrgbtdog.io.depth_series import find_series
+from mmrgbtdog.io.folders import natural_order
 from mmrgbtdog.io.json_object import read_json_object
+from mmrgbtdog.io.named_times import frame_times_s, time_in_name
 from mmrgbtdog.io.tables import TableRow, read_table
 from mmrgbtdog.io.written_numbers import written_number
 from mmrgbtdog.io.written_times import DATE_SERIALS, clock_time, date_of_serial
@@ -25,11 +27,7 @@ from mmrgbtdog.io.written_times import DATE_SERIALS, clock_time, date_of_serial
 MAX_PNG_BYTES = 2**26
 _CAMERA_KEYS = ("fx", "fy", "cx", "cy", "metres_per_unit")
 _SHORTEST_FRAME_S = 0.003  # no depth camera is faster
-_DATE_AND_TIME = re.compile(
-    r"(?<!\d)(\d{4})-?(\d\d)-?(\d\d)(?:[T_ -]| at )?(\d\d)[-_:.]?(\d\d)[-_:.]?(\d\d)(?:[-_.,]?(\d+))?"
-    r"(Z|\+(?:0\d|1[0-4]):?[0-5]\d(?!\d))?"
-    r"(?i:[-_\s]?([ap])m(?![a-z]))?"
-)
+_SAVED_WITHIN_S = 600
 
 
 def write_camera(
@@ -120,30 +118,19 @@ def read_timestamps(path: Path, file_names: Sequence[str]) -> np.ndarray:
     return times_s
 
 
-def time_in_name(name: str) -> float:
-    """The Unix time that a file's name holds, or NaN. A date is local, unless Z or, say, +0100 follows it."""
-    if match := _DATE_AND_TIME.search(name):
-        year, month, day, hour, minute, second = map(int, match.groups()[:6])
-        zone = datetime.strptime(match[8], "%z").tzinfo if match[8] else None
-        if match[9] and 1 <= hour <= 12:
-            hour = hour % 12 + 12 * (match[9].lower() == "p")
-        try:
-            whole_s = datetime(year, month, day, hour, minute, second, tzinfo=zone).timestamp()
-        except (ValueError, OverflowError, OSError):
-            whole_s = math.nan
-        if UNIX_TIMES_S[0] < whole_s < UNIX_TIMES_S[1]:
-            return whole_s + float(f"0.{match[7] or 0}")
-    for number in re.findall(r"\d{9,}(?:\.\d+)?", name):
-        for per_second in (1, 1e3, 1e6, 1e9):
-            if UNIX_TIMES_S[0] < float(number) / per_second < UNIX_TIMES_S[1]:
-                return float(number) / per_second
-    return math.nan
-
-
-def natural_order(name: str) -> list[str | int]:
-    return [
-        int(piece) if index % 2 else piece.lower() for index, piece in enumerate(re.split(r"(\d+)", name))
-    ]
+def _named_times_s(folder: Path, names: Sequence[str]) -> np.ndarray:
+    """The Unix time in each name, or NaN. When clocks go back, the time of saving tells the hour."""
+    times_s = np.array([frame_times_s(name) for name in names])
+    if np.isfinite(times_s).all():
+        for index in np.flatnonzero(times_s[:, 0] < times_s[:, 1]):
+            near = abs(times_s[index] - (folder / names[index]).stat().st_mtime) < _SAVED_WITHIN_S
+            if not near.any():
+                raise InputError(
+                    f"{folder / names[index]}: the clocks went back, so its time came twice: in summer time "
+                    "and an hour later. Add a timestamps.csv, or copy the frames with their times of change."
+                )
+            times_s[index] = times_s[index, near.argmax()]
+    return times_s[:, 0]
 
 
 def _in_any_case(folder: Path, name: str) -> Path:
@@ -167,11 +154,14 @@ class PngRecording(DepthRecording):
         self.metres_per_unit = settings["metres_per_unit"]
         self.frame_count = len(self._names)
         self._times_s = self._find_times(settings.get("fps"))
+        steps_s = np.diff(self._times_s)
+        self.duration_s = float(steps_s.sum() + np.median(steps_s)) if len(steps_s) else None
         frames = (self._folder / name for name in self._names)
         self.files = [camera_file, _in_any_case(self._folder, "timestamps.csv"), *frames]
         if self._times_s[0] > UNIX_TIMES_S[0]:
             self.clock_s = float(self._times_s[0])
             self._times_s -= self.clock_s
+        self.first_s = float(self._times_s[0])
 
     def _first_size(self) -> tuple[int, int]:
         errors = []
@@ -192,7 +182,7 @@ class PngRecording(DepthRecording):
                     self._names, self._strays, self.frame_count = names, [], len(names)
                     return times_s
             return read_timestamps(table, self._names)
-        named_s = np.array([time_in_name(name) for name in self._names])
+        named_s = _named_times_s(self._folder, self._names)
         # Natural order would put .5 before .25.
         order = np.argsort(named_s)
         gaps_s = np.diff(named_s[order])

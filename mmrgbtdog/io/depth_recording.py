@@ -28,8 +28,8 @@ class DepthRecording(ABC):
     """A stream of depth frames with its own calibration.
 
     `distortion` holds OpenCV's eight coefficients. `clock_s` is the Unix time at which `time_s` is
-    0, `serial` the camera's serial number and `frame_count` the length, where the recording tells them.
-    Reading adds to `problems` a line for each frame that was left out and for an early end.
+    0, `serial` the camera's serial number, and `frame_count` and `duration_s` the length, where the
+    recording tells them. Reading adds to `problems` a line for each frame left out and for an early end.
     """
 
     camera: Camera
@@ -40,8 +40,10 @@ class DepthRecording(ABC):
         self.files = [path]  # all that it is read from
         self.distortion: np.ndarray = np.zeros(8)
         self.clock_s: float | None = None
+        self.first_s = 0.0  # the first frame's time_s
         self.serial: str | None = None
         self.frame_count: int | None = None
+        self.duration_s: float | None = None
         self.problems: list[str] = []
 
     @property

@@ -60,6 +60,7 @@ class KinectRecording(FileRecording):
                 self._attached_bytes = sum(map(len, attached.values()))
                 self._calibrate(attached.get("calibration.json", b""), tracks[0].width, tracks[0].height)
                 self.serial = container.metadata.get("K4A_DEVICE_SERIAL_NUMBER")
+                self.duration_s = (container.duration or 0) / av.time_base or None
                 self.clock_s = _created_s(container.metadata.get("creation_time", ""))
         except av.FFmpegError as error:
             check_memory(error, path)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import cv2
@@ -21,6 +22,11 @@ _USUAL_RATE = 25
 # Sound can outlast the picture, and headers round.
 _SHORTFALL_S = 0.5
 _SEEK_MARGIN_S = 2.0
+_NO_FRAME = "no frame of it can be decoded. Copy or export it again."
+
+
+class UnreadableVideoError(InputError):
+    """No frame can be decoded. With heavy damage this may show only once the video is played."""
 
 
 @dataclass(frozen=True)
@@ -34,15 +40,13 @@ class _Display:
 
     @classmethod
     def of(cls, picture: av.VideoFrame, stream: VideoStream) -> "_Display":
-        stretch = float(stream.sample_aspect_ratio or 1)
         tag = picture.side_data.get(SideData.DISPLAYMATRIX)
         # (x, y) is shown at (a x + c y, b x + d y).
         a, b, c, d = np.frombuffer(bytes(tag), np.int32)[[0, 1, 3, 4]].tolist() if tag else (1, 0, 0, 1)
         transposed = abs(b) > abs(a)
         flips = (c < 0, b < 0) if transposed else (a < 0, d < 0)
         return cls(
-            round(picture.width * max(stretch, 1)),
-            round(picture.height / min(stretch, 1)),
+            *_square_pixels(picture.width, picture.height, stream),
             transposed,
             {(True, False): 1, (False, True): 0, (True, True): -1}.get(flips),
         )
@@ -66,6 +70,30 @@ class Frame:
         return self._display.show(self._picture)
 
 
+class VideoHeader(NamedTuple):
+    """What a video's container says. `size` is the upright picture's, and `tags` are the container's own."""
+
+    duration_s: float | None
+    size: tuple[int, int]
+    tags: dict[str, str]
+
+
+def read_header(path: Path, decode: bool = True) -> VideoHeader:
+    """Not to `decode` a frame is 50 times as quick, but misses damage and a picture that is stored turned."""
+    if not decode and path.is_file():
+        # With no decoder allowed, FFmpeg reads the index alone.
+        options = {"codec_whitelist": "none"}
+        with (
+            suppress(av.FFmpegError, OSError),
+            av.open(os.path.abspath(path), options=options, metadata_errors="replace") as container,
+        ):
+            stream = container.streams.best("video")
+            if isinstance(stream, VideoStream) and stream.codec_context and stream.width:
+                size = _square_pixels(stream.width, stream.height, stream)
+                return VideoHeader(_length_s(container, stream), size, dict(container.metadata))
+    return Video(path).header
+
+
 class Video:
     """A video file. `width` and `height` are those of the upright picture with square pixels.
 
@@ -81,12 +109,13 @@ class Video:
             first = next(self._pictures(container, stream), None)
             if first is None:
                 check_memory(None, self.path)
-                raise InputError(f"{self.path}: no frame of it can be decoded. Copy or export it again.")
+                raise UnreadableVideoError(f"{self.path}: {_NO_FRAME}")
             self._display = _Display.of(first, stream)
             self._origin_s = _stamp_s(first, container, stream) or 0.0
             self._step_s = _frame_s(stream)
             self.expected_frames = stream.frames or round(_duration_s(container) / self._step_s) or None
             self.created = container.metadata.get("creation_time")
+            duration_s, tags = _length_s(container, stream), dict(container.metadata)
         size = (self._display.width, self._display.height)
         self._check_size(*size)
         try:
@@ -95,14 +124,18 @@ class Video:
             check_memory(error, self.path)
             raise InputError(f"{self.path}: its colours cannot be made RGB. Export it as H.264.") from error
         self.width, self.height = size[::-1] if self._display.transposed else size
+        self.header = VideoHeader(duration_s, (self.width, self.height), tags)
 
     def frames(self, start: int = 0) -> Iterator[Frame]:
         """Every frame that can be decoded. Seeking is inexact, so `start` decodes and drops earlier ones."""
         with self._open() as container:
             stream = self._stream(container)
+            index = -1
             for index, (time_s, picture) in enumerate(self._timed(container, stream)):
                 if index >= start:
                     yield Frame(index, time_s, picture, self._display)
+        if index < 0:
+            raise UnreadableVideoError(f"{self.path}: {_NO_FRAME}")
 
     def between(self, start_s: float, end_s: float) -> Iterator[tuple[float, np.ndarray]]:
         """(time_s, rgb) of an excerpt to watch. It seeks, so it is quick, but may be a frame or so off."""
@@ -211,3 +244,13 @@ def _frame_s(stream: VideoStream) -> float:
 
 def _duration_s(container: InputContainer) -> float:
     return (container.duration or 0) / av.time_base
+
+
+def _length_s(container: InputContainer, stream: VideoStream) -> float | None:
+    """The picture's own length where it is stated, since sound can outlast it."""
+    return float((stream.duration or 0) * (stream.time_base or 0)) or _duration_s(container) or None
+
+
+def _square_pixels(width: int, height: int, stream: VideoStream) -> tuple[int, int]:
+    stretch = float(stream.sample_aspect_ratio or 1)
+    return round(width * max(stretch, 1)), round(height / min(stretch, 1))

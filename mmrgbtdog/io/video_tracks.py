@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
@@ -24,6 +25,7 @@ _REMEDY = "Give a CSV that `mmrgbtdog predict` wrote for a video, with its other
 _LINES_ABOVE_ROWS = 20
 _FARTHEST_PX = 1_000_000
 _TIMES, _OVERLAY = ".times.csv", ".overlay.mp4"
+_DRAWN = re.compile(r"(?:(?:^|\.)overlay(?: \(\d+\)| - \w+)?|DLC_.*_labeled)\.mp4$")
 
 
 class TrackFiles(NamedTuple):
@@ -47,9 +49,8 @@ def is_times(path: Path) -> bool:
 
 
 def is_overlay(path: Path) -> bool:
-    """Whether a video is one that we drew."""
-    files = tracks_files(path.with_name(path.name.removesuffix(_OVERLAY) + ".csv"))
-    return path == files.overlay and (files.times.exists() or files.info.exists())
+    """Whether a video is one that we drew, or that DeepLabCut did, on another."""
+    return bool(_DRAWN.search(path.name))
 
 
 @dataclass(frozen=True)

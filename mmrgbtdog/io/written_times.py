@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, time, timedelta, timezone
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -19,6 +20,37 @@ _WITHOUT_COLONS = re.compile(
     re.I,
 )
 _NO_DATE = datetime(4, 1, 1)
+# Hours east of UTC. None marks a word that several zones use.
+ZONE_WORDS = {
+    **{"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
+    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CST": None, "IST": None},
+    **{"JST": 9, "AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
+}
+
+
+@lru_cache(256)
+def fixed_zone(text: str) -> timezone | None:
+    """The zone that `Z`, `CEST`, `+05:30`, `+00_00` or `UTC-5` stands for. None if it is unclear."""
+    text = text.upper()
+    if offset := re.fullmatch(r"(?:UTC|GMT)? ?([-+])(0?\d|1[0-4])(?:[-_:.]?([0-5]\d))?", text):
+        return timezone(int(f"{offset[1]}1") * timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0)))
+    hours = 0 if text == "Z" else ZONE_WORDS.get(text)
+    return None if hours is None else timezone(timedelta(hours=hours))
+
+
+def _typed_zone(word: str | None, offset_s: int | None) -> timezone | None:
+    """For dateutil, which would drop a word that it does not know."""
+    if offset_s is not None:
+        return timezone(timedelta(seconds=offset_s))
+    if word and not (zone := fixed_zone(word) or own_zone(word)):
+        raise ValueError(word)
+    return zone if word else None
+
+
+def own_zone(word: str) -> timezone | None:
+    """The zone for which this computer uses that word, in winter or in summer."""
+    seasons = (datetime(datetime.now().year, month, 1).astimezone() for month in (1, 7))
+    return next((timezone(one.utcoffset() or timedelta()) for one in seasons if one.tzname() == word), None)
 
 
 def elapsed_s(text: str) -> float:
@@ -38,7 +70,16 @@ def date_of_serial(days: float, digits: int = 3) -> datetime:
 
 
 def clock_time(text: str, day_first: bool = False) -> time | datetime:
-    """`22:15`, `22h15`, `10.15.30 pm`, any after a date, or Unix seconds. ValueError for anything else."""
+    """`written_moment`, with any date in this computer's time zone."""
+    moment = written_moment(text, day_first)
+    return moment.astimezone() if isinstance(moment, datetime) else moment
+
+
+def written_moment(text: str, day_first: bool = False) -> time | datetime:
+    """`22:15`, `22h15`, `10.15.30 pm`, any after a date or before a zone, or Unix seconds.
+
+    ValueError for anything else.
+    """
     if re.fullmatch(r"\d{9,10}([.,]\d*)?", text):
         return datetime.fromtimestamp(float(text.replace(",", ".")), timezone.utc)
     text = _WITHOUT_COLONS.sub(lambda match: ":".join(re.findall(r"\d+", match[0])), text)
@@ -47,12 +88,15 @@ def clock_time(text: str, day_first: bool = False) -> time | datetime:
     if not re.search(r"\d:\d\d|\d\s?[ap]\.?m", text, re.I):
         raise ValueError(text)
     year_first = re.match(r"\d{4}", text)
+    text = re.sub(r"(?i)(?:UTC|GMT) ?(?=[-+]\d)", "", text)  # dateutil takes GMT+1 for an hour behind.
     try:
-        moment = parser.parse(text, default=_NO_DATE, dayfirst=day_first and not year_first)
+        moment = parser.parse(
+            text, default=_NO_DATE, dayfirst=day_first and not year_first, tzinfos=_typed_zone
+        )
     except ArithmeticError as error:
         raise ValueError(text) from error
     if moment.year == _NO_DATE.year:
-        return moment.time()
+        return moment.timetz()
     if not 1970 < moment.year < 2200:
         raise ValueError(text)
-    return moment.astimezone()
+    return moment

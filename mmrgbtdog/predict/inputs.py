@@ -72,6 +72,8 @@ def video_refusals(videos: Iterable[Path]) -> list[str]:
 
 def _is_result(photo: Path, searched: Path, out: Path) -> bool:
     """Whether this job or an earlier one drew `photo`, in an output folder inside the input."""
+    if photo.name == "frame.png" and photo.with_name("track.npz").exists():  # a report's
+        return True
     return any(
         folder.name in (OVERLAYS, PART_MAPS)
         and folder.parent.is_relative_to(searched)

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.video import Video
+from mmrgbtdog.io.video import UnreadableVideoError, Video
 from mmrgbtdog.io.video_masks import write_part_masks
 from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.io.video_writer import join_videos
@@ -120,7 +120,10 @@ class VideoTracking:
                 except InputError as error:
                     skipped.append(str(error))
                     continue
-                self.track(video, step)
+                try:
+                    self.track(video, step)
+                except UnreadableVideoError as error:
+                    skipped.append(str(error))
         return steps, skipped + [f"part of {step.value}" for step in steps if step.done and step.value]
 
     def track(self, video: Video, step: Step) -> None:

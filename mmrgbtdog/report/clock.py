@@ -5,6 +5,7 @@ from datetime import date, datetime, time, timedelta
 
 import numpy as np
 
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.welfare.measures import Measures
 
 DAY_S = 86400
@@ -23,6 +24,8 @@ class Clock:
         """A `start` that is given replaces the recording's own."""
         if start is None and measures.clock_s is not None:
             start = datetime.fromtimestamp(measures.clock_s + measures.start_s)
+        if isinstance(start, time):
+            start = local_time(start, measures.clock_s)
         return cls(measures.start_s, start.astimezone() if isinstance(start, datetime) else start)
 
     @property
@@ -53,6 +56,22 @@ class Clock:
         """Each `time_s` up to `end_s` at which the clock shows a multiple of `step_s`."""
         first_s = self.start_s + -day_seconds(self.at(self.start_s).time()) % min(step_s, DAY_S)
         return np.arange(first_s, end_s + 1e-3, step_s)
+
+
+def local_time(moment: time, near_s: float | None) -> time:
+    """A time of day that may state its zone, in this computer's. `near_s` is the Unix time of its night."""
+    if moment.tzinfo is None:
+        return moment
+    days = [date(date.today().year, month, 1) for month in (1, 7)]
+    if near_s is not None:
+        days = [datetime.fromtimestamp(near_s - day_seconds(moment) + DAY_S / 2, moment.tzinfo).date()]
+    first, *others = dict.fromkeys(datetime.combine(day, moment).astimezone().time() for day in days)
+    if others:
+        raise InputError(
+            f"{moment.isoformat('minutes')} is {first:%H:%M} here in January and {others[0]:%H:%M} in July, "
+            "and the recording has no date. Give `start` a date."
+        )
+    return first
 
 
 def day_seconds(moment: time) -> float:

@@ -1,13 +1,17 @@
 """What the jobs that end in a report share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.jobs.job import Job
+from mmrgbtdog.report.request import ReportRequest, camera_requests
 from mmrgbtdog.report.summary import SUMMARY_NAME
 from mmrgbtdog.report.writer import PAGE_NAME, SETTINGS_NAME, TABLES_FOLDER
+from mmrgbtdog.timeline.result import CameraTimeline, Timeline
 from mmrgbtdog.welfare.settings import Settings, read_settings
 from mmrgbtdog.welfare.track import TRACK_NAME
 
@@ -23,6 +27,62 @@ def report_job(out: Path, results: Sequence[str] = (), patterns: Sequence[str] =
         patterns=[SETTINGS_NAME, f"{TABLES_FOLDER}/*", *patterns],
         **options,
     )
+
+
+@dataclass
+class CameraJob:
+    """One camera's part of a command. `note` is for `Job.finish`; a part that is `empty` writes nothing."""
+
+    camera: CameraTimeline
+    job: Job
+    request: ReportRequest
+    settings: Settings | None
+    note: str | None = None
+    empty: bool = False
+
+
+@contextmanager
+def camera_jobs(
+    timeline: Timeline,
+    out: Path,
+    request: ReportRequest,
+    settings: Settings | None,
+    tell: Callable[[str], object] | None,
+    *,
+    results: Sequence[str],
+    patterns: Sequence[str],
+    job_settings: Mapping[str, Any] | None,
+    **options: Any,
+) -> Iterator[list[CameraJob]]:
+    """A `report_job` in each camera's folder.
+
+    All start together, so that a refusal comes before any work, and finish together, so that an interrupted
+    command finds no results in its way.
+    """
+    requests = camera_requests(request, timeline)
+    with ExitStack() as stack:
+        outer, shared, parts = None, None, []
+        if len(timeline.cameras) > 1:  # It removes an earlier report that took them for one.
+            ours = [PAGE_NAME, SUMMARY_NAME, TRACK_NAME, SETTINGS_NAME, f"{TABLES_FOLDER}/*"]
+            outer = stack.enter_context(
+                Job(out, REPORT_JOB, patterns=[*ours, *results, *patterns], **options)
+            )
+            shared = settle_settings(outer, settings)
+        for camera, own in zip(timeline.cameras, requests, strict=True):
+            job = report_job(
+                timeline.folder(camera, out), results, patterns, settings=job_settings, **options
+            )
+            parts.append(
+                CameraJob(camera, job, own, settle_settings(stack.enter_context(job), settings) or shared)
+            )
+        if tell:
+            tell(str(timeline))
+        yield parts
+        for part in parts:
+            if not part.empty:
+                part.job.finish(part.note)
+        if outer:
+            outer.finish()
 
 
 def settle_settings(job: Job, given: Settings | None) -> Settings | None:

@@ -1,21 +1,30 @@
 """`mmrgbtdog report`: the report from videos, from their tracks, or again from earlier results."""
 
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, time, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.folders import Paths, as_paths
-from mmrgbtdog.jobs.digest import fingerprint
-from mmrgbtdog.jobs.job import Job, finished_note, unfinished_settings
-from mmrgbtdog.report.footage import Reel
-from mmrgbtdog.report.job import REPORT_JOB, report_job, settle_settings
-from mmrgbtdog.report.request import ReportOptions, ReportRequest, read_request
+from mmrgbtdog.jobs.job import Job
+from mmrgbtdog.report.earlier import (
+    any_in,
+    cameras_results,
+    earlier_timeline,
+    has_other_videos,
+    is_being_made,
+    listing,
+)
+from mmrgbtdog.report.job import camera_jobs, report_job, settle_settings
+from mmrgbtdog.report.request import ReportOptions, ReportRequest, read_request, refuse_several
 from mmrgbtdog.report.summary import read_particulars
-from mmrgbtdog.report.videos import find_sources, is_drawn, join_night, save_frame, videos_in
+from mmrgbtdog.report.videos import find_sources, join_night, save_frame, videos_in
 from mmrgbtdog.report.writer import SETTINGS_NAME, write_report
+from mmrgbtdog.timeline.settle import settle_timeline
+from mmrgbtdog.timeline.sources import track_sources, video_sources
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.floor import Floor
 from mmrgbtdog.welfare.measures import Measures
@@ -30,14 +39,29 @@ if TYPE_CHECKING:
 
 _TRACKS, _FRAME = "tracks", "frame.png"
 _VIDEO_FILES = [_FRAME, f"{_TRACKS}/**/*"]
-_UNREAD = "Some of the video could not be read, and is left out."
+_UNREAD = "Some of the video could not be read or placed, and is left out."
 
 
-class ReportResult(NamedTuple):
-    """`skipped` says which videos could not be read, in whole or in part."""
+@dataclass(frozen=True)
+class ReportResult:
+    """`by_folder` has each camera's measures. `skipped` says which videos were left out, in whole or in part.
 
-    measures: Measures
+    For one camera, it unpacks as `measures, skipped`.
+    """
+
+    by_folder: dict[Path, Measures]
     skipped: list[str]
+
+    @property
+    def measures(self) -> Measures:
+        if len(self.by_folder) > 1:
+            raise InputError(
+                f"These are {len(self.by_folder)} cameras. Take each one's measures from by_folder."
+            )
+        return next(iter(self.by_folder.values()))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.measures, self.skipped))
 
 
 def make_report(
@@ -49,20 +73,23 @@ def make_report(
     model: str | Path | None = None,
     device: str | None = None,
     overwrite: bool = False,
+    tell: Callable[[str], object] | None = None,
     **report_options: "Unpack[ReportOptions]",
 ) -> ReportResult:
     """`mmrgbtdog report`: how a dog spent the night, from video or again from earlier results.
 
     Args:
-        inputs: One camera's videos or their folder; `predict_files`'s CSVs of them; or one folder of earlier
+        inputs: Videos or their folder; `predict_files`'s CSVs of them; or one folder of earlier
             results, which keeps its name, start and settings unless others are given.
-        out: The folder for `report.html`, `summary.json`, the tables and the tracks.
+        out: The folder for `report.html`, `summary.json`, the tables and the tracks. Several cameras get a
+            folder each in it.
         settings: The thresholds, or an edited `settings.csv`.
         request: `name`, `start` and the scoring, already read.
         floor: The floor's corners in the picture, which give lengths in metres.
         model: "fast" (the default), "accurate" or a checkpoint.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
         overwrite: Replace earlier results, once the new ones are complete.
+        tell: Is given an account of how the files were placed, before any work; `print` will do.
         name: The report's heading.
         start: When the recording began, such as "22:00" or "2026-03-14 22:00".
         scoring: A BORIS export, or a table of start, stop and behaviour, to compare with.
@@ -70,65 +97,102 @@ def make_report(
         scoring_times: "elapsed" or "clock", where both would fit.
         scoring_shift: Seconds to add to its times.
         scoring_subject: Which dog, where it scores several.
+        name_pattern, date_order, recorder_zone, repeated_hour, one_camera: Answers to an error that asks
+            about the files' names. See `TimelineHints`.
 
     Returns:
-        The night's `measures`, and a line for each video that was `skipped`.
+        The night's `measures`, or several cameras' `by_folder`, and a line for each video that was `skipped`.
 
     Example:
         `mmrgbtdog.make_report("clips", "night", name="Rex").measures.postures_s`
     """
     inputs, out_dir, request = as_paths(inputs), Path(out), read_request(report_options, request)
     settings = read_settings(Path(settings)) if isinstance(settings, str | Path) else settings
-    inherited, unread = None, False
-    if results := [path for path in inputs if (path / TRACK_NAME).is_file() and not _is_being_made(path)]:
+    inherited, timeline, videos = None, None, list[Path]()
+    if cameras := cameras_results(inputs):
+        if floor or request.scoring or request.start or request.name:
+            raise InputError(f"{inputs[0]} holds several cameras' results. Give one, such as {cameras[0]}.")
+        again = (make_report([one], out_dir / one.name, settings, overwrite=overwrite) for one in cameras)
+        return ReportResult({folder: its for result in again for folder, its in result.by_folder.items()}, [])
+    if results := [path for path in inputs if (path / TRACK_NAME).is_file() and not is_being_made(path)]:
         if len(inputs) > 1:
             raise InputError(f"{results[0]} holds a whole night's results. Give it on its own.")
         folder, earlier = results[0], read_particulars(results[0])
         request = replace(request, name=request.name or earlier.name)
         if settings is None and (folder / SETTINGS_NAME).exists():
             inherited = read_settings(folder / SETTINGS_NAME)
-        if not (_has_other_videos(folder, earlier.footage) or (model and videos_in(folder))):
-            request = replace(request, start=request.start or earlier.start)
+        if not (has_other_videos(folder, earlier.footage) or (model and videos_in(folder))):
+            request = replace(request, start=request.start or earlier.start, recordings=earlier.recordings)
             track = read_track(folder / TRACK_NAME)
-            inputs, unread = (
-                [reel.tracks for reel in earlier.footage if reel.tracks],
-                _UNREAD in track.cautions,
-            )
+            inputs = csv_paths = [*dict.fromkeys(reel.tracks for reel in earlier.footage if reel.tracks)]
             if floor is None:
-                same_night = folder.resolve() == out_dir.resolve() or _any_in(out_dir / _TRACKS, inputs)
+                same_night = folder.resolve() == out_dir.resolve() or any_in(out_dir / _TRACKS, inputs)
                 stale = [] if same_night else _VIDEO_FILES
                 with report_job(out_dir, patterns=stale, inputs=[folder], overwrite=overwrite) as job:
                     measures = measure(track, settle_settings(job, settings) or inherited)
                     write_report(job.folder, measures, request, earlier.footage, job.homes)
                     write_track(job.folder / TRACK_NAME, track)
                     job.finish()
-                return ReportResult(measures, [])
+                return ReportResult({out_dir: measures}, [])
             if not inputs:
                 raise InputError(f"{folder} is from a depth recording, and is in metres. Leave out `floor`.")
+            timeline, tell = earlier_timeline(earlier, track), None
 
-    videos, csv_paths = find_sources(inputs)
-    tracking, listing = _pen_tracking(model or "fast", device) if videos else None, _listing(videos)
-    with report_job(
+    if timeline is None:
+        videos, csv_paths = find_sources(inputs)
+        sources, unread = video_sources(videos) if videos else track_sources(csv_paths)
+        timeline = settle_timeline(sources, request.hints, request.start, unread)
+    if floor:
+        refuse_several(timeline, "floor")
+    tracking, result = (
+        _pen_tracking(model or "fast", device) if videos else None,
+        ReportResult({}, [*timeline.skipped]),
+    )
+    root = _root(inputs, videos) if videos else ""
+    own_tracks = any(any_in(timeline.folder(one, out_dir) / _TRACKS, csv_paths) for one in timeline.cameras)
+    own_tracks = own_tracks or any_in(out_dir / _TRACKS, csv_paths)
+    with camera_jobs(
+        timeline,
         out_dir,
-        [_FRAME],
-        [] if _any_in(out_dir / _TRACKS, csv_paths) else _VIDEO_FILES,
-        settings=tracking and tracking.settings,
+        request,
+        settings,
+        tell,
+        results=[_FRAME],
+        patterns=[] if own_tracks else _VIDEO_FILES,
+        job_settings=tracking.settings if tracking else None,
         inputs=inputs,
         overwrite=overwrite,
         reuse=bool(videos),
-    ) as job:
-        settings = settle_settings(job, settings) or inherited
-        csv_paths, skipped = _track(job, tracking, inputs, videos) if tracking else (csv_paths, [])
-        night = join_night(csv_paths)
-        cautions = [*night.cautions, *[_UNREAD] * (unread or bool(skipped))]
-        track = store_video_track(job.folder / TRACK_NAME, night.starts, floor, night.clock_s, cautions)
-        measures = measure(track, settings)
-        save_frame(job.folder / _FRAME, night.starts[0][0])
-        if not (job.folder / _FRAME).exists() and _any_in(out_dir / _TRACKS, csv_paths):
-            job.keep([_FRAME])  # Its video is gone.
-        write_report(job.folder, measures, request, night.footage, job.homes)
-        job.finish(listing)
-    return ReportResult(measures, skipped)
+    ) as parts:
+        for part in parts:
+            job, camera, paths = part.job, part.camera, [place.path for place in part.camera.recordings]
+            part.note = listing(videos if len(parts) == 1 else paths)
+            tracks, lost = _track(job, tracking, root, paths) if tracking else ({p: p for p in paths}, [])
+            result.skipped.extend(lost)
+            if not tracks:
+                part.empty = True
+                continue
+            night = join_night(camera, tracks)
+            cautions = [*camera.cautions, *[_UNREAD] * bool(lost or timeline.skipped)]
+            track = store_video_track(job.folder / TRACK_NAME, night.starts, floor, camera.clock_s, cautions)
+            result.by_folder[job.out] = measures = measure(track, part.settings or inherited)
+            save_frame(job.folder / _FRAME, night.starts[0][0])
+            if not (job.folder / _FRAME).exists() and own_tracks:
+                job.keep([_FRAME])  # Its video is gone.
+            own = part.request if request.start else _from_first_frame(part.request, night.starts[0][1])
+            write_report(job.folder, measures, own, night.footage, job.homes)
+        if not result.by_folder:
+            raise InputError(result.skipped[-1])
+    return result
+
+
+def _from_first_frame(request: ReportRequest, first_s: float) -> ReportRequest:
+    """The names' time of day is that of the first file, which may have proved unreadable."""
+    if not isinstance(request.start, time):
+        return request
+    return replace(
+        request, start=(datetime.combine(datetime.min, request.start) + timedelta(0, first_s)).time()
+    )
 
 
 def _pen_tracking(model: str | Path, device: str | None) -> "VideoTracking":
@@ -139,43 +203,21 @@ def _pen_tracking(model: str | Path, device: str | None) -> "VideoTracking":
     return VideoTracking(Predictor(model, device), pen=True)
 
 
-def _track(
-    job: Job, tracking: "VideoTracking", inputs: Sequence[Path], videos: Sequence[Path]
-) -> tuple[list[Path], list[str]]:
-    """The CSVs of the videos that can be read, and a line for what was skipped."""
-    from mmrgbtdog.predict.videos import by_csv_name
-
+def _root(inputs: Sequence[Path], videos: Sequence[Path]) -> str:
+    """From the folders as they were named, so that a night in a new subfolder renames no tracks."""
+    folders = {os.path.abspath(path) for path in inputs if path.is_dir()} | {*map(os.path.dirname, videos)}
     try:
-        # From the folders as they were named, so that a night in a new subfolder renames no tracks.
-        folders = [os.path.abspath(path) for path in inputs if path.is_dir()]
-        root = os.path.commonpath([*folders, *(str(video.parent) for video in videos)])
+        return os.path.commonpath(list(folders))
     except ValueError as error:
         raise InputError("The videos are on several drives. Copy a night's videos to one.") from error
-    named = {f"{_TRACKS}/{video.relative_to(root).as_posix()}": video for video in videos}
-    steps, skipped = tracking.track_all(job, by_csv_name(named))
-    if not any(step.done for step in steps):
-        raise InputError(skipped[0])
-    return [step.folder / step.name for step in steps if step.done], skipped
 
 
-def _is_being_made(folder: Path) -> bool:
-    """Whether a report of the folder's own videos was interrupted, perhaps with half of it in place."""
-    return "pen" in (unfinished_settings(folder, REPORT_JOB) or {}) and bool(videos_in(folder))
+def _track(
+    job: Job, tracking: "VideoTracking", root: str, videos: Sequence[Path]
+) -> tuple[dict[Path, Path], list[str]]:
+    """The CSV of each video that can be read, and a line for what was skipped."""
+    from mmrgbtdog.predict.videos import by_csv_name
 
-
-def _has_other_videos(folder: Path, footage: Sequence[Reel]) -> bool:
-    """Whether a report was written among its videos, and those are no longer the ones that it covers."""
-    covered = {reel.path.resolve() for reel in footage if reel.tracks and not is_drawn(reel.path)}
-    if not (_any_in(folder, covered) and (videos := videos_in(folder))):
-        return False
-    if listing := finished_note(folder, REPORT_JOB):
-        return listing != _listing(videos)
-    return covered != {video.resolve() for video in videos}
-
-
-def _listing(videos: Sequence[Path]) -> str:
-    return fingerprint(sorted(fingerprint(video.name, video) for video in videos))
-
-
-def _any_in(folder: Path, paths: Iterable[Path]) -> bool:
-    return any(path.resolve().is_relative_to(folder.resolve()) for path in paths)
+    named = by_csv_name({f"{_TRACKS}/{video.relative_to(root).as_posix()}": video for video in videos})
+    steps, skipped = tracking.track_all(job, named)
+    return {named[step.name]: step.folder / step.name for step in steps if step.done}, skipped

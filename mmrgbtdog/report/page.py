@@ -14,6 +14,7 @@ from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.data_uris import data_uri
 from mmrgbtdog.report.floor import SHADES, FloorMap
 from mmrgbtdog.report.footage import Reel
+from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.tables import Table, mean_speed
 from mmrgbtdog.report.timeline import draw_timeline
 from mmrgbtdog.welfare.measures import ACTIVITIES, Measures
@@ -31,7 +32,7 @@ class Scorer(NamedTuple):
 def write_page(
     path: Path,
     measures: Measures,
-    name: str,
+    request: ReportRequest,
     clock: Clock,
     footage: Sequence[Reel],
     tables: Mapping[str, Table],
@@ -58,7 +59,8 @@ def write_page(
         SHADES=SHADES,
         MAX_CLIPS=MAX_CLIPS,
         version=__version__,
-        name=name,
+        name=request.name,
+        recordings=request.recordings,
         night=measures,
         states_s=measures.states_s,
         speed=mean_speed(measures),

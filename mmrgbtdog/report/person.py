@@ -12,7 +12,7 @@ from mmrgbtdog.io.boris import Span
 from mmrgbtdog.io.scoring import ScoredRow, Scoring
 from mmrgbtdog.io.scoring_times import TimeReading
 from mmrgbtdog.io.written_times import Moment
-from mmrgbtdog.report.clock import DAY_S, Clock, day_seconds
+from mmrgbtdog.report.clock import DAY_S, Clock, day_seconds, local_time
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.playlist import Playlist
 from mmrgbtdog.welfare.measures import FLAGS
@@ -167,6 +167,8 @@ class PersonScoring:
                 f"{self.scoring.path}: the recording spans over a day, so times of day are not enough. "
                 "Give both it and `start` dates, or use seconds."
             )
+        if isinstance(moment, time):
+            moment = local_time(moment, clock.at(clock.start_s).timestamp() if clock.dated else None)
         # The day is the one that puts it nearest to the night's middle.
         wanted_s = day_seconds(moment.astimezone().time() if isinstance(moment, datetime) else moment)
         time_s = (clock.start_s + end_s) / 2

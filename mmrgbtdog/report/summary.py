@@ -14,6 +14,7 @@ from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.footage import Reel
+from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.tables import Table, mean_speed
 from mmrgbtdog.report.wording import LABELS, amount, duration, two_decimals
 from mmrgbtdog.welfare.measures import FLAGS, Measures
@@ -28,12 +29,13 @@ class Particulars(NamedTuple):
     name: str
     start: datetime | time | None
     footage: list[Reel]
+    recordings: tuple[str, ...]
 
 
 def write_summary(
     out_dir: Path,
     measures: Measures,
-    name: str,
+    request: ReportRequest,
     clock: Clock,
     footage: Sequence[Mapping[str, object]],
     tables: Mapping[str, Table],
@@ -41,7 +43,7 @@ def write_summary(
     states_s = measures.states_s
     summary = {
         "format_version": FORMAT_VERSION,
-        "name": name,
+        "name": request.name,
         "start": clock.start.isoformat() if clock.start else None,
         "start_s": measures.start_s,
         "duration_s": measures.duration_s,
@@ -57,6 +59,7 @@ def write_summary(
         "bouts": [bout._asdict() for bout in measures.bouts],
         "agreement": tables["agreement"].records(),
         "cautions": measures.cautions,
+        "recordings": request.recordings,
         "settings": asdict(measures.settings),
         "footage": footage,
     }
@@ -100,13 +103,15 @@ def read_particulars(folder: Path) -> Particulars:
             summary["start"]
         )
         footage = [Reel.restored(reel, folder) for reel in summary["footage"]]
-        return Particulars(str(summary["name"]), start or None, footage)
+        return Particulars(str(summary["name"]), start or None, footage, (*summary.get("recordings", ()),))
     except (KeyError, TypeError, ValueError) as error:
         raise InputError(f"{folder / SUMMARY_NAME} was changed or damaged. Restore it.") from error
 
 
-def in_brief(folder: Path) -> str:
-    """The report in `folder`, in a few plain lines."""
+def in_brief(folder: Path, *others: Path) -> str:
+    """The report in `folder`, in a few plain lines. Several stand under their folders' names."""
+    if others:
+        return "\n".join(f"\n{one.name}:\n{in_brief(one)}" for one in (folder, *others))
     summary = read_summary(folder)
     visible_s, kinds = summary["visible_s"], [bout["kind"] for bout in summary["bouts"]]
     lines = [f"The dog was seen for {duration(visible_s)} of the {duration(summary['duration_s'])} recorded."]

@@ -15,7 +15,7 @@ _LEAST_HEIGHT = 0.15  # so that a brief event can be seen in a long night
 _DISTANCE_COLUMNS = 120
 
 
-class Timeline(NamedTuple):
+class TimelineChart(NamedTuple):
     """Lanes are SVG paths in a box of 1 by 1. `ticks` are places from 0 to 1, with their labels."""
 
     lanes: dict[str, str]
@@ -24,7 +24,7 @@ class Timeline(NamedTuple):
     ticks: list[tuple[float, str]]
 
 
-def draw_timeline(measures: Measures, clock: Clock) -> Timeline:
+def draw_timeline(measures: Measures, clock: Clock) -> TimelineChart:
     span_s = measures.end_s - measures.start_s
     edges_s = np.linspace(measures.start_s, measures.end_s, COLUMNS + 1)
     lanes = {}
@@ -38,7 +38,7 @@ def draw_timeline(measures: Measures, clock: Clock) -> Timeline:
     per_minute = distance_between(measures, edges_s - 1e-3) * 60 / step_s
     top = max(per_minute.max(), 1.0)
     distance = _outline(per_minute / top, (edges_s[-1] - edges_s[0]) / span_s)
-    return Timeline(lanes, distance, top, _ticks(measures, clock))
+    return TimelineChart(lanes, distance, top, _ticks(measures, clock))
 
 
 def _outline(heights: np.ndarray, width: float = 1) -> str:

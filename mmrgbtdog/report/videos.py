@@ -1,8 +1,7 @@
 """Ordinary or infrared videos of one pen, as one night's track."""
 
-import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,23 +12,21 @@ from PIL import Image
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth import open_recording
-from mmrgbtdog.io.depth_folder import natural_order, time_in_name
-from mmrgbtdog.io.folders import find_files
+from mmrgbtdog.io.folders import find_files, natural_order
 from mmrgbtdog.io.images import PHOTO_SUFFIXES
-from mmrgbtdog.io.tables import read_table
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_tracks import is_overlay, is_times, read_info, tracks_files
 from mmrgbtdog.predict.inputs import VIDEO_SUFFIXES
 from mmrgbtdog.report.footage import Reel, overlay_footage
+from mmrgbtdog.timeline.result import CameraTimeline
+from mmrgbtdog.timeline.sources import frame_times_s, played_s
 
 
 class VideoNight(NamedTuple):
     """`starts` pairs each CSV with the `time_s` of its first frame."""
 
     starts: list[tuple[Path, float]]
-    clock_s: float | None
     footage: list[Reel]
-    cautions: list[str]
 
 
 def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
@@ -49,7 +46,7 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
             if path.suffix.lower() in PHOTO_SUFFIXES:
                 raise InputError(f"{path} is a photo, and a report needs video. Leave it out.")
             # A pattern such as *.mp4 also names our overlays, which would count the night twice.
-            if not (is_drawn(path) or is_times(path)):
+            if not (is_overlay(path) or is_times(path)):
                 (tracked if path.suffix.lower() == ".csv" else videos).append(path)
         elif found := videos_in(path):
             videos += found
@@ -65,11 +62,13 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
 
 
 def videos_in(folder: Path) -> list[Path]:
-    return [file for file in find_files(folder, VIDEO_SUFFIXES) if not is_drawn(file)]
+    return [file for file in find_files(folder, VIDEO_SUFFIXES) if not is_overlay(file)]
 
 
 def _once(paths: Sequence[Path]) -> list[Path]:
-    return list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
+    return [
+        Path(name) for name in sorted({*map(os.path.abspath, paths)}, key=lambda n: (natural_order(n), n))
+    ]
 
 
 def _is_depth(path: Path) -> bool:
@@ -78,35 +77,19 @@ def _is_depth(path: Path) -> bool:
     return path.suffix.lower() in (".bag", ".db3")
 
 
-def is_drawn(video: Path) -> bool:
-    return is_overlay(video) or (video.name == "overlay.mp4" and video.with_name("segments.csv").exists())
-
-
-def join_night(csv_paths: Sequence[Path]) -> VideoNight:
-    """By the times in the videos' names, if all have one; otherwise one after another, in order of name."""
-    videos = {path: Path(read_info(tracks_files(path).info)["video"]) for path in csv_paths}
-    named_s = {path: time_in_name(video.name) for path, video in videos.items()}
-    timed = all(map(math.isfinite, named_s.values()))
-    order = sorted(videos, key=lambda path: (named_s[path] if timed else 0, natural_order(str(videos[path]))))
-    night, start_s, end_s = VideoNight([], named_s[order[0]] if timed else None, [], []), 0.0, 0.0
-    for path in order:
-        files = tracks_files(path)
-        times_s = np.array([row.number("time_s") for row in read_table(files.times, ["time_s"])])
-        if not len(times_s):
-            raise InputError(f"{files.times} has no rows. Run `mmrgbtdog predict` again.")
-        # Some recorders give every part the first one's time, and a counter.
-        wanted_s = named_s[path] - named_s[order[0]]
-        start_s = wanted_s if timed and wanted_s >= (start_s + end_s) / 2 else end_s
-        end_s = start_s + times_s[-1] + (np.median(np.diff(times_s)) if len(times_s) > 1 else 0.1)
-        night.starts.append((path, float(start_s)))
-        plain = [Reel(videos[path], float(start_s), float(start_s + times_s[-1]))]
-        reels = overlay_footage(files.overlay, start_s + times_s) or plain
+def join_night(camera: CameraTimeline, csv_paths: Mapping[Path, Path]) -> VideoNight:
+    """The tracks of those of a camera's recordings that have some, each at its place."""
+    night, end_s = VideoNight([], []), 0.0
+    for place in camera.recordings:
+        if (path := csv_paths.get(place.path)) is None:
+            continue
+        files, start_s = tracks_files(path), end_s if place.follows else place.start_s
+        times_s = frame_times_s(files.times)
+        end_s = start_s + played_s(times_s)
+        night.starts.append((path, start_s))
+        plain = [Reel(Path(read_info(files.info)["video"]), start_s, start_s + times_s[-1])]
+        reels = overlay_footage(files.overlay, start_s + np.array(times_s)) or plain
         night.footage.extend(reel._replace(tracks=path) for reel in reels)
-    if len(order) > 1 and not timed:
-        night.cautions.append(
-            f"The names of the {len(order)} videos do not all tell the time, so each was taken to start "
-            "when the one before it ends. Any breaks between them are missing from the times."
-        )
     return night
 
 

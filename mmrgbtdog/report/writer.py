@@ -43,6 +43,6 @@ def write_report(
         write_table(csv_files[name], *table)
     csv_files["settings"] = out_dir / SETTINGS_NAME
     write_settings(csv_files["settings"], measures.settings)
-    write_page(out_dir / PAGE_NAME, measures, request.name, clock, footage, tables, csv_files, scorer)
+    write_page(out_dir / PAGE_NAME, measures, request, clock, footage, tables, csv_files, scorer)
     portable = [reel.stored(out_dir, *homes) for reel in footage]
-    write_summary(out_dir, measures, request.name, clock, portable, tables)
+    write_summary(out_dir, measures, request, clock, portable, tables)

@@ -98,14 +98,14 @@ def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
         write_timestamps(
             folder / "timestamps.csv", (f"{i}.png" for i in range(16)), start_s + np.arange(16) / 10
         )
-    assert analyse_night(folders, tmp_path / "out") == (32, 32, [], [])
+    assert analyse_night(folders, tmp_path / "out") == (32, 32, [], [], [tmp_path / "out"])
     rows = read_segments(tmp_path / "out/segments.csv")
     assert [row.frame for row in rows] == list(range(32))
     assert rows[16].time_s == pytest.approx(second_s)
     track = read_track(tmp_path / "out/track.npz")
     assert np.flatnonzero(np.concatenate(list(track.blocks()))["cut"]).tolist() == [16]
     assert track.clock_s == (starts_s[1] or None)
-    assert ("in the order given" in "".join(track.cautions)) == (track.clock_s is None)
+    assert ("do not all tell the time" in "".join(track.cautions)) == (track.clock_s is None)
     assert rows[16].tags == {
         "recording": str(folders[starts_s[0] == 0]),
         "recording_frame": "0",

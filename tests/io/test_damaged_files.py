@@ -21,12 +21,12 @@ from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.fit.result import read_fit
 from mmrgbtdog.io.depth import open_recording
-from mmrgbtdog.io.depth_folder import time_in_name
 from mmrgbtdog.io.gltf import Skeleton, write_gltf
 from mmrgbtdog.io.images import read_photo, write_photo
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.masks import decode_silhouette, encode_silhouette
 from mmrgbtdog.io.meshes import Mesh, read_vertices, write_obj
+from mmrgbtdog.io.named_times import time_in_name
 from mmrgbtdog.io.rigged_meshes import read_rigged_mesh
 from mmrgbtdog.io.scoring import read_scoring
 from mmrgbtdog.io.segments import read_segments

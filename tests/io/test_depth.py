@@ -1,5 +1,4 @@
 import json
-import time
 from datetime import datetime
 from io import BytesIO
 from pathlib import Path
@@ -14,7 +13,7 @@ from rosbags.rosbag1 import Reader, Writer
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.depth import open_recording
-from mmrgbtdog.io.depth_folder import time_in_name
+from mmrgbtdog.io.named_times import time_in_name
 from mmrgbtdog.io.segments import SegmentRow, read_segments, write_segments
 
 LENS = {"fx": 40, "fy": 40, "cx": 20, "cy": 15, "metres_per_unit": 0.001}
@@ -88,12 +87,8 @@ def test_timestamps_as_a_spreadsheets_dates(tmp_path, times):
 
 
 @pytest.fixture
-def two_hours_east(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "EET-2")
-        time.tzset()
-        yield
-    time.tzset()
+def two_hours_east(set_zone):
+    set_zone("EET-2")
 
 
 @pytest.mark.parametrize(

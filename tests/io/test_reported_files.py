@@ -17,15 +17,8 @@ from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.person import PersonScoring
 
 
-@pytest.fixture
-def case(shared_data):
-    if not (shared_data.parent / "faults").is_dir():
-        pytest.skip("the reported files are not here")
-    return lambda number: next((shared_data.parent / "faults").glob(f"{number:02}-*"))
-
-
-def test_recordings(case, shared_data):
-    for path in case(16).iterdir():
+def test_recordings(faults, shared_data):
+    for path in faults(16).iterdir():
         recording = open_recording(path)
         depths_m = [frame.depth.mean() * recording.metres_per_unit for frame in recording.frames()]
         assert (depths_m, recording.problems) == (pytest.approx([2, 2.001, 2.002, 2.003]), [])
@@ -43,20 +36,20 @@ def test_recordings(case, shared_data):
         (13, "labeled-data", "labeled-data", [23, 23]),
     ],
 )
-def test_labels(case, number, labels, photos, counts):
-    for dogs in read_labels(case(number) / labels, case(number) / photos), read_labels(case(number)):
+def test_labels(faults, number, labels, photos, counts):
+    for dogs in read_labels(faults(number) / labels, faults(number) / photos), read_labels(faults(number)):
         assert [np.isfinite(dog.keypoints[:, 0]).sum() for dog in dogs] == counts
         assert all(dog.photo.is_file() for dog in dogs)
     if number == 13:
         assert dogs[0].keypoints[schema.KEYPOINT_INDEX["right_ankle"]].tolist() == [84.8, 169.2]
 
 
-def test_boris(case):
+def test_boris(faults):
     def agreement(number, spells):
-        videos = sorted((case(number) / "night").iterdir())
+        videos = sorted((faults(number) / "night").iterdir())
         footage = [Reel(video, 60 * index, 60 * index + 5.8) for index, video in enumerate(videos)]
         night = toy_measures(spells)
-        person = PersonScoring(read_scoring(case(number) / "scoring.csv"))
+        person = PersonScoring(read_scoring(faults(number) / "scoring.csv"))
         return compare(
             night, person.place(Clock(0, datetime(2026, 3, 14, 22).astimezone()), night.end_s, footage)[0]
         )
@@ -68,9 +61,9 @@ def test_boris(case):
     assert scans.scored_s.sum() == np.trace(scans.scored_s) == 4
 
 
-def test_typed_times(case):
+def test_typed_times(faults):
     def spans(name):
-        person = PersonScoring(read_scoring(case(17) / f"{name}.csv"))
+        person = PersonScoring(read_scoring(faults(17) / f"{name}.csv"))
         return [
             event[:2]
             for event in person.place(Clock(0, datetime(2026, 3, 14, 18).astimezone()), 14 * 3600)[0]

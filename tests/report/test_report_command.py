@@ -128,7 +128,7 @@ def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(vide
 
     monkeypatch.setattr(VideoTracking, "track", stop_once)
     assert [run("report", videos, "--out", tmp_path / "out") for _ in range(3)] == [130, 0, 1]
-    assert tracked == ["10.mp4", "9.mp4", "9.mp4"]
+    assert tracked == ["9.mp4", "10.mp4", "10.mp4"]
     night = summary(tmp_path / "out")
     assert [(reel["path"], reel["start_s"]) for reel in night["footage"]] == [
         (str(videos / "9.mp4"), 0),

@@ -4,7 +4,6 @@ import base64
 import csv
 import json
 import re
-import time
 from dataclasses import replace
 from datetime import datetime
 from io import BytesIO
@@ -47,12 +46,8 @@ def decoded(uri):
 
 
 @pytest.fixture
-def london(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "GMT0BST,M3.5.0/1,M10.5.0")
-        time.tzset()
-        yield
-    time.tzset()
+def london(set_zone):
+    set_zone("GMT0BST,M3.5.0/1,M10.5.0")
 
 
 def test_a_night_past_midnight(tmp_path, london):

@@ -1,4 +1,4 @@
-"""Several recordings read as one night: frames numbered through, and times on one clock."""
+"""One camera's recordings read in chunks, with frames numbered through and times from its timeline."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +8,10 @@ from pathlib import Path
 from mmrgbtdog.depth.scene.detections import WorkingFrame, read_chunks
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.depth import open_recording
+from mmrgbtdog.io.depth import find_recordings, open_recording
 from mmrgbtdog.io.depth_recording import EVERY_FRAME, DepthRecording
+from mmrgbtdog.timeline.entry import SLACK_S
+from mmrgbtdog.timeline.result import PlacedRecording
 
 _GAP_S = 0.1  # between recordings that do not tell the time of day
 
@@ -35,34 +37,36 @@ class Chunk:
     after: Position
 
 
-def open_night(paths: Sequence[Path], camera_file: Path | None) -> tuple[list[DepthRecording], list[str]]:
-    """The recordings that open, in clock order if all tell the time, and why the others do not."""
-    resolved = [path.resolve() for path in paths]
+def open_recordings(
+    paths: Sequence[Path], camera_file: Path | None
+) -> tuple[list[DepthRecording], list[str]]:
+    """The recordings that open, and why the others do not. One that is named twice counts once."""
     recordings, errors = [], []
-    for index, path in enumerate(paths):
-        if resolved[index] in resolved[:index]:
-            raise InputError(f"{path} is named twice. Name each recording once.")
+    for path in {one.resolve(): one for given in paths for one in find_recordings(given)}.values():
         try:
             recordings.append(open_recording(path, camera_file))
         except InputError as error:
-            errors.append(error)
-    if not recordings:
-        raise errors[0]
-    if all(recording.clock_s for recording in recordings):
-        recordings.sort(key=lambda recording: recording.clock_s or 0)
-    return recordings, [str(error) for error in errors]
+            errors.append(str(error))
+    return recordings, errors
 
 
-def read_night(recordings: Sequence[DepthRecording], at: Position) -> Iterator[Chunk]:
-    """Every chunk from `at` on. The first recording keeps its own times."""
-    for recording in recordings[at.recording :]:
+def read_night(
+    recordings: Sequence[DepthRecording], places: Sequence[PlacedRecording], at: Position
+) -> Iterator[Chunk]:
+    """Every chunk from `at` on. The first recording keeps its own times, and an overlap is read once."""
+    for recording, place in zip(recordings[at.recording :], places[at.recording :], strict=True):
         view = WorkingView(recording)
         for frames in chain(read_chunks(recording, view, EVERY_FRAME[at.frame :]), [[]]):
-            if frames and at.frame == 0 and at.end_s is not None:
-                offset_s = at.end_s + _GAP_S - frames[0].time_s
-                if recording.clock_s and recordings[0].clock_s:
-                    offset_s = max(recording.clock_s - recordings[0].clock_s, offset_s - 0.99 * _GAP_S)
+            if frames and at.frame == 0 and (end_s := at.end_s) is not None:
+                offset_s = recordings[0].first_s + place.start_s - recording.first_s
+                early_s = end_s - recording.first_s - offset_s
+                if place.follows:
+                    offset_s = end_s + _GAP_S - frames[0].time_s
+                elif 0 <= early_s < SLACK_S:  # Clocks round.
+                    offset_s += early_s + _GAP_S / 100
                 at = replace(at, time_offset_s=offset_s)
+                if not (frames := [frame for frame in frames if frame.time_s + offset_s > end_s]):
+                    continue
             if frames:
                 at = replace(at, frame=frames[-1].number + 1, end_s=frames[-1].time_s + at.time_offset_s)
             else:
