@@ -17,7 +17,7 @@ Models:
   - Task: Animal Body Segments from Depth
     Dataset: simulated-trial-1
     Metrics:
-      PCP: 87.4
+      PCP: 86.0
   Weights: mmrgbtdog://ssvm-bcc232ef.npz
 - Name: best
   In Collection: Kennel

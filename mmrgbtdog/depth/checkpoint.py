@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
+from mmrgbtdog.depth.ssvm.heuristic import HeuristicConstants
 from mmrgbtdog.depth.ssvm.larank import Discriminant
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
@@ -15,7 +16,7 @@ from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.links import link_target
 from mmrgbtdog.zoo import model_file
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 VERSION_KEY = "kennel_ssvm_format"
 _SHIPPED_SUFFIXES: dict[str | Path, str] = {"best": ".onnx", "ssvm": ".npz"}
 _SHAPES = {
@@ -27,8 +28,32 @@ _SHAPES = {
         "landmarks": "R L C",
         "weights": "R E 42",
     },
-    "paper": {"rounds": ""},
+    "paper": {
+        "rounds": "",
+        "constants": str(len(HeuristicConstants._fields)),
+        "near_paws_first": "",
+        "label_offsets": "7 2 2",
+    },
 }
+_LARGEST_CONSTANT = 100.0
+# Format 1 stored only the rounds. Its SSVMs were trained on these candidates and features.
+_FORMAT_1_CANDIDATES = PaperCandidates(
+    constants=HeuristicConstants(
+        barycentre_power=0.0,
+        torso_level=0.65,
+        end_tilt_deg=0.0,
+        end_skip=0.0,
+        end_gap=0.0,
+        paw_drop=1.0,
+        paw_length=2.2,
+        paw_shortest=1.0,
+        paw_inward=_LARGEST_CONSTANT,
+        paw_outward=1.0,
+        paw_turn_deg=30.0,
+        paw_width=0.35,
+    ),
+    near_paws_first=False,
+)
 
 
 def detector_arrays(detector: Detector) -> dict[str, np.ndarray]:
@@ -71,14 +96,24 @@ def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> De
             f"{origin}: not a kennel SSVM. Train one with configs/kennel/ssvm.py, or give a best.onnx."
         )
     check_format(origin, "a kennel SSVM", arrays[VERSION_KEY], FORMAT_VERSION)
+    if int(arrays[VERSION_KEY]) == 1 and "paper.rounds" in arrays:
+        implied = {f"paper.{name}": array for name, array in _FORMAT_1_CANDIDATES.arrays().items()}
+        arrays = {**implied, **arrays}
     check_model_shapes(arrays, origin)
     try:
         rankers = rankers_from_arrays(arrays)
         if paper := _under("paper.", arrays):
-            return Detector(PaperCandidates(int(paper["rounds"])), rankers)
+            return Detector(_paper_candidates(paper, origin), rankers)
         return Detector(SkeletonCandidates.from_arrays(_under("skeleton.", arrays)), rankers)
     except KeyError as error:
         raise InputError(f"{origin}: the array {error} is missing. Copy the file again.") from error
+
+
+def _paper_candidates(arrays: Mapping[str, np.ndarray], origin: object) -> PaperCandidates:
+    source = PaperCandidates.from_arrays(arrays)
+    if not all(0 <= value <= _LARGEST_CONSTANT for value in (source.rounds - 1, *source.constants)):
+        raise InputError(f"{origin}: the heuristic's rounds or constants are out of range. Train it again.")
+    return source
 
 
 def save_detector(path: Path, detector: Detector) -> None:

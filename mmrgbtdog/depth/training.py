@@ -3,22 +3,25 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Literal
 
 import numpy as np
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame
 from mmrgbtdog.depth.scene.detections import Detection
-from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, CandidateSource, Choice
+from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
 from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
-from mmrgbtdog.depth.ssvm.larank import Pattern, search_c, train_larank
-from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates, paper_features
+from mmrgbtdog.depth.ssvm.larank import Pattern, held_out_loss, train_larank
+from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.metrics.pcp import PCP_THRESHOLD, part_errors, pcp_loss
 from mmrgbtdog.train.kennel.cascade import CascadeSettings, lift, train_cascades
+from mmrgbtdog.train.kennel.heuristic_search import fit_label_offsets, search_constants
 
 MIN_FRAMES = 8
+_SPREAD_GRIDS = {"skeleton": (0.5,), "paper": (1.0, 2.0, 4.0)}
 
 
 @dataclass(frozen=True)
@@ -26,18 +29,21 @@ class TrainingSettings:
     """`candidates` is `skeleton` for ours and `paper` for the paper's heuristic and features.
 
     With the paper's, `annotation_is_truth` makes the annotation the true output, as the paper does.
-    Otherwise, and always with ours, the best candidate is.
+    Otherwise, and always with ours, the best candidate is. `label_offsets` moves the paper's candidates
+    by their median distance from the labels, which the paper does not do.
     Features are scaled so that their variances sum to `feature_spread`; the kernel's width is then 1.
+    None is 0.5 with our candidates; with the paper's it is searched for, together with C.
     Each SSVM learns from at most `max_patterns` choices, which bounds its memory and its run time.
     """
 
     candidates: Literal["skeleton", "paper"] = "skeleton"
     annotation_is_truth: bool = True
     c_grid: Sequence[float] = (1.0, 4.0, 16.0)
-    feature_spread: float = 0.5
+    feature_spread: float | None = None
     max_patterns: int = 1500
     cascade: CascadeSettings = field(default_factory=CascadeSettings)
     seed: int = 0
+    label_offsets: bool = True
 
 
 def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings) -> Detector:
@@ -48,31 +54,46 @@ def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings)
             f"A dog was found in {len(found)} of {len(frames)} annotated frames; "
             f"training needs {MIN_FRAMES}. Check the overlay of `mmrgbtdog kennel`, and annotate more frames."
         )
-    source: CandidateSource
     if settings.candidates == "paper":
-        source = PaperCandidates()
-        made = (
-            _annotation_pattern(source, detection, truth)
-            if settings.annotation_is_truth
-            else choice_pattern(source.propose(detection).bodies, truth)
-            for detection, truth in found
-        )
-        patterns = {WHOLE_BODY: list(filter(None, made))}
-    elif settings.candidates == "skeleton":
-        source, patterns = _skeleton_patterns(found, settings)
-    else:
+        return train_paper_detector(search_constants(found), found, settings)
+    if settings.candidates != "skeleton":
         raise InputError(f"No candidates are called {settings.candidates!r}. Use skeleton or paper.")
-    return Detector(source, {name: train_ranker(some, settings) for name, some in patterns.items() if some})
+    source, patterns = _skeleton_patterns(found, settings)
+    return Detector(source, {name: train_ranker(some, settings) for name, some in patterns.items()})
 
 
-def _annotation_pattern(source: PaperCandidates, detection: Detection, truth: np.ndarray) -> Pattern:
-    """The annotation is the true output. It borrows its hidden parts from the best candidate."""
-    bodies = source.propose(detection).bodies
-    losses = pcp_loss(bodies.segments, truth)
-    whole = np.where(np.isnan(truth), bodies.segments[losses.argmin()], truth)
-    return Pattern(
-        np.vstack([paper_features(detection, whole[None]), bodies.features]), np.append(0, losses), 0
+def train_paper_detector(
+    source: PaperCandidates, found: Sequence[tuple[Detection, np.ndarray]], settings: TrainingSettings
+) -> Detector:
+    """The one SSVM that chooses among `source`'s candidates, from detections and their (7, 2, 2) truth."""
+    if settings.label_offsets:
+        source = fit_label_offsets(source, found)
+    made = (
+        _annotation_pattern(source, detection, truth)
+        if settings.annotation_is_truth
+        else choice_pattern(source.propose(detection).bodies, truth)
+        for detection, truth in found
     )
+    patterns = list(filter(None, made))
+    return Detector(source, {WHOLE_BODY: train_ranker(patterns, settings)} if patterns else {})
+
+
+def _annotation_pattern(source: PaperCandidates, detection: Detection, truth: np.ndarray) -> Pattern | None:
+    """The true output is the annotation, moved towards the best candidate as far as its loss stays 0.
+
+    Left as drawn, it lies off the ridges that all candidates follow, and the SSVM would learn to tell
+    annotations from candidates, not right from wrong. Hidden parts are the best candidate's.
+    """
+    bodies = source.propose(detection).bodies
+    best = bodies.segments[best_option(bodies, truth)]
+    tolerances = PCP_THRESHOLD * np.linalg.norm(np.diff(truth, axis=1), axis=-1, keepdims=True)
+    misses = np.linalg.norm(truth - best, axis=-1, keepdims=True)
+    whole = best + np.nan_to_num((truth - best) * np.maximum(1 - tolerances / (misses + 1e-9), 0))
+    losses = pcp_loss(bodies.segments, truth)
+    if not (wrong := losses > 0).any():
+        return None
+    features = np.vstack([source.features(detection, whole[None]), bodies.features[wrong]])
+    return Pattern(features, np.append(0, losses[wrong]), 0)
 
 
 def _skeleton_patterns(
@@ -107,11 +128,17 @@ def choice_pattern(choice: Choice, truth: np.ndarray) -> Pattern | None:
 
 
 def train_ranker(patterns: Sequence[Pattern], settings: TrainingSettings) -> Ranker:
-    """Scale the features, search for C, and run LaRank."""
+    """Search for the features' scale and for C, and run LaRank."""
     picks = np.unique(np.linspace(0, len(patterns) - 1, settings.max_patterns).astype(int))
     features = np.vstack([pattern.features for pattern in patterns])
-    mean = features.mean(axis=0)
-    scale = np.sqrt(settings.feature_spread / features.shape[1]) / (features.std(axis=0) + 1e-3)
-    scaled = [patterns[i]._replace(features=(patterns[i].features - mean) * scale) for i in picks]
-    solver = train_larank(scaled, search_c(scaled, settings.c_grid), seed=settings.seed)
-    return Ranker(mean, scale, solver.discriminant)
+    mean, deviation = features.mean(axis=0), features.std(axis=0) + 1e-3
+    spreads = [settings.feature_spread] if settings.feature_spread else _SPREAD_GRIDS[settings.candidates]
+    scales = [np.sqrt(spread / len(mean)) / deviation for spread in spreads]
+
+    def scaled(scale: np.ndarray) -> list[Pattern]:
+        return [patterns[i]._replace(features=(patterns[i].features - mean) * scale) for i in picks]
+
+    grid = list(product(scales, settings.c_grid))
+    losses = [held_out_loss(scaled(scale), c) for scale, c in grid] if len(grid) > 1 else [0.0]
+    scale, c = grid[np.argmin(losses)]
+    return Ranker(mean, scale, train_larank(scaled(scale), c, seed=settings.seed).discriminant)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
-from mmrgbtdog.depth.ssvm.larank import LaRank, Pattern, rbf_kernel, search_c, train_larank
+from mmrgbtdog.depth.ssvm.larank import LaRank, Pattern, held_out_loss, rbf_kernel, train_larank
 
 
 def random_patterns(seed, count=12, outputs=4):
@@ -66,7 +66,7 @@ def test_kernel_is_the_papers():
     assert rbf_kernel(a, b) == pytest.approx(np.exp(-cdist(a, b, "sqeuclidean")))
 
 
-def test_search_for_c_prefers_the_one_that_can_fit():
+def test_the_held_out_loss_is_lower_for_a_c_that_can_fit():
     rng = np.random.default_rng(0)
     # The right output lies on a narrow ring, which a heavily regularised machine blurs away.
     radii = rng.uniform(0, 1.2, (60, 6))
@@ -74,4 +74,4 @@ def test_search_for_c_prefers_the_one_that_can_fit():
     angles = rng.uniform(0, 2 * np.pi, radii.shape)
     points = np.stack([radii * np.cos(angles), radii * np.sin(angles)], axis=-1)
     patterns = [Pattern(p, np.minimum(4 * abs(r - 0.4), 1), 0) for p, r in zip(points, radii, strict=True)]
-    assert search_c(patterns, [1e-3, 100]) == search_c(patterns, [100, 1e-3]) == 100
+    assert held_out_loss(patterns, 100) < held_out_loss(patterns, 1e-3)

@@ -1,12 +1,17 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from toy_pen import write_walk
 
 from mmrgbtdog.depth.annotated import choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import detector_arrays, load_detector, save_detector
+from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.kennel.scoring import baseline_hits
+from mmrgbtdog.evaluate.kennel.tables import SIDE_ON, Trial, paper_tables
 from mmrgbtdog.metrics.pcp import part_hits, pcp
 from mmrgbtdog.train.kennel.cascade import CascadeSettings
 
@@ -20,7 +25,7 @@ def root(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(("candidates", "least"), [("skeleton", 0.9), ("paper", 0.3)])
+@pytest.mark.parametrize(("candidates", "least"), [("skeleton", 0.9), ("paper", 0.6)])
 def test_learning_beats_chance_and_survives_saving(root, tmp_path, candidates, least):
     train, test = read_annotated(root, "train"), read_annotated(root, "TEST")
     assert [frame.number for frame in test] == list(range(40, 60))
@@ -32,6 +37,20 @@ def test_learning_beats_chance_and_survives_saving(root, tmp_path, candidates, l
 
     save_detector(tmp_path / "own.npz", detector)
     np.testing.assert_array_equal(load_detector(tmp_path / "own.npz").detect(test[3].detection), found[3])
+
+
+def test_the_truth_given_to_a_step_raises_the_score_in_the_tables(root):
+    scored = [replace(one, tags={"view": "side", "posture": "walk"}) for one in read_annotated(root, "test")]
+    trial = Trial(read_annotated(root, "train"), scored)
+    tables = list(paper_tables({"toy": trial}, TrainingSettings("paper", c_grid=[4]), [16]))
+    assert any("97.7" in text for text in tables)
+    [oracles] = [text for text in tables if f"given the truth: {SIDE_ON}" in text]
+    rows = [line.split("|") for line in oracles.splitlines()[4:]]
+    score = {row[1].strip(): float(row[2].split()[0]) for row in rows}
+    best = score["both: the best candidate"]
+    assert score["all seven segments"] > score["paws"] > score["none"]
+    assert best >= score["labelling of the SSVM's round"] > score["none"]
+    assert best >= score["round, labelled by the SSVM"] > score["none"]
 
 
 def test_smaller_choices_are_part_of_larger_ones():
@@ -57,7 +76,10 @@ def test_mistakes_in_the_data_are_named(root, tmp_path):
 
 def test_files_that_are_no_detector_are_refused(tmp_path):
     path, arrays = tmp_path / "model.npz", detector_arrays(load_detector())
+    paper = detector_arrays(Detector(PaperCandidates(), {}))
     for stored, message in [
+        (paper | {"paper.constants": np.nan * paper["paper.constants"]}, "out of range"),
+        (paper | {"paper.label_offsets": np.zeros(3)}, "label_offsets is float64"),
         ({"weights": np.zeros(3)}, "not a kennel SSVM"),
         (arrays | {"kennel_ssvm_format": np.array(99)}, "format 99"),
         ({"kennel_ssvm_format": arrays["kennel_ssvm_format"]}, "is missing"),

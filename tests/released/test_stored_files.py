@@ -15,6 +15,7 @@ import torch
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.pose_prior import PosePrior
 from mmrgbtdog.cli.main import main
+from mmrgbtdog.depth.annotated import read_annotated
 from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.fit.pgt import make_pgt
 from mmrgbtdog.fit.result import read_fit
@@ -71,6 +72,15 @@ def test_kennel_models(tmp_path):
         main(["kennel", str(FILES / "pen"), "--model", str(FILES / "ssvm.npz"), "--out", str(tmp_path)]) == 0
     )
     assert np.isfinite(read_segments(tmp_path / "segments.csv")[0].segments[0]).all()
+
+
+def test_an_ssvm_of_the_papers_keeps_the_candidates_that_it_was_trained_on():
+    stored = FILES.with_name("0.2.0") / "ssvm_paper.npz"
+    detector, expected = load_detector(stored), json.loads(stored.with_suffix(".json").read_text())
+    [frame] = read_annotated(FILES / "pen")
+    features = detector.source.propose(frame.detection).bodies.features
+    same(detector.rankers["body"].scores(features), expected["scores"])
+    same(detector.detect(frame.detection), expected["segments"])
 
 
 def test_depth_recordings_and_segments():

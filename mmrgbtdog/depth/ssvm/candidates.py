@@ -9,6 +9,7 @@ import numpy as np
 from mmrgbtdog.depth.scene.detections import Detection
 
 WHOLE_BODY = "body"
+MIRRORED_PARTS = [0, 1, 2, 4, 3, 6, 5]
 
 
 @dataclass(frozen=True, eq=False)

@@ -216,14 +216,10 @@ def train_larank(
     return solver
 
 
-def search_c(patterns: Sequence[Pattern], grid: Sequence[float], kernel: Kernel = rbf_kernel) -> float:
-    """The C with the least loss on the last third of `patterns`, after learning the rest."""
+def held_out_loss(patterns: Sequence[Pattern], c: float) -> float:
+    """The loss summed over the last third of `patterns`, after learning the rest."""
     cut = len(patterns) * 2 // 3
-    if len(grid) == 1 or cut == 0:
-        return grid[0]
-
-    def held_out_loss(c: float) -> float:
-        score = train_larank(patterns[:cut], c, kernel=kernel).discriminant
-        return sum(pattern.losses[score(pattern.features).argmax()] for pattern in patterns[cut:])
-
-    return min(grid, key=held_out_loss)
+    if cut == 0:
+        return 0.0
+    score = train_larank(patterns[:cut], c).discriminant
+    return sum(pattern.losses[score(pattern.features).argmax()] for pattern in patterns[cut:])

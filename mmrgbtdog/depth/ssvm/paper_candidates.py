@@ -1,13 +1,13 @@
 """The paper's heuristic with the paper's features."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from mmrgbtdog.depth.scene.detections import Detection
-from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
-from mmrgbtdog.depth.ssvm.heuristic import permute_labels, search_segments
+from mmrgbtdog.depth.ssvm.candidates import MIRRORED_PARTS, WHOLE_BODY, Choice
+from mmrgbtdog.depth.ssvm.heuristic import HeuristicConstants, permute_labels, search_segments
 
 _SAMPLES_ALONG = np.linspace(0, 1, 16)[:, None]
 
@@ -30,6 +30,16 @@ def paper_features(detection: Detection, solutions: np.ndarray) -> np.ndarray:
     return np.hstack([depth_m.mean(-1), depth_m.var(-1), distance.mean(-1), distance.var(-1), motion])
 
 
+def faces_right(solutions: np.ndarray) -> np.ndarray:
+    """(M, 1, 1, 1) whether the torso of each of (M, 7, 2, 2) solutions points to the picture's right."""
+    return (solutions[:, 0, 1, 0] > solutions[:, 0, 0, 0])[:, None, None, None]
+
+
+def offset_units_px(detection: Detection, solutions: np.ndarray) -> np.ndarray:
+    """(M, 1, 1, 2) the x of one radius forwards and the y of one radius down, for each solution."""
+    return np.where(faces_right(solutions), (1, 1), (-1, 1)) * detection.blob.distance_px.max()
+
+
 @dataclass(frozen=True, eq=False)
 class WholeBodies:
     bodies: Choice
@@ -38,15 +48,45 @@ class WholeBodies:
         return ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PaperCandidates:
-    """`rounds` searches, each under eight labellings."""
+    """`rounds` searches, each under eight labellings.
 
-    rounds: int = 6
+    With `near_paws_first` the features list each pair's paws as near and far, not left and right. A
+    dog and its mirror image have the same means and variances, so depth could not tell left from right.
+    The (7, 2, 2) `label_offsets`, in radii forwards and down, move the ends from the ridges of the
+    distance transform to where the labels put them.
+    """
+
+    rounds: int = 4
+    constants: HeuristicConstants = field(default_factory=HeuristicConstants)
+    near_paws_first: bool = True
+    label_offsets: np.ndarray = field(default_factory=lambda: np.zeros((7, 2, 2)))
+
+    def search(self, detection: Detection) -> np.ndarray:
+        """(M, 7, 2, 2) working pixels, round by round, as the heuristic finds them."""
+        return permute_labels(search_segments(detection.blob, self.rounds, self.constants))
+
+    def features(self, detection: Detection, solutions: np.ndarray) -> np.ndarray:
+        """(M, 30) for (M, 7, 2, 2) solutions."""
+        if self.near_paws_first:
+            solutions = np.where(faces_right(solutions), solutions[:, MIRRORED_PARTS], solutions)
+        return paper_features(detection, solutions)
 
     def propose(self, detection: Detection) -> WholeBodies:
-        solutions = permute_labels(search_segments(detection.blob, self.rounds))
-        return WholeBodies(Choice(WHOLE_BODY, range(7), solutions, paper_features(detection, solutions)))
+        solutions = self.search(detection)
+        solutions += self.label_offsets * offset_units_px(detection, solutions)
+        return WholeBodies(Choice(WHOLE_BODY, range(7), solutions, self.features(detection, solutions)))
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return {"rounds": np.array(self.rounds)}
+        return {
+            "rounds": np.array(self.rounds),
+            "constants": np.array(self.constants),
+            "near_paws_first": np.array(self.near_paws_first),
+            "label_offsets": self.label_offsets,
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "PaperCandidates":
+        constants = HeuristicConstants(*arrays["constants"].astype(float).tolist())
+        return cls(int(arrays["rounds"]), constants, bool(arrays["near_paws_first"]), arrays["label_offsets"])

@@ -1,5 +1,6 @@
 """The kennel paper's tables, as Markdown, from trials that have a `split` column."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,8 +11,10 @@ import numpy as np
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel.oracles import oracle_hits
 from mmrgbtdog.evaluate.kennel.scoring import PartScores, baseline_hits
 from mmrgbtdog.evaluate.markdown import markdown_table
 from mmrgbtdog.metrics.pcp import GRADES, PAWS, UPPER_BODY, grades, part_hits, pcp
@@ -21,6 +24,21 @@ METHODS = {
     "skeleton": TrainingSettings(),
     "paper": TrainingSettings("paper"),
     "paper-best": TrainingSettings("paper", annotation_is_truth=False),
+}
+SIDE_ON = "side view, standing or walking"
+# The paper's figures for its three real trials, by the row of ours that they stand beside.
+PUBLISHED = {
+    "all parts, 67 frames": "55.9, 49.4, 52.2",
+    "all parts, 128 frames": "64.1, 52.7, 68.3",
+    "all parts, 228 frames": "67.7, 58.4, 77.5",
+    "all parts, 385 frames": "70.3, 67.4, 78.2",
+    "upper body, 385 frames": "82.6, 78.4, 87.3",
+    "paws, 385 frames": "65.6, 63.7, 74.5",
+    "frames with a correct candidate": "97.7 over all",
+    "frames with one at most two parts wrong": "100 over all",
+    "SSVM, frames correct": "74.5, 70.5, 88.1",
+    "SSVM, frames partly correct": "20.4, 28.5, 9.8",
+    "SSVM, frames mostly wrong": "5.1, 1.0, 2.1",
 }
 
 
@@ -50,6 +68,18 @@ def table(title: str, columns: Mapping[str, Mapping[str, str]]) -> str:
     return f"{title}\n\n{markdown_table(['', *columns], lines)}\n"
 
 
+def _beside_published(columns: Mapping[str, Mapping[str, str]]) -> dict[str, Mapping[str, str]]:
+    rows = {row for column in columns.values() for row in column}
+    return {**columns, "published, real trials": {row: PUBLISHED[row] for row in rows & PUBLISHED.keys()}}
+
+
+def _side_on(frames: Sequence[Mapping[str, object]]) -> np.ndarray:
+    """Which frames, by their tags, show a standing or walking dog from the side, as the heuristic assumes."""
+    return np.array(
+        [tags.get("view") == "side" and tags.get("posture") in ("stand", "walk") for tags in frames]
+    )
+
+
 def _by_size(scores: Mapping[int, PartScores]) -> dict[str, str]:
     return {
         f"{title}, {size} frames": cell(scores[size], parts=parts)
@@ -59,10 +89,29 @@ def _by_size(scores: Mapping[int, PartScores]) -> dict[str, str]:
 
 
 def _by_group(scores: PartScores) -> dict[str, str]:
-    return {
-        f"{tag}: {value}": f"{cell(scores, frames)}, n = {frames.sum()}"
+    groups = {SIDE_ON: _side_on(scores.tags)} | {
+        f"{tag}: {value}": frames
         for tag in ("view", "posture")
         for value, frames in scores.groups(tag).items()
+    }
+    return {
+        name: f"{cell(scores, frames)}, n = {frames.sum()}" for name, frames in groups.items() if frames.any()
+    }
+
+
+def _by_oracle(
+    detector: Detector, scores: PartScores, trial: Trial, settings: TrainingSettings
+) -> dict[str, dict[str, str]]:
+    """For the side-on frames and for all, the PCP when each step is given the truth."""
+    steps = {"none": scores} | {
+        step: replace(scores, hits=hits)
+        for step, hits in oracle_hits(detector, trial.training, trial.scored, settings)
+    }
+    groups = {SIDE_ON: _side_on(scores.tags), "all frames": np.ones(len(scores.tags), bool)}
+    return {
+        name: {step: cell(one, frames) for step, one in steps.items()}
+        for name, frames in groups.items()
+        if frames.any()
     }
 
 
@@ -83,20 +132,34 @@ def paper_tables(
     trials: Mapping[str, Trial], settings: TrainingSettings, sizes: Sequence[int] = TRAINING_SIZES
 ) -> Iterator[str]:
     """Each table as soon as it is ready. Cells are percentages with 95% intervals."""
-    by_size, by_group, by_source = {}, {}, {}
+    by_size, by_group, by_source, constants = {}, {}, {}, {}
+    by_oracle: defaultdict[str, dict[str, dict[str, str]]] = defaultdict(dict)
     for name, trial in trials.items():
         scores = {}
         for size in sizes:
             started_s = process_time()
-            detector = train_detector(choose_frames(trial.training, size), settings)
+            chosen = choose_frames(trial.training, size)
+            detector = train_detector(chosen, settings)
             training_s = process_time() - started_s
             scores[size] = trial.score(detector)
         by_size[name] = _by_size(scores) | {f"CPU seconds to train on {size}": f"{training_s:.0f}"}
         by_group[name] = _by_group(scores[size])
         by_source[name] = _what_learning_adds(detector, scores[size], trial)
-    yield table("PCP by training size (Tables I and II)", by_size)
+        if isinstance(detector.source, PaperCandidates):
+            constants[name] = {
+                key: f"{value:g}" for key, value in detector.source.constants._asdict().items()
+            }
+            for group, cells in _by_oracle(
+                detector, scores[size], replace(trial, training=chosen), settings
+            ).items():
+                by_oracle[group][name] = cells
+    yield table("PCP by training size (Tables I and II)", _beside_published(by_size))
     yield table(f"PCP by view and posture, {size} training frames", by_group)
-    yield table(f"Candidates, and grades (Table IV), {size} training frames", by_source)
+    yield table(f"Candidates, and grades (Table IV), {size} training frames", _beside_published(by_source))
+    for group, columns in by_oracle.items():
+        yield table(f"PCP with one step given the truth: {group}", columns)
+    if constants:
+        yield table(f"The heuristic's constants, as searched on {size} training frames", constants)
     if len(trials) > 1:
         crossed = {}
         for name, trial in trials.items():
@@ -116,7 +179,7 @@ def model_table(trials: Mapping[str, Trial], detector: Detector) -> str:
 def print_tables(root: Path, split: str, sizes: Sequence[int], methods: Sequence[str], model: str) -> None:
     detector, trials = load_detector(model), {}
     for folder in sorted(root.glob("trial*")):
-        name = f"{folder.name}, simulated" if (folder / "scene.json").exists() else folder.name
+        name = f"{folder.name}, synthetic" if (folder / "scene.json").exists() else folder.name
         training = read_annotated(folder, "train") if methods else []
         trials[name] = Trial(training, read_annotated(folder, split))
     if not trials:

@@ -13,10 +13,10 @@ from scipy.linalg import cho_factor, cho_solve
 
 from mmrgbtdog.depth.scene.blob import Blob
 from mmrgbtdog.depth.scene.cloud import cloud_size_m, even_cloud
+from mmrgbtdog.depth.ssvm.candidates import MIRRORED_PARTS
 from mmrgbtdog.depth.ssvm.cascade import BodyFrames, Cascade, Round, describe
 from mmrgbtdog.depth.ssvm.estimator import lift_segments
 
-_MIRRORED_PARTS = [0, 1, 2, 4, 3, 6, 5]
 _FORWARDNESS = np.array([[-1, 1], [1, 1], [-1, -1], [1, 1], [1, 1], [-1, -1], [-1, -1]]).ravel()
 _HEADING_JITTER = np.radians(22)
 _LARGEST_PULL = 0.5  # in cloud sizes: a wild label or a failed blob pulls no harder than this
@@ -56,7 +56,7 @@ def vary(example: CascadeExample, mirror: bool, stretch: float, rng: np.random.G
     cos, sin = np.cos(example.heading), np.sin(example.heading)
     scales = np.exp(rng.normal(0, stretch, 3)) * (1, -1 if mirror else 1, 1)
     change = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]]) * scales
-    ends_m = example.ends_m.reshape(7, 2, 3)[_MIRRORED_PARTS].reshape(-1, 3) if mirror else example.ends_m
+    ends_m = example.ends_m.reshape(7, 2, 3)[MIRRORED_PARTS].reshape(-1, 3) if mirror else example.ends_m
     return CascadeExample(example.cloud_m @ change, example.eye_m @ change, ends_m @ change, 0.0)
 
 
