@@ -42,9 +42,11 @@ def _typed_zone(word: str | None, offset_s: int | None) -> timezone | None:
     """For dateutil, which would drop a word that it does not know."""
     if offset_s is not None:
         return timezone(timedelta(seconds=offset_s))
-    if word and not (zone := fixed_zone(word) or own_zone(word)):
+    if word is None or word in ("M", "HRS", "UHR"):  # It takes the M of P.M. for a zone.
+        return None
+    if not (zone := fixed_zone(word) or own_zone(word)):
         raise ValueError(word)
-    return zone if word else None
+    return zone
 
 
 def own_zone(word: str) -> timezone | None:

@@ -75,8 +75,8 @@ def camera_jobs(
             parts.append(
                 CameraJob(camera, job, own, settle_settings(stack.enter_context(job), settings) or shared)
             )
-        if tell:
-            tell(str(timeline))
+        if tell and (account := str(timeline)):
+            tell(account)
         yield parts
         for part in parts:
             if not part.empty:

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
 
 _TRACKS, _FRAME = "tracks", "frame.png"
 _VIDEO_FILES = [_FRAME, f"{_TRACKS}/**/*"]
+_MOST_NAMED = 5
 _UNREAD = "Some of the video could not be read or placed, and is left out."
 
 
@@ -180,10 +181,21 @@ def make_report(
             if not (job.folder / _FRAME).exists() and own_tracks:
                 job.keep([_FRAME])  # Its video is gone.
             own = part.request if request.start else _from_first_frame(part.request, night.starts[0][1])
+            own = replace(own, recordings=(*own.recordings, *_left_out([*lost, *timeline.skipped])))
             write_report(job.folder, measures, own, night.footage, job.homes)
         if not result.by_folder:
             raise InputError(result.skipped[-1])
     return result
+
+
+def _left_out(lines: Sequence[str]) -> list[str]:
+    """The first few for the page, which gets sent on: without their folders or remedies."""
+    causes = (line.partition(": ") for line in lines[:_MOST_NAMED])
+    shown = [
+        f"Left out, wholly or in part: {os.path.basename(path)}: {why.partition('. ')[0]}."
+        for path, _, why in causes
+    ]
+    return shown + [f"{len(lines) - _MOST_NAMED:,} more were left out."] * (len(lines) > _MOST_NAMED)
 
 
 def _from_first_frame(request: ReportRequest, first_s: float) -> ReportRequest:

@@ -15,7 +15,7 @@ _SAME_LENGTH_S = 0.5
 def find_copies(entries: Sequence[Entry]) -> dict[Entry, Entry]:
     """Each copy's original. Equal files whose names give other times, numbers or cameras are no copies."""
     originals: dict[Entry, Entry] = {}
-    for same_size in grouped(entries, _bytes).values():
+    for same_size in grouped(entries, lambda entry: entry.sizes_bytes).values():
         if len(same_size) > 1:
             originals |= _equal_files(sorted(same_size, key=_least_like_a_copy))
     rest = (entry for entry in entries if entry not in originals)
@@ -81,17 +81,13 @@ def _least_like_a_copy(entry: Entry) -> tuple[object, ...]:
 
 def _best_picture(entry: Entry) -> tuple[int, ...]:
     width, height = entry.source.size or (0, 0)
-    return -width * height, len(entry.name.copy_mark), -sum(_bytes(entry))
-
-
-def _bytes(entry: Entry) -> tuple[int, ...]:
-    return tuple(path.stat().st_size if path.is_file() else 0 for path in entry.source.content)
+    return -width * height, -sum(entry.sizes_bytes), len(entry.name.copy_mark)
 
 
 def _content(entry: Entry) -> Hashable:
     """A hash of samples, since reading all of a night would take long."""
     hashed = hashlib.sha256()
-    for path, size in zip(entry.source.content, _bytes(entry), strict=True):
+    for path, size in zip(entry.source.content, entry.sizes_bytes, strict=True):
         try:
             with path.open("rb", buffering=0) as file:
                 for sample in range(_SAMPLES):

@@ -49,6 +49,10 @@ class Entry:
         return self.source.duration_s or 0.0
 
     @property
+    def sizes_bytes(self) -> tuple[int, ...]:
+        return tuple(path.stat().st_size if path.is_file() else 0 for path in self.source.content)
+
+    @property
     def end_s(self) -> float:
         return self.start_s + self.duration_s
 

@@ -74,14 +74,20 @@ def _mark(entry: Entry) -> str:
 
 
 def count_once(entries: list[Entry], named: bool, sure: bool) -> tuple[list[Entry], list[str]]:
-    """Leave out files whose time another holds. Ask unless the camera is `named`, or the user is `sure`."""
+    """Leave out second exports of the same time. Ask unless the camera is `named`, or the user is `sure`."""
     if not (pairs := clashes(entries)):
         return entries, []
-    kept, covered = list[Entry](), list[Entry]()
-    for entry in by_start(sorted(entries, key=lambda one: len(one.name.copy_mark))):
-        (covered if kept and _covers(kept[-1], entry) else kept).append(entry)
+    whole, excerpts, again = list[Entry](), list[Entry](), list[Entry]()
+    # Of two that are equally long, the smaller may be a download that broke off.
+    for entry in by_start(sorted(entries, key=lambda one: (-sum(one.sizes_bytes), len(one.name.copy_mark)))):
+        if not (whole and _covers(whole[-1], entry)):
+            whole.append(entry)
+        elif entry.source.size and entry.start_s > whole[-1].start_s + SLACK_S:
+            excerpts.append(entry)  # A video's header can claim too much, so its frames will decide.
+        else:
+            again.append(entry)
     if named:
-        pairs = clashes(kept)
+        pairs = clashes(whole)
     if not sure and len(pairs) > (_MOST_CLASHES if named else 0):
         first, second = pairs[0]
         raise InputError(
@@ -90,8 +96,8 @@ def count_once(entries: list[Entry], named: bool, sure: bool) -> tuple[list[Entr
             + " If its clock went back that night, add `recorder_zone`."
             * named
         )
-    notes = [f"Passed over, since another file covers the same time: {counted(covered)}."] if covered else []
-    return kept, notes
+    notes = [f"Passed over, since another file covers the same time: {counted(again)}."] if again else []
+    return whole + excerpts, notes
 
 
 def _covers(earlier: Entry, entry: Entry) -> bool:

@@ -24,13 +24,14 @@ def place(entries: Sequence[Entry], hints: TimelineHints, notes: Sequence[str]) 
     if isinstance(camera.start, datetime):
         extent += f", from {camera.start:%Y-%m-%d %H:%M:%S %Z}"
         if last.duration_s:
-            extent += f" to {camera.at(last.start_s + last.duration_s):%Y-%m-%d %H:%M:%S %Z}"
+            extent += f" to {camera.at(camera.ends_s[-1]):%Y-%m-%d %H:%M:%S %Z}"
     elif camera.start:
         extent += f", from {camera.start:%H:%M:%S} on an unknown date"
     if gaps_s := camera.gaps_s:
         total = timedelta(seconds=round(sum(end_s - start_s for start_s, end_s in gaps_s)))
         extent += f", with {len(gaps_s):,} gap{'s' * (len(gaps_s) > 1)} of {total} in all"
-    return replace(camera, size=entries[0].source.size, notes=(f"{extent}.", *camera.notes, *notes))
+    heading = [f"{extent}."] if count > 1 or camera.start else []
+    return replace(camera, size=entries[0].source.size, notes=(*heading, *camera.notes, *notes))
 
 
 def _by_clock(entries: Sequence[Entry], hints: TimelineHints) -> CameraTimeline:
@@ -40,9 +41,9 @@ def _by_clock(entries: Sequence[Entry], hints: TimelineHints) -> CameraTimeline:
         start_s = entry.start_s - first.start_s
         # A name with no seconds only tells the minute in which its file starts.
         start_s = end_s if step_s(entry) > 1 and 0 < end_s - start_s < step_s(entry) else start_s
-        shared_s += end_s - start_s if end_s - start_s > SLACK_S else 0
+        shared_s += min(end_s - start_s, entry.duration_s) if end_s - start_s > SLACK_S else 0
         recordings.append(PlacedRecording(entry.source.path, start_s, entry.source.duration_s, entry.follows))
-        end_s = start_s + entry.duration_s
+        end_s = max(end_s, start_s + entry.duration_s)
     origins = Counter(_origin(entry, hints) for entry in entries)
     notes = [f"Times are from {' and '.join(origin for origin, _ in origins.most_common(3))}."]
     notes += [f"Files overlap by {timedelta(seconds=round(shared_s))} in all, which counts once."] * (
@@ -68,7 +69,7 @@ def _origin(entry: Entry, hints: TimelineHints) -> str:
         return where
     where += " and their folders' dates" * name.date_from_folder
     zone = name.time.zone.replace("Z", "UTC") if len(name.time.zone) == 1 else name.time.zone
-    return f"{where}, read in {zone or hints.recorder_zone or 'the time zone of this computer'}"
+    return f"{where}, read in {zone or hints.recorder_zone or 'local time'}"
 
 
 def _in_turn(entries: Sequence[Entry], hints: TimelineHints) -> CameraTimeline:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,12 +46,17 @@ class CameraTimeline:
         return self.start.timestamp() if isinstance(self.start, datetime) else None
 
     @property
+    def ends_s(self) -> list[float]:
+        """How far the recordings reach, after each. One of unknown length ends where it starts."""
+        return list(accumulate((one.start_s + (one.duration_s or 0) for one in self.recordings), max))
+
+    @property
     def gaps_s(self) -> list[tuple[float, float]]:
         """The start and end of each known break between two recordings."""
         return [
-            (before.start_s + before.duration_s, after.start_s)
-            for before, after in pairwise(self.recordings)
-            if before.duration_s and after.start_s > before.start_s + before.duration_s + SLACK_S
+            (end_s, after.start_s)
+            for end_s, (before, after) in zip(self.ends_s, pairwise(self.recordings), strict=False)
+            if before.duration_s and after.start_s > end_s + SLACK_S
         ]
 
     def at(self, time_s: float) -> datetime | None:

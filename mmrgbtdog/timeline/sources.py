@@ -1,5 +1,6 @@
 """What a recording's container says, whether it holds video or depth."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -98,8 +99,9 @@ def depth_source(recording: DepthRecording) -> Source:
 
 def frame_times_s(path: Path) -> list[float]:
     """The times in a video's `.times.csv`."""
-    if not (times_s := [row.number("time_s") for row in read_table(path, ["time_s"])]):
-        raise InputError(f"{path} has no rows. Run `mmrgbtdog predict` again.")
+    times_s = [row.number("time_s") for row in read_table(path, ["time_s"])]
+    if not times_s or any(map(math.isnan, times_s)):
+        raise InputError(f"{path} lacks the time of a frame, or of all. Run `mmrgbtdog predict` again.")
     return times_s
 
 

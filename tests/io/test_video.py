@@ -8,7 +8,7 @@ from toy_videos import encode
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io import video as video_module
-from mmrgbtdog.io.video import Video
+from mmrgbtdog.io.video import Video, read_header
 from mmrgbtdog.io.video_writer import join_videos, write_video
 
 
@@ -78,6 +78,14 @@ def test_pixels_are_made_square(tmp_path, stretch, size):
 
     video = Video(encode(tmp_path / "a.mp4", ramp(2), prepare=tag))
     assert (video.width, video.height) == next(video.frames()).rgb.shape[1::-1] == size
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi", "ts", "h264"])
+def test_a_header_is_the_same_without_decoding(tmp_path, suffix):
+    path = encode(tmp_path / f"a.{suffix}", ramp() * 5)
+    quick, full = read_header(path, decode=False), read_header(path)
+    assert quick.size == full.size == (64, 48)
+    assert quick.duration_s == full.duration_s == (None if suffix == "h264" else pytest.approx(2, abs=0.1))
 
 
 def test_joined_recordings_keep_one_size_and_a_rising_clock(tmp_path):

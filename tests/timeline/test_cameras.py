@@ -104,9 +104,11 @@ def test_the_suggested_pattern_names_the_cameras():
     assert [one.name for one in settled(f"{A}_1", f"{A}_2", name_pattern="*_{camera}").cameras] == ["1", "2"]
 
 
-def test_an_excerpt_of_a_named_camera_counts_once():
-    [camera] = settled(source(f"pen4_{A}.mp4", 600), f"pen4_{B}", "pen4_20260314_220950").cameras
-    assert (starts_of(camera), f"pen4_{B}" in camera.notes[-1]) == ([0, 590], True)
+def test_a_named_cameras_overlaps_are_no_gaps_and_no_question():
+    again = source(f"pen4_{A} (1).mp4", 30)
+    [camera] = settled(source(f"pen4_{A}.mp4", 600), again, f"pen4_{B}", "pen4_20260314_220950").cameras
+    assert (starts_of(camera), camera.gaps_s) == ([0, 60, 590], [])
+    assert "overlap by 0:01:10" in camera.notes[-2] and "(1).mp4" in camera.notes[-1]
 
 
 def test_a_stray_is_named_and_the_rest_keep_their_clock():

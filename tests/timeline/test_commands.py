@@ -122,6 +122,14 @@ def test_a_question_comes_before_any_tracking_and_is_asked_once(film, tmp_path, 
         assert (its["start"][:19], its["not_recorded_s"]) == ("2026-04-03T22:00:00", 59)
 
 
+def test_an_excerpt_and_a_broken_download_add_nothing(film, tmp_path):
+    night, pictures = film("pen4_20260314_220003"), [scene((x, 60, RED)) for x in range(40, 140, 10)]
+    whole = encode(night / "pen4_20260314_220000 (1).mp4", pictures, range(10), movflags="faststart")
+    (night / "pen4_20260314_220000.mp4").write_bytes(whole.read_bytes()[:-200])
+    assert run("report", night, "--out", tmp_path / "out") == 0
+    assert summary(tmp_path / "out")["duration_s"] == 10
+
+
 def test_what_is_not_data_is_passed_over(film, tmp_path):
     others = "@eaDir/a.mp4/SYNOPHOTO_FILM_M", "#recycle/old", "$RECYCLE.BIN/x", "overlay", "results/a.overlay"
     night = film("23-59-59", "00-00-09", *others)
@@ -137,6 +145,7 @@ def test_a_video_that_opens_but_does_not_play_is_left_out(film, tmp_path, monkey
     )
     assert run("report", night, "--out", tmp_path / "out") == 1
     assert "22-00-00.mp4: no frame of it can be decoded" in capsys.readouterr().err
+    assert "part: 22-00-00.mp4: no frame" in summary(tmp_path / "out")["recordings"][-1]
     assert (summary(tmp_path / "out")["start"], summary(tmp_path / "out")["duration_s"]) == ("22:01:00", 1)
 
 

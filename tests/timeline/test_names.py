@@ -227,6 +227,10 @@ def test_a_typed_start_keeps_its_zone(zone):
     assert read_start(f"22:00{zone}").isoformat() == "22:00:00+05:00"
 
 
+def test_a_typed_start_with_capitals_that_are_no_zone():
+    assert read_start("10:15 P.M.") == read_start("22:15 HRS") == time(22, 15)
+
+
 def test_a_typed_start_that_is_unclear(set_zone):
     set_zone(LONDON)
     for text, cause in ("2026-10-25 01:30", r"01:30\+0100' or '.*01:30\+0000"), ("22:00 XYZ", "not a time"):
