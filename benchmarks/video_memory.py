@@ -34,6 +34,7 @@ def write_loop(clip: Path, path: Path, frames: float, fps: float, side_px: int |
 
 
 def track(clip: Path, video: Path, replay: bool, overlay: bool) -> None:
+    from mmrgbtdog.predict.detector import Detections, Detector
     from mmrgbtdog.predict.network import DogNetwork
     from mmrgbtdog.predict.predictor import Predictor
     from mmrgbtdog.predict.videos import track_video
@@ -46,7 +47,7 @@ def track(clip: Path, video: Path, replay: bool, overlay: bool) -> None:
         points = crop.to_photo(dog.crop.to_crop(dog.keypoints) * crop.size / dog.crop.size)
         dog = replace(dog, box_xyxy=box, crop=crop, photo_shape=(side, side))
         DogNetwork.__call__ = lambda *_, **__: replace(dog, keypoints=points.copy(), parts=dog.parts.copy())
-        predictor.finder = lambda _: (dog.outline_xyxy[None], np.ones(1))
+        Detector.__call__ = lambda *_: Detections(dog.outline_xyxy[None], np.eye(1, 3))
     track_video(video, video.with_suffix(".csv"), predictor, overlay=overlay)
 
 

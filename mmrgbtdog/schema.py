@@ -51,6 +51,9 @@ KEYPOINT_GROUPS = {
     "tail": JOINTS[35:43],
 }
 
+# What the detector tells apart. "animal" is any other animal.
+SPECIES = ("dog", "person", "animal")
+
 # The 24 classes of the paper's Table 2, in its order.
 PARTS = (
     *("background", "torso"),

@@ -9,8 +9,8 @@ import numpy as np
 
 from mmrgbtdog import schema
 from mmrgbtdog.nets.crop import Crop
+from mmrgbtdog.predict.detector import Detections
 from mmrgbtdog.predict.dog import Dog
-from mmrgbtdog.predict.finder import DogFinder
 from mmrgbtdog.predict.predictor import Predictor
 
 RED, GREEN, BLUE = (220, 20, 20), (20, 220, 20), (20, 20, 220)
@@ -64,12 +64,12 @@ class ToyNetwork:
     fingerprint, mirror = "toy", schema.KEYPOINT_MIRROR
 
     def __init__(self, masks):
-        self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks, hub_encoder=True), 0
+        self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks, global_heads=False), 0
 
     def output_set(self, name=None):
         return schema.keypoint_set(name or "rgbt")
 
-    def __call__(self, rgb, box, box_score=1.0, mirror=None):
+    def __call__(self, rgb, box, detected=None, mirror=None):
         self.calls += 1
         crop, middle = Crop.of_box(box, (32, 32)), (box[:2] + box[2:]) / 2
         blobs = [((found[:2] + found[2:]) / 2, mask) for _, mask, found in _blobs(rgb)]
@@ -82,31 +82,25 @@ class ToyNetwork:
             parts = mask * np.where(np.arange(mask.shape[1]) < centre[0], *sides).astype(np.uint8)
             labels, score = crop.cut_labels(parts) % 255, 0.8
         parts, masks = np.eye(24, dtype=np.float32)[labels].transpose(2, 0, 1), self.recipe.trained_silhouette
-        return Dog(box, score, keypoints, np.full(48, score), crop, parts, rgb.shape[:2], masks, masks)
+        return Dog(
+            box, score, keypoints, np.full(48, score), crop, parts, rgb.shape[:2], masks, masks, photo=rgb
+        )
 
 
-class DoubtingFinder(DogFinder):
-    """It proposes any blob but a green one. It is sure of red ones, and thinks little of blue ones."""
+class ToyDetector:
+    """It knows that green blobs are no dogs, though the network reads them."""
 
-    def __init__(self):
-        self._threshold = 0.4
+    fingerprint, searches = "toy", 0
 
-    def propose(self, rgb):
+    def __call__(self, rgb):
+        self.searches += 1
         boxes = np.array([box for channel, _, box in _blobs(rgb) if channel != 1]).reshape(-1, 4)
-        return boxes, np.full(len(boxes), 0.6)
+        return Detections(boxes, np.tile([1.0, 0, 0], (len(boxes), 1)))
 
-    def judge(self, rgb, box):
-        x, y = box.reshape(2, 2).mean(axis=0).astype(int)
-        return 0.9 if rgb[y, x, 0] > 160 else 0.01
+    def search_closer(self, rgb):
+        return Detections(np.zeros((0, 4)), np.zeros((0, 3)))
 
 
 class ToyPredictor(Predictor):
-    """Its finder knows that green blobs are no dogs, though the network reads them."""
-
     def __init__(self, masks=True):
-        self.network, self.searches = ToyNetwork(masks), 0
-
-    def finder(self, rgb):
-        self.searches += 1
-        boxes = np.array([box for channel, _, box in _blobs(rgb) if channel != 1]).reshape(-1, 4)
-        return boxes, np.ones(len(boxes))
+        self.network, self.detector = ToyNetwork(masks), ToyDetector()

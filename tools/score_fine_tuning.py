@@ -1,6 +1,6 @@
 """Fine-tune with a config, then set the result beside the stock model on labels that it has not seen.
 
-Both read the finder's box, so no label shapes a crop. A dog that is not found counts against both.
+Both read the detector's box, so no label shapes a crop. A dog that is not found counts against both.
 """
 
 import argparse

@@ -12,7 +12,13 @@ train_dataloader = dict(
     dataset=dict(
         own_labels,
         part="train",
-        pipeline=[dict(type="LoadDog"), *_base_.augment, dict(type="RoughFootage"), *_base_.pack_targets],
+        pipeline=[
+            *_base_.load,
+            *_base_.upright,
+            _base_.crop,
+            dict(type="RoughFootage"),
+            *_base_.pack_targets,
+        ],
     ),
 )
 val_dataloader = dict(dataset=dict(own_labels, part="val", pipeline=_base_.test_pipeline, test_mode=True))

@@ -34,12 +34,16 @@ fitted_unlabelled = dict(
     data_prefix=dict(img="data/unlabelled-dogs/images"),
 )
 
-# What DETR and `accurate` make of photos, from tools/label_dogs.py.
-taught_photos = dict(
-    type="TaughtDogDataset",
-    ann_file="data/taught/unlabelled-dogs/annotations.json",
-    data_prefix=dict(img="data/unlabelled-dogs/images"),
-)
+# What the detector and `accurate` make of photos with no keypoints, from tools/label_dogs.py.
+taught_photos = [
+    dict(
+        type="TaughtDogDataset",
+        ann_file=f"data/taught/{name}/annotations.json",
+        data_prefix=dict(img=f"data/{name}/images"),
+        part=part,
+    )
+    for name, part in (("unlabelled-dogs", "train"), ("stanford-several-dogs", "all"))
+]
 
 bulldog_trimaps = dict(
     type="OxfordPetDataset",
@@ -52,4 +56,40 @@ stanford_extra_sample = dict(
     data_root="data/stanfordextra-sample",
     ann_file="StanfordExtra_sample.json",
     data_prefix=dict(img="sample_imgs"),
+)
+
+# People's keypoints and postures, with silhouettes added by tools/label_silhouettes.py.
+stanford_train, stanford_val, stanford_test = (
+    dict(
+        type="CocoDogDataset",
+        ann_file=f"data/model-labelled/stanfordextra-6k-{split}/annotations.json",
+        data_prefix=dict(img="data/stanfordextra-6k/images"),
+    )
+    for split in ("train", "val", "test")
+)
+stanford_fitted = dict(
+    stanford_train, type="FittedDogDataset", pgt="data/pgt/stanfordextra-6k-train/annotations.json"
+)
+
+# Boxes and outlines of dogs, people and other animals, from tools/label_boxes.py.
+boxed = {
+    name: dict(ann_file=f"data/model-labelled/boxes/{name}/annotations.json", photos=f"data/{name}/images")
+    for name in (
+        *("openimages-dogs", "stanford-several-dogs", "unlabelled-dogs", "oxford-pet-american-bulldog"),
+        *("voc-people-and-animals", "cats", "backgrounds"),
+    )
+}
+detector_scenes = dict(
+    photos=[
+        dict(boxed["openimages-dogs"], share=15),
+        dict(boxed["stanford-several-dogs"], share=10),
+        dict(boxed["unlabelled-dogs"], share=27, part="train", species=("dog", "person")),
+        dict(boxed["oxford-pet-american-bulldog"], share=2, species=("dog", "person")),
+        dict(boxed["voc-people-and-animals"], share=28),
+        dict(boxed["cats"], share=9, part="train", species=("animal", "person")),
+        dict(boxed["backgrounds"], share=9, part="train", species=("person",)),
+    ],
+    # The blur round these dogs would give their boxes away.
+    cut_outs=[dict(ann_file=stanford_train["ann_file"], photos="data/stanfordextra-6k/images")],
+    backgrounds="data/backgrounds/images",
 )

@@ -38,7 +38,7 @@ pack_for_scoring = dict(
     type="PackPoseInputs",
     meta_keys=(
         *("id", "img_id", "img_path", "category_id", "ori_shape", "img_shape", "raw_ann_info", "part_map"),
-        *("input_size", "input_center", "input_scale", "flip_indices"),
+        *("input_size", "input_center", "input_scale", "flip_indices", "posture"),
     ),
 )
 val_evaluator = [dict(type="DogPCK"), dict(type="SilhouetteIoU"), dict(type="PartIoU")]

@@ -1,19 +1,44 @@
-# The shipped model: Mixed, with the photos that could not be fitted and a longer schedule.
-_base_ = ["../_base_/dino_hourglass.py"]
+# The shipped `accurate`: an hourglass over DINOv2, which low-rank adapters tune.
+_base_ = ["../_base_/real_and_rendered.py"]
 
-model = dict(head=dict(overlap_weight=4.0))
+input_size = (224, 224)
+model = dict(
+    backbone=dict(type="DinoEncoder", layers=(8, 12), adapted_layers=8),
+    head=dict(
+        type="DogHourglassHead",
+        in_channels=768,
+        channels=128,
+        stacks=1,
+        depth=3,
+        dropout=0.05,
+        sharpen=True,
+        sigma=0.02,
+        part_weight=2.0,
+        overlap_weight=2.0,
+        global_weight=0.5,
+    ),
+    test_cfg=dict(flip_test=True),
+)
 
-one_view = [dict(type="LoadDog"), dict(type="RepeatViews", views=1, transforms=_base_.augment)]
+crop = dict(type="CropDog", input_size=input_size)
+sources = [*_base_.sources, *_base_.portraits]
 train_dataloader = dict(
+    batch_size=16,
     dataset=dict(
         type="MixedDataset",
-        datasets=[
-            *_base_.pgt,
-            _base_.renders,
-            *(dict(photos, part="train", pipeline=_base_.many_views) for photos in _base_.keypoint_photos),
-            dict(_base_.bulldog_trimaps, pipeline=one_view),
-        ],
-        sample_ratio_factor=[6, 8, 10, 3, 0.75, 4, 2, 3, 0.5],
-    )
+        datasets=[source for source, _ in sources],
+        sample_ratio_factor=[times for _, times in sources],
+        pipeline=[crop, *_base_.roughen, *_base_.pack_targets],
+    ),
 )
-train_cfg = dict(max_epochs=6, val_interval=3)
+test_pipeline = [dict(type="LoadDog"), dict(type="GetBBoxCenterScale"), crop, _base_.pack_for_scoring]
+val_dataloader = dict(dataset=dict(_base_.stanford_val, pipeline=test_pipeline, test_mode=True))
+test_dataloader = dict(dataset=dict(_base_.stanford_test, pipeline=test_pipeline, test_mode=True))
+
+train_cfg = dict(by_epoch=True, max_epochs=8, val_interval=1)
+optim_wrapper = dict(
+    type="BFloat16OptimWrapper",
+    optimizer=dict(type="ConvMuon", lr=3e-3, weight_decay=0.05),
+    paramwise_cfg=dict(custom_keys={"backbone": dict(lr_mult=0.25, decay_mult=0)}),
+)
+auto_scale_lr = dict(base_batch_size=16)

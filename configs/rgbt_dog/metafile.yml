@@ -14,19 +14,20 @@ Models:
     - MobileNetV3
     - Hourglass
     Training Data:
-    - Animal-Pose
-    - Dog-Pose
-    - Stanford Dogs
+    - StanfordExtra
+    - Open Images
+    - PASCAL VOC
+    - Dogs vs. Cats
     - renders
-    File Size: 8429057
+    File Size: 8830171
   Results:
   - Task: Animal 2D Keypoint
-    Dataset: StanfordExtra-sample
+    Dataset: StanfordExtra-6k test
     Metrics:
-      PCK: 92.0
-      Silhouette IoU: 88.2
-      AP: 0.678
-  Weights: mmrgbtdog://fast-df515a0b.pth
+      PCK@0.05: 81.6
+      Posture accuracy: 95.2
+      Silhouette IoU: 91.5
+  Weights: mmrgbtdog://fast-a592c8f2.pth
 - Name: accurate
   In Collection: RGBT-Dog
   Config: configs/rgbt_dog/accurate.py
@@ -36,17 +37,17 @@ Models:
     - DINOv2
     - Hourglass
     Training Data:
-    - Animal-Pose
-    - Dog-Pose
-    - Stanford Dogs
-    - Oxford-IIIT Pet
+    - StanfordExtra
+    - Open Images
+    - PASCAL VOC
+    - Dogs vs. Cats
     - renders
-    File Size: 5810425
+    File Size: 5587595
   Results:
   - Task: Animal 2D Keypoint
-    Dataset: StanfordExtra-sample
+    Dataset: StanfordExtra-6k test
     Metrics:
-      PCK: 94.4
-      Silhouette IoU: 89.9
-      AP: 0.77
-  Weights: mmrgbtdog://accurate-392101e5.pth
+      PCK@0.05: 87.0
+      Posture accuracy: 98.2
+      Silhouette IoU: 92.6
+  Weights: mmrgbtdog://accurate-58e294da.pth

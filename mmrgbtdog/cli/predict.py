@@ -17,7 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keypoints", choices=KEYPOINT_SETS, help="default: the fullest set that the model was trained for"
     )
-    parser.add_argument("--boxes", type=Path, metavar="COCO.json", help="the photos' boxes, not the finder's")
+    parser.add_argument(
+        "--boxes", type=Path, metavar="COCO.json", help="the photos' boxes, not the detector's"
+    )
     parser.add_argument(
         "--max-dogs", type=int, metavar="N", help="the most individuals that a video may have"
     )

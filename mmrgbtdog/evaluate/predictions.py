@@ -10,9 +10,9 @@ from mmrgbtdog.io.images import photo_size
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.metrics.bootstrap import with_interval
+from mmrgbtdog.metrics.boxes import box_iou
 from mmrgbtdog.metrics.masks import mask_iou, on_dog
 from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, dog_area, keypoint_hits, pck_by_dog
-from mmrgbtdog.predict.boxes import box_iou
 
 
 def overlap(one: LabelledDog, other: LabelledDog) -> float:

@@ -60,7 +60,7 @@ def predict(path: Path, predictor: Predictor) -> list[FramePredictions]:
     tracker, rows = Tracker(predictor), []
     for frame in Video(path).frames():
         dogs = tracker.step(frame.index, frame.time_s, frame.rgb)
-        rows += [(frame.index, shot, dog.keypoints, dog.keypoint_scores, None) for shot, dog in dogs]
+        rows += [(frame.index, its.number, dog.keypoints, dog.keypoint_scores, None) for its, dog in dogs]
     tracker.finish()
     individuals = identify(tracker.take_finished(), np.arange(frame.index + 1) / FPS, MAX_DOGS)
     return list(by_shot(FramePredictions.of(rows, len(schema.KEYPOINTS)), individuals))
@@ -131,7 +131,7 @@ def report(clips: list[dict[str, tuple[float, float]]]) -> None:
 
 
 def synth_clips(motion: Path, backgrounds: Path, split: str) -> SynthClips:
-    """Each split takes half of the backgrounds that the finder never saw. `fast` saw them as backdrops."""
+    """Each split takes half of the backgrounds that the detector never saw. `fast` saw them as backdrops."""
     held_out = [path for path in find_photos(backgrounds) if is_validation(path)]
     performances = [read_performance(path) for path in find_clips(motion, split)]
     return SynthClips(performances, Backdrops(held_out[split == "test" :: 2]))

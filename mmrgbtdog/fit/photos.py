@@ -108,7 +108,7 @@ def fit_photos(
         "keypoints": keypoints,
         "labels": bool(labels),
         "body model": digest(body_model),
-        "weights": predicts and source.predictor.network.fingerprint,
+        "weights": predicts and source.predictor.fingerprint,
         "meshes": meshes,
         "overlays": overlays,
     }

@@ -11,9 +11,7 @@ from mmrgbtdog.fit.evidence import Evidence, UnfittableError
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.metrics.masks import on_dog
-from mmrgbtdog.nets.device import choose_device
 from mmrgbtdog.predict.dog import Dog
-from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.predictor import Predictor
 
 
@@ -54,10 +52,6 @@ class EvidenceSource:
     def predictor(self) -> Predictor:
         return Predictor(self._model, self._device)
 
-    @cached_property
-    def _finder(self) -> HubFinder:
-        return HubFinder(choose_device(self._device), pixels=QUICK_PIXELS)
-
     def __call__(
         self, rgb: np.ndarray, labelled: list[LabelledDog] | None, masks: list[np.ndarray | None]
     ) -> tuple[list[Evidence], list[str]]:
@@ -66,7 +60,7 @@ class EvidenceSource:
         `masks` are the labelled dogs' `pixel_labels`.
         """
         if labelled is None:
-            makers = [partial(self.predicted, dog) for dog in self.predictor.dogs(rgb, self._finder(rgb)[0])]
+            makers = [partial(self.predicted, dog) for dog in self.predictor.dogs(rgb)]
         else:
             makers = [partial(self.labelled, rgb, *pair) for pair in zip(labelled, masks, strict=True)]
         dogs, reasons = (

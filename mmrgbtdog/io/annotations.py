@@ -37,7 +37,7 @@ def dog_annotation(
 def write_annotations(
     path: Path,
     photos: Iterable[dict[str, Any]],
-    keypoint_set: schema.KeypointSet,
+    keypoint_set: schema.KeypointSet | None,
     info: dict[str, Any],
     sort_by: str | None = None,
 ) -> None:
@@ -45,19 +45,19 @@ def write_annotations(
 
     Each of `photos` is a COCO image entry whose `dogs` lists its `dog_annotation`s. They are
     read twice, so pass no iterator. Dogs go photo by photo, unless `sort_by` names a key
-    of theirs; that holds them all in memory.
+    of theirs; that holds them all in memory. With no `keypoint_set`, the categories are `schema.SPECIES`.
     """
-    category = {
-        "id": 1,
-        "name": "dog",
-        "keypoints": keypoint_set.names,
-        "skeleton": [[start + 1, end + 1] for start, end in schema.bones(keypoint_set.ours)],
-    }
+    categories: list[dict[str, Any]] = [
+        {"id": id_, "name": name} for id_, name in enumerate(schema.SPECIES, 1)
+    ]
+    if keypoint_set:
+        skeleton = [[start + 1, end + 1] for start, end in schema.bones(keypoint_set.ours)]
+        categories = [categories[0] | {"keypoints": keypoint_set.names, "skeleton": skeleton}]
     images = ({key: value for key, value in photo.items() if key != "dogs"} for photo in photos)
     dogs = ({"image_id": number} | dog for number, photo in enumerate(photos, 1) for dog in photo["dogs"])
     with atomic_path(path) as partial, partial.open("w", encoding="utf-8") as file:
         file.write(f'{{"info": {json.dumps({"mmrgbtdog_format": FORMAT_VERSION} | info)},\n')
-        file.write(f'"categories": {json.dumps([category])},\n"images": ')
+        file.write(f'"categories": {json.dumps(categories)},\n"images": ')
         _write_numbered(file, images)
         file.write(',\n"annotations": ')
         _write_numbered(file, sorted(dogs, key=itemgetter(sort_by)) if sort_by else dogs)

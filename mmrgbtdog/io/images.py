@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ PHOTO_SUFFIXES = (
     *(".tif", ".tiff", ".webp", ".avif", ".heic", ".heif"),
 )
 MAX_PIXELS = 150_000_000
+Picture = str | PathLike | Image.Image | np.ndarray
 
 register_heif_opener()
 
@@ -65,15 +67,30 @@ def photo_size(path: Path) -> tuple[int, int]:
 def read_photo(path: Path) -> np.ndarray:
     """(H, W, 3) uint8 RGB, turned upright by its EXIF tag. Transparent pixels are white."""
     with open_image(path) as stored:
-        image = ImageOps.exif_transpose(stored)
-        if image.mode.startswith("I"):
-            # Pillow's own conversion clips 16-bit grey instead of scaling it.
-            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-        elif image.mode == "F" and np.asarray(image).max() <= 1:
-            image = image.point(lambda fraction: 255 * fraction + 0.5)
-        if image.has_transparency_data:
-            image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-        return np.array(image.convert("RGB"))
+        return _upright_rgb(stored)
+
+
+def as_rgb(picture: Picture) -> np.ndarray:
+    """(H, W, 3) uint8 RGB from a path or a PIL image, as `read_photo` gives it, or such an array as it is."""
+    if isinstance(picture, str | PathLike):
+        return read_photo(Path(picture))
+    rgb = _upright_rgb(picture) if isinstance(picture, Image.Image) else picture
+    if not (isinstance(rgb, np.ndarray) and rgb.shape[2:] == (3,) and rgb.dtype == np.uint8 and rgb.size):
+        given = f"{rgb.dtype} {rgb.shape}" if isinstance(rgb, np.ndarray) else f"a {type(rgb).__name__}"
+        raise InputError(f"The picture is {given}. Give a path, a PIL image or an (H, W, 3) uint8 RGB array.")
+    return rgb
+
+
+def _upright_rgb(stored: Image.Image) -> np.ndarray:
+    image = ImageOps.exif_transpose(stored)
+    if image.mode.startswith("I"):
+        # Pillow's own conversion clips 16-bit grey instead of scaling it.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    elif image.mode == "F" and np.asarray(image).max() <= 1:
+        image = image.point(lambda fraction: 255 * fraction + 0.5)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.array(image.convert("RGB"))
 
 
 def write_photo(path: Path, rgb: np.ndarray) -> None:

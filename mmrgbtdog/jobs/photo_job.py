@@ -97,7 +97,7 @@ class PhotoSteps:
                 yield step, rgb
 
     def write_annotations(
-        self, keypoint_set: schema.KeypointSet, info: dict[str, Any], sort_by: str | None = None
+        self, keypoint_set: schema.KeypointSet | None, info: dict[str, Any], sort_by: str | None = None
     ) -> None:
         """None if no photo could be read: they would only replace good ones, or block the next try."""
         if self._steps and not any(step.done for step in self._steps):

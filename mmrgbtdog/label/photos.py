@@ -11,17 +11,21 @@ from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import dog_annotation
 from mmrgbtdog.io.labels.any_format import read_labels
+from mmrgbtdog.io.labels.boxes import DOUBTFUL, read_boxed_photos
 from mmrgbtdog.io.labels.dog import LabelledDog, corner_and_size, in_schema_order
 from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.jobs.photo_job import PhotoSteps, annotations_job, photo_entry, protect_labels
+from mmrgbtdog.label.boxes import BoxLabeller
 from mmrgbtdog.label.silhouettes import Segmenter
+from mmrgbtdog.metrics.boxes import box_iou
 from mmrgbtdog.metrics.masks import on_dog
 from mmrgbtdog.nets.device import choose_device
-from mmrgbtdog.predict.hub_finder import QUICK_PIXELS, HubFinder
 from mmrgbtdog.predict.inputs import name_photos
 from mmrgbtdog.predict.network import DogNetwork
+from mmrgbtdog.predict.predictor import Predictor
 
 _MIN_SILHOUETTE_QUALITY = 0.85
+_MIN_OUTLINED_PX, _SAME_IOU = 40, 0.45
 # Points inside the trunk and head: the others lie on the outline, where they would mislead SAM.
 _PROMPTS = [
     schema.KEYPOINT_INDEX[f"{side}_{name}"]
@@ -38,13 +42,13 @@ def label_silhouettes(
     device = choose_device()
     segmenter = Segmenter(device)
     if labels is None:
-        finder = HubFinder(device, threshold=0.9, pixels=QUICK_PIXELS)
+        predictor = Predictor()
         paths = [photos / name for name in name_photos([photos], out)]
         if photos.is_file():
             raise InputError(f"{photos} is a file. Give the folder of photos.")
 
         def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
-            for box in finder(rgb)[0][:1]:
+            for box in (dog.box_xyxy for dog in predictor(rgb)[:1]):
                 sides_cut = np.abs(box / (rgb.shape[1::-1] * 2) - (0, 0, 1, 1)) < 0.015
                 if sides_cut.sum() < 2:
                     silhouette, quality = segmenter(rgb, box, np.zeros((0, 2)))
@@ -102,6 +106,36 @@ def label_keypoints(
     )
 
 
+def label_boxes(photos: Path, out: Path, labels: Path | None = None, overwrite: bool = False) -> list[str]:
+    """Write `out/annotations.json`; see `tools/label_boxes.py`. Returns a line a skipped photo."""
+    protect_labels(labels, out)
+    given = {each.photo: each for each in read_boxed_photos(labels, photos)} if labels else {}
+    paths = list(given) or [photos / name for name in name_photos([photos], out)]
+    labeller, segmenter = BoxLabeller(choose_device()), Segmenter(choose_device())
+
+    def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
+        found = list(zip(given[path].boxes_xyxy, given[path].species, strict=True)) if given else []
+        for box, species in zip(*labeller(rgb), strict=True):
+            if box_iou(box, np.reshape([other for other, _ in found], (-1, 4))).max(initial=0) < _SAME_IOU:
+                # People boxed what the photo was chosen for, so a further animal is more likely a mistake.
+                found.append(
+                    (box, DOUBTFUL if given and species != schema.SPECIES.index("person") else species)
+                )
+        return [entry(rgb, *pair) for pair in found]
+
+    def entry(rgb: np.ndarray, box: np.ndarray, species: int) -> dict[str, Any]:
+        outlined = species != DOUBTFUL and (box[2:] - box[:2]).min() >= _MIN_OUTLINED_PX
+        silhouette, quality = segmenter(rgb, box, np.zeros((0, 2))) if outlined else (None, 0)
+        silhouette = silhouette if quality >= _MIN_SILHOUETTE_QUALITY else None
+        return dog_annotation(corner_and_size(box), np.zeros((0, 2)), np.zeros(0), silhouette) | {
+            "category_id": int(max(species, 0)) + 1,
+            "iscrowd": int(species == DOUBTFUL),
+        }
+
+    settings = {"made_by": "model-labelled boxes and silhouettes", "labels": labels and digest(labels)}
+    return _label_each(photos, paths, label, out, settings, overwrite, keypoint_set=None)
+
+
 def _by_photo(dogs: Sequence[LabelledDog]) -> dict[Path, list[LabelledDog]]:
     grouped = defaultdict(list)
     for dog in dogs:
@@ -126,6 +160,7 @@ def _label_each(
     out: Path,
     settings: dict[str, Any],
     overwrite: bool,
+    keypoint_set: schema.KeypointSet | None = schema.KEYPOINT_SETS["rgbt"],
 ) -> list[str]:
     photos = {path.relative_to(folder).as_posix(): path for path in paths}
     with annotations_job(
@@ -134,6 +169,6 @@ def _label_each(
         steps = PhotoSteps(job, photos, lambda _: settings["labels"])
         for step, rgb in steps.read():
             step.finish(photo_entry(step.name, rgb, label(photos[step.name], rgb)))
-        steps.write_annotations(schema.KEYPOINT_SETS["rgbt"], settings)
+        steps.write_annotations(keypoint_set, settings)
         job.finish()
     return steps.skipped

@@ -18,6 +18,11 @@ def interval(
     return float(low), float(high)
 
 
+def pooled_percent(counts: np.ndarray) -> float:
+    """From rows of a count and what it is out of."""
+    return float(100 * counts[:, 0].sum() / max(counts[:, 1].sum(), 1))
+
+
 def mean_interval(values: ArrayLike, resamples: int = 2000) -> tuple[float, float]:
     """The interval of the mean."""
     return interval(values, np.mean, resamples)

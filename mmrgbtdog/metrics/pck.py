@@ -1,4 +1,4 @@
-"""PCK, as WLDO defines it for StanfordExtra."""
+"""PCK, as WLDO defines it for StanfordExtra and as a share of the box; and exchanged legs."""
 
 import numpy as np
 
@@ -29,3 +29,36 @@ def keypoint_hits(
 def pck_by_dog(hits: np.ndarray) -> np.ndarray:
     """From (dogs, K) hits, the PCK in percent of each dog that has a labelled point."""
     return 100 * np.nanmean(hits[np.isfinite(hits).any(1)], axis=1)
+
+
+def box_hits(predicted: np.ndarray, true: np.ndarray, box_xyxy: np.ndarray, share: float) -> np.ndarray:
+    """`keypoint_hits` within a `share` of the labelled box's longer side, as in PCK@0.05."""
+    return keypoint_hits(predicted, true, (box_xyxy[2:] - box_xyxy[:2]).max() ** 2, share)
+
+
+def legs_exchanged(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """For the fore and the hind legs: 1 if exchanging left and right would bring them nearer the truth."""
+    straight = np.linalg.norm(predicted - true, axis=1)
+    crossed = np.linalg.norm(predicted[list(schema.KEYPOINT_MIRROR)] - true, axis=1)
+    gains = [(straight - crossed)[legs] for legs in (slice(3, 15), slice(25, 35))]
+    return np.array([np.nansum(gain) > 0 if np.isfinite(gain).any() else np.nan for gain in gains], float)
+
+
+def dog_counts(
+    predicted: np.ndarray,
+    true: np.ndarray,
+    box_xyxy: np.ndarray,
+    posture: str | None,
+    true_posture: str | None,
+) -> dict[str, tuple[float, int]]:
+    """One dog's (count, out of) for each headline figure, from (48, 2) keypoints. `unclear` is wrong."""
+    counted = np.isin(schema.KEYPOINTS, PCK_KEYPOINTS)
+    hits = {share: box_hits(predicted, true, box_xyxy, share) for share in (0.05, 0.1)}
+    outcomes = {
+        "PCK@0.05": hits[0.05][counted],
+        "PCK@0.05_legs": hits[0.05][counted & np.isin(schema.KEYPOINTS, schema.KEYPOINT_GROUPS["legs"])],
+        "PCK@0.1": hits[0.1][counted],
+        "legs_exchanged": legs_exchanged(predicted, true),
+        "posture": np.array([posture == true_posture] if posture and true_posture else [], float),
+    }
+    return {name: (float(np.nansum(each)), int(np.isfinite(each).sum())) for name, each in outcomes.items()}

@@ -77,8 +77,11 @@ class DogDataset(BaseCocoStyleDataset):
             self._part in ("all", "val" if is_validation(dog.photo) else "train")
             and dog.photo.name not in self._exclude
             and (dog.box_xyxy[2:] > dog.box_xyxy[:2]).all()
-            and (dog.segmentation or dog.part_map or dog.trimap or np.isfinite(dog.keypoints).any())
+            and self._has_labels(dog)
         )
+
+    def _has_labels(self, dog: LabelledDog) -> bool:
+        return bool(dog.segmentation or dog.part_map or dog.trimap or np.isfinite(dog.keypoints).any())
 
     def _keypoints_of(self, dog: LabelledDog) -> np.ndarray:
         return dog.keypoints[self._keypoint_set.indices]
@@ -97,6 +100,7 @@ class DogDataset(BaseCocoStyleDataset):
             "keypoints": np.nan_to_num(keypoints)[None].astype(np.float32),
             "keypoints_visible": labelled[None].astype(np.float32),
             "labelled_dog": dog,
+            "posture": dog.posture,
             "raw_ann_info": annotation
             | {"id": number, "image_id": photo_id, "area": dog_area(None, dog.box_xyxy)},
         }

@@ -41,7 +41,7 @@ def load_model_from_metafile(stock: Callable, self: Pose2DInferencer, model: str
 
 def init_detector(stock: Callable, self: Pose2DInferencer, det_model: Any = None, **options: Any) -> None:
     stock(self, det_model=det_model, **options)
-    self.uses_dog_finder = det_model is None
+    self.uses_our_detector = det_model is None
 
 
 def preprocess(
@@ -57,9 +57,11 @@ def preprocess(
     for index, photo in enumerate(inputs):
         if bboxes is not None:
             samples = _samples(self, photo, index, _given(bboxes[index]))
-        elif self.uses_dog_finder:
+        elif self.uses_our_detector:
             rgb = read_photo(Path(photo)) if isinstance(photo, str) else photo[..., ::-1].copy()
-            samples = _samples(self, photo, index, np.column_stack(_predictor().find(rgb)))
+            samples = _samples(
+                self, photo, index, np.array([[*dog.box_xyxy, dog.score] for dog in _predictor()(rgb)])
+            )
         else:
             samples = self.preprocess_single(photo, index, **options)
             if self.detector is not None and _is_whole_photo(samples[0]["data_samples"]):

@@ -14,9 +14,16 @@ from mmpose.registry import METRICS
 from mmseg.evaluation import IoUMetric
 
 from mmrgbtdog import schema
-from mmrgbtdog.metrics.bootstrap import mean_interval
+from mmrgbtdog.metrics.bootstrap import interval, mean_interval, pooled_percent
 from mmrgbtdog.metrics.masks import iou_of_areas, on_dog
-from mmrgbtdog.metrics.pck import PCK_KEYPOINTS, PCK_THRESHOLD, dog_area, keypoint_hits, pck_by_dog
+from mmrgbtdog.metrics.pck import (
+    PCK_KEYPOINTS,
+    PCK_THRESHOLD,
+    dog_area,
+    dog_counts,
+    keypoint_hits,
+    pck_by_dog,
+)
 from mmrgbtdog.mm.metainfo import OWN_DATASET
 
 
@@ -70,6 +77,35 @@ class DogPCK(BaseMetric):
             chosen = hits[:, np.isin(names, members)]
             if np.isfinite(chosen).any():
                 figures[f"PCK_{title}"] = float(100 * np.nanmean(chosen))
+        return figures
+
+
+@METRICS.register_module()
+class BoxPCK(BaseMetric):
+    """PCK@0.05 and 0.1, pooled over dogs; pairs of legs that are exchanged; and postures that are right.
+
+    The posture needs `posture` among the `meta_keys`.
+    """
+
+    default_prefix = "box"
+
+    def process(self, data_batch: Any, data_samples: Sequence[dict]) -> None:
+        slots = schema.keypoint_set(self.dataset_meta["dataset_name"].removeprefix("dog_")).indices
+        for sample in data_samples:
+            truth, dog = sample["gt_instances"], sample["pred_instances"]
+            predicted, true = np.full((2, len(schema.KEYPOINTS), 2), np.nan)
+            predicted[slots] = dog["keypoints"][0]
+            true[slots] = np.where(truth["keypoints_visible"][0, :, None] > 0, truth["keypoints"][0], np.nan)
+            postures = (dog.get("postures", [None])[0], sample.get("posture"))
+            self.results.append(dog_counts(predicted, true, truth["bboxes"][0], *postures))
+
+    def compute_metrics(self, results: list) -> dict[str, float]:
+        figures: dict[str, float] = {}
+        for name in results[0]:
+            counts = np.array([dog[name] for dog in results])
+            if counts[:, 1].any():
+                low, high = interval(counts, pooled_percent)
+                figures |= {name: pooled_percent(counts), f"{name}_low": low, f"{name}_high": high}
         return figures
 
 

@@ -9,10 +9,12 @@ from mmpose.models.heads import BaseHead
 from mmpose.registry import MODELS
 from mmpose.structures import PoseDataSample
 
+from mmrgbtdog.decoding import dog_weight, name_posture
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets.backbones import BACKBONES
 from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.nets.fine_tuning import FineTunedHead, build_head
+from mmrgbtdog.nets.global_heads import GlobalOutputs
 
 for name, backbone in BACKBONES.items():
     MODELS.register_module(name, module=backbone)
@@ -50,7 +52,7 @@ class DogHourglassHead(BaseHead):
                 )
 
     def forward(self, feats: Any) -> tuple[torch.Tensor, torch.Tensor]:
-        heatmaps, parts = self.net(feats)[-1]
+        heatmaps, parts, _ = self.net(feats)[-1]
         return heatmaps, parts
 
     def loss(self, feats: Any, batch_data_samples: list[PoseDataSample], train_cfg: Any = None) -> dict:
@@ -65,6 +67,10 @@ class DogHourglassHead(BaseHead):
             torch.cat([label.keypoint_labels for label in labels]),
             weights,
             torch.cat([sample.gt_fields.part_labels for sample in batch_data_samples]),
+            GlobalOutputs(
+                torch.cat([label.in_view_labels for label in labels]),
+                *torch.cat([label.class_labels for label in labels]).T,
+            ),
         )
 
     def predict(self, feats: Any, batch_data_samples: list[PoseDataSample], test_cfg: Any = None) -> Any:
@@ -72,9 +78,17 @@ class DogHourglassHead(BaseHead):
         features, mirrored = feats if test_cfg.get("flip_test") else (feats, None)
         prediction = self.net.predict(features, batch_data_samples[0].input_size, mirrored)
         keypoints, scores, heatmaps = (output[:, self._given] for output in prediction[:3])
+        if prediction.species is not None and prediction.in_view is not None:
+            scores, in_view = (
+                scores * dog_weight(prediction.species[:, :1]),
+                prediction.in_view[:, self._given],
+            )
         predictions = []
         for index, sample in enumerate(batch_data_samples):
             dog = InstanceData(keypoints=keypoints[[index]], keypoint_scores=scores[[index]])
+            if prediction.postures is not None:
+                dog.postures = np.array([name_posture(prediction.postures[index])])
+                dog.keypoints_visible = in_view[[index]]
             if self.net.trained_silhouette:
                 part_map = _crop_of(sample).paste_labels(prediction.parts[index], *sample.ori_shape[:2])
                 dog.masks = part_map[None] > 0

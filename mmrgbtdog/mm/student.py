@@ -1,19 +1,62 @@
-"""What training the `fast` student adds: a teacher's doubts, the faults of real footage, and Muon."""
+"""Data sets and transforms that train the shipped photo models on fits and on a teacher's labels."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from mmcv.transforms import BaseTransform
-from mmpose.registry import DATASETS, OPTIMIZERS, TRANSFORMS
+from mmpose.registry import DATASETS, TRANSFORMS
 
-from mmrgbtdog.io.images import find_photos, read_photo
+from mmrgbtdog import schema
+from mmrgbtdog.io.labels.coco import read_coco
 from mmrgbtdog.io.labels.dog import LabelledDog
+from mmrgbtdog.io.masks import read_part_map
 from mmrgbtdog.mm.datasets import CocoDogDataset
-from mmrgbtdog.train.augmentation import degrade, occlude
-from mmrgbtdog.train.muon import Muon
+from mmrgbtdog.render.visibility import keypoints_seen
 
-OPTIMIZERS.register_module("ConvMuon", module=Muon)
+_ASKED = np.isin(schema.KEYPOINTS, schema.KEYPOINT_SETS["stanfordextra"].ours[:20])
+_SKIPPED_IN_VIEW = 0.15  # of the points that StanfordExtra's labellers left out
+
+
+@DATASETS.register_module()
+class FittedDogDataset(CocoDogDataset):
+    """StanfordExtra's keypoints and, for each dog that has a good fit, its parts and other joints.
+
+    Args:
+        pgt: The `annotations.json` that `tools/make_pgt.py` made from fits to these labels.
+        fitted_weight: Of a fitted joint, where a person's label has 1.
+    """
+
+    def __init__(self, pgt: str, fitted_weight: float = 0.3, **options: Any) -> None:
+        self._pgt, self._fitted_weight = Path(pgt), fitted_weight
+        super().__init__(**options)
+
+    def read(self, labels: Path, photos: Path) -> list[LabelledDog]:
+        self._fits = {dog.photo: dog for dog in read_coco(self._pgt, photos)}
+        return super().read(labels, photos)
+
+    def _data_info(self, dog: LabelledDog, number: int, photo_id: int) -> dict:
+        labelled, fit = np.isfinite(dog.keypoints[:, 0]), self._fits.get(dog.photo)
+        in_view = np.where(labelled, 1, np.where(_ASKED, _SKIPPED_IN_VIEW, np.nan))
+        if fit and fit.part_map:
+            dog = replace(
+                dog,
+                keypoints=np.where(labelled[:, None], dog.keypoints, fit.keypoints),
+                part_map=fit.part_map,
+                segmentation=None,
+            )
+            parts = read_part_map(fit.part_map)
+            x, y = (
+                np.nan_to_num(dog.keypoints).round().clip(0, np.subtract(parts.shape[::-1], 1)).astype(int).T
+            )
+            known = np.isnan(in_view) & np.isfinite(dog.keypoints[:, 0]) & (parts[y, x] < schema.UNKNOWN_PART)
+            # A fitted joint just off the silhouette is misplaced, not hidden.
+            known &= parts[y, x] != schema.BACKGROUND
+            in_view[known] = keypoints_seen(parts[y, x] * known, np.zeros(len(x)), np.ones(len(x)))[known]
+        info = super()._data_info(dog, number, photo_id)
+        info["keypoints_visible"] *= np.where(labelled, 1, self._fitted_weight)
+        return info | {"keypoints_in_view": in_view[None]}
 
 
 @DATASETS.register_module()
@@ -27,6 +70,14 @@ class TaughtDogDataset(CocoDogDataset):
     def _wanted(self, dog: LabelledDog) -> bool:
         scores = dog.keypoint_scores
         return scores is not None and self._lowest < scores.mean() <= self._highest and super()._wanted(dog)
+
+    def _data_info(self, dog: LabelledDog, number: int, photo_id: int) -> dict:
+        in_view = (
+            {}
+            if dog.in_view is None
+            else {"keypoints_in_view": dog.in_view[self._keypoint_set.indices][None]}
+        )
+        return super()._data_info(dog, number, photo_id) | in_view
 
 
 @TRANSFORMS.register_module()
@@ -42,29 +93,4 @@ class WeighByScore(BaseTransform):
     def transform(self, results: dict) -> dict:
         weights = np.interp(results["labelled_dog"].keypoint_scores, self._scores, (0, 1))
         results["keypoints_visible"] = results["keypoints_visible"] * weights.astype(np.float32)
-        return results
-
-
-@TRANSFORMS.register_module()
-class RoughFootage(BaseTransform):
-    """Give the crop the faults of a phone or pen camera, and with probability `occlusion` hide some of it.
-
-    `scenery` is a folder of photos to cut the occluders from.
-
-    Changes `img` and `transformed_part_map`. Use it after `CropDog`.
-    """
-
-    def __init__(self, occlusion: float = 0.3, scenery: str | None = None) -> None:
-        self._occlusion, self._scenery = occlusion, list(find_photos(Path(scenery))) if scenery else []
-
-    def transform(self, results: dict) -> dict:
-        rng = np.random.default_rng(np.random.randint(2**31))
-        if rng.random() < self._occlusion:
-            scenery = read_photo(self._scenery[rng.integers(len(self._scenery))]) if self._scenery else None
-            results["img"], hidden = occlude(
-                rng, results["img"], None if scenery is None else scenery[..., ::-1]
-            )
-            if "transformed_part_map" in results:
-                results["transformed_part_map"] = results["transformed_part_map"] * ~hidden
-        results["img"] = degrade(rng, results["img"])
         return results

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import cv2
@@ -12,8 +13,16 @@ from mmpose.registry import DATASETS, TRANSFORMS
 from torch.utils.data import get_worker_info
 
 from mmrgbtdog.io.masks import fold_eyes
+from mmrgbtdog.mm.codec import NOTHING
 from mmrgbtdog.mm.metainfo import dataset_info
+from mmrgbtdog.render.renderer import render
+from mmrgbtdog.schema import KEYPOINTS
+from mmrgbtdog.synth.photos.backdrops import Backdrops
+from mmrgbtdog.synth.photos.dogs import DogSampler
+from mmrgbtdog.synth.photos.film import develop
+from mmrgbtdog.synth.photos.pens import sample_pen_scene
 from mmrgbtdog.synth.photos.source import SynthPhotos
+from mmrgbtdog.train.splits import training_photos
 
 
 @TRANSFORMS.register_module()
@@ -42,15 +51,29 @@ class SampleDogScene(BaseTransform):
 class RenderDogScene(BaseTransform):
     """Stands where `LoadImage` would. Only the scene's subject is labelled, hidden keypoints too.
 
-    `backgrounds` is a folder or a list of photos; without it, backdrops are procedural.
+    `backgrounds` is a folder or a list of photos; without it, backdrops are procedural. With
+    `part="train"`, a folder's held-out photos are left out. `scenes` is `SynthPhotos`'s, and
+    `weight` is each keypoint's in the loss.
 
     Required keys: scene_seed, scene_index
     Added keys: img, img_shape, ori_shape, img_path, bbox, bbox_score, area, keypoints,
-        keypoints_visible, part_map
+        keypoints_visible, keypoints_in_view, part_map, posture
     """
 
-    def __init__(self, backgrounds: str | Sequence[str] | None = None, size: int = 256) -> None:
-        self._source = SynthPhotos(backgrounds, size)
+    def __init__(
+        self,
+        backgrounds: str | Sequence[str] | None = None,
+        size: int = 256,
+        scenes: str = "photo",
+        part: str = "all",
+        weight: float = 1.0,
+    ) -> None:
+        photos = (
+            training_photos(Path(backgrounds))
+            if part == "train" and isinstance(backgrounds, str)
+            else backgrounds
+        )
+        self._source, self._weight = SynthPhotos(photos, size, scenes=scenes), weight
         for reason in self._source.backdrops.skipped:
             warnings.warn(f"skipped {reason}", stacklevel=2)
 
@@ -67,10 +90,42 @@ class RenderDogScene(BaseTransform):
             bbox_score=np.ones(1, np.float32),
             area=np.array(np.count_nonzero(dog.silhouette), np.float32),
             keypoints=np.where(dog.in_frame[:, None], dog.keypoints, 0).astype(np.float32)[None],
-            keypoints_visible=dog.in_frame.astype(np.float32)[None],
+            keypoints_visible=self._weight * dog.in_frame.astype(np.float32)[None],
+            keypoints_in_view=dog.visible.astype(np.float32)[None],
+            posture=dog.posture,
             part_map=fold_eyes(photo.part_map * dog.silhouette),
         )
         return results
+
+
+@TRANSFORMS.register_module()
+class RenderEmptyPen(BaseTransform):
+    """As `RenderDogScene`, for a pen with a bed, a heap or a toy where the dog would be."""
+
+    def __init__(self, backgrounds: str, size: int = 256) -> None:
+        self._backdrops, self._dogs, self._size = (
+            Backdrops(training_photos(Path(backgrounds))),
+            DogSampler(),
+            size,
+        )
+
+    def transform(self, results: dict[str, Any]) -> dict[str, Any]:
+        rng = np.random.default_rng([results["scene_seed"], results["scene_index"]])
+        photo = render(sample_pen_scene(rng, self._dogs, self._backdrops, self._size, dogs=0))
+        margins = rng.uniform(0.08, 0.3, 2) * self._size
+        sample = without_keypoints(develop(rng, photo.rgb), np.r_[margins, self._size - margins], NOTHING)
+        return results | sample | {"part_map": photo.part_map}
+
+
+def without_keypoints(rgb: np.ndarray, box_xyxy: np.ndarray, species: str) -> dict[str, Any]:
+    """A pipeline's sample whose only label is its species."""
+    return {
+        "img": cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR),
+        "bbox": box_xyxy[None].astype(np.float32),
+        "keypoints": np.zeros((1, len(KEYPOINTS), 2), np.float32),
+        "keypoints_visible": np.zeros((1, len(KEYPOINTS)), np.float32),
+        "species": species,
+    }
 
 
 @DATASETS.register_module()

@@ -42,7 +42,8 @@ class FlipDog(BaseTransform):
     Either flip mirrors the dog, so left and right are exchanged in keypoints and parts alike; both
     together are a half turn, which exchanges nothing.
 
-    Changes `img`, `bbox`, `keypoints`, `keypoints_visible`, and `bbox_center` and `part_map` if present.
+    Changes `img`, `bbox`, `keypoints`, `keypoints_visible`, and if present `keypoints_in_view`,
+    `bbox_center` and `part_map`.
     """
 
     def __init__(self, horizontal: float = 0.5, vertical: float = 0.0) -> None:
@@ -68,6 +69,8 @@ class FlipDog(BaseTransform):
         results.update(
             keypoints=keypoints, keypoints_visible=results["keypoints_visible"][:, mirror], bbox=box
         )
+        if "keypoints_in_view" in results:
+            results["keypoints_in_view"] = results["keypoints_in_view"][:, mirror]
         if "bbox_center" in results:
             results["bbox_center"][:, axis] = size - results["bbox_center"][:, axis]
 

@@ -30,7 +30,7 @@ class NeedsMMPose(InputError):
 
 
 class CropModel(nn.Module):
-    """From (B, H, W, 3) uint8 RGB crops to heatmaps and part probabilities: the graph that is exported."""
+    """From (B, H, W, 3) uint8 RGB crops to `DogHead.probabilities`: the graph that is exported."""
 
     def __init__(self, backbone: nn.Module, head: DogHead, card: dict[str, Any]) -> None:
         super().__init__()
@@ -45,9 +45,10 @@ class CropModel(nn.Module):
             trained_silhouette=bool(head.trained_silhouette),
             trained_parts=bool(head.trained_parts),
             hub_encoder=isinstance(backbone, DinoEncoder),
+            global_heads=head.global_heads is not None,
         )
 
-    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
         return self.head.probabilities(self.backbone(normalise(crops)))
 
     @torch.inference_mode()

@@ -9,11 +9,13 @@ from torch import Tensor, nn
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.labels.naming import own_set
+from mmrgbtdog.nets.global_heads import GlobalOutputs
 from mmrgbtdog.nets.head import DogHead
 from mmrgbtdog.nets.hourglass import Maps
 
 # A new keypoint's row of the mix starts from nothing. Under Adam, this makes it learn so many times faster.
 _MIX_GAIN = 16
+_CERTAIN = 10.0  # as a logit
 
 
 class FineTunedHead(DogHead):
@@ -30,7 +32,8 @@ class FineTunedHead(DogHead):
         self.keypoint_set = stock.followed_by(own)
         self.trained_keypoints = torch.zeros(len(self.keypoint_set.names), dtype=torch.bool)
         self.own_hourglass = deepcopy(self.hourglass)
-        self.hourglass.requires_grad_(False)
+        for frozen in filter(None, (self.hourglass, self.global_heads)):
+            frozen.requires_grad_(False)
         self.own_mix = nn.Conv2d(len(stock.names), len(own.names), 1, bias=False)
         self._same_point = torch.tensor([[mine == other for other in stock.ours] for mine in own.ours])
 
@@ -52,14 +55,30 @@ class FineTunedHead(DogHead):
 
     def forward(self, features: Tensor | Sequence[Tensor]) -> list[Maps]:
         stock = super().forward(features)[-1]
-        return [Maps(torch.cat([stock.heatmaps, self._own_maps(features)[-1]], dim=1), stock.parts)]
+        return [
+            Maps(
+                torch.cat([stock.heatmaps, self._own_maps(features)[-1]], dim=1), stock.parts, stock.features
+            )
+        ]
+
+    def _global_logits(self, encoded: Tensor, prediction: Maps) -> GlobalOutputs:
+        """An own keypoint is in view when the schema's same point is; a new one always counts as in view."""
+        stock = prediction._replace(heatmaps=prediction.heatmaps[:, : self.keypoint_set.first_own])
+        logits, same = super()._global_logits(encoded, stock), self._same_point.to(encoded.device).float()
+        own = logits.in_view @ same.T + _CERTAIN * (1 - same.amax(1))
+        return logits._replace(in_view=torch.cat([logits.in_view, own], dim=1))
 
     def _own_maps(self, features: Tensor | Sequence[Tensor]) -> list[Tensor]:
         predictions = self.own_hourglass([features] if isinstance(features, Tensor) else features)
         return [self.own_mix(maps.heatmaps) * _MIX_GAIN for maps in predictions]
 
     def losses(
-        self, features: Tensor | Sequence[Tensor], keypoints: Tensor, weights: Tensor, part_maps: Tensor
+        self,
+        features: Tensor | Sequence[Tensor],
+        keypoints: Tensor,
+        weights: Tensor,
+        part_maps: Tensor,
+        labels: GlobalOutputs | None = None,
     ) -> dict[str, Tensor]:
         """As `DogHead`'s, with the own keypoints alone in `keypoints` and `weights`."""
         first_own = self.keypoint_set.first_own

@@ -12,6 +12,7 @@ from mmrgbtdog.decoding import CropPredictions, bump_mass, decode_maps
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.nets import heatmaps, losses
 from mmrgbtdog.nets.decoder import PyramidDecoder
+from mmrgbtdog.nets.global_heads import GlobalHeads, GlobalOutputs, global_losses
 from mmrgbtdog.nets.hourglass import Maps, StackedHourglass
 
 _KEYPOINT_LOSSES = {"mse": losses.heatmap_mse, "cross_entropy": losses.heatmap_cross_entropy}
@@ -31,6 +32,8 @@ class DogHead(nn.Module):
         overlap_weight: Weight of the last prediction's soft IoU loss on parts.
         doubt_weight: Weight of flattening the heatmaps of keypoints whose own weight is under 1, so that
             absent points score low. Leave it 0 when the labels skip points that are in view.
+        global_weight: Weight of the losses of `GlobalHeads`. With 0 there are none: no posture or species,
+            and a score that does not say whether its keypoint is in view.
         hourglass: The other arguments of `StackedHourglass` or `PyramidDecoder`.
     """
 
@@ -48,6 +51,7 @@ class DogHead(nn.Module):
         unknown_weight: float = 1.0,
         overlap_weight: float = 0.0,
         doubt_weight: float = 0.0,
+        global_weight: float = 0.0,
         **hourglass: Any,
     ) -> None:
         super().__init__()
@@ -63,6 +67,9 @@ class DogHead(nn.Module):
             if isinstance(in_channels, int)
             else PyramidDecoder(in_channels, count, len(schema.PARTS), **hourglass)
         )
+        encoded = in_channels if isinstance(in_channels, int) else in_channels[-1]
+        self._global_weight = global_weight
+        self.global_heads = GlobalHeads(encoded, self.hourglass.channels, count) if global_weight else None
         self.register_buffer("trained_keypoints", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("trained_silhouette", torch.tensor(False))
         self.register_buffer("trained_parts", torch.tensor(False))
@@ -71,7 +78,12 @@ class DogHead(nn.Module):
         return self.hourglass([features] if isinstance(features, Tensor) else features)
 
     def losses(
-        self, features: Tensor | Sequence[Tensor], keypoints: Tensor, weights: Tensor, part_maps: Tensor
+        self,
+        features: Tensor | Sequence[Tensor],
+        keypoints: Tensor,
+        weights: Tensor,
+        part_maps: Tensor,
+        labels: GlobalOutputs | None = None,
     ) -> dict[str, Tensor]:
         """Losses, averaged over the stacks.
 
@@ -79,12 +91,16 @@ class DogHead(nn.Module):
         `part_maps` (B, H, W) are uint8 at the crop's size.
         """
         self._note_labels(weights, part_maps)
-        maps, parts = zip(*self(features), strict=True)
+        predictions = self(features)
+        maps, parts, _ = zip(*predictions, strict=True)
         found = self._keypoint_losses(maps, keypoints, weights, part_maps.shape[:0:-1])
         part_losses = [losses.part_cross_entropy(p.float(), part_maps, self._unknown_weight) for p in parts]
         found["loss_parts"] = torch.stack(part_losses).mean() * self._part_weight
         if self._overlap_weight:
             found["loss_overlap"] = losses.part_overlap(parts[-1].float(), part_maps) * self._overlap_weight
+        if self.global_heads and labels:
+            each = global_losses(self.global_heads(_last(features), predictions[-1]), labels)
+            found |= {name: loss * self._global_weight for name, loss in each.items()}
         return found
 
     def _keypoint_losses(
@@ -108,12 +124,21 @@ class DogHead(nn.Module):
             if self._unknown_weight > 0:
                 self.trained_silhouette |= (part_maps == schema.UNKNOWN_PART).any()
 
-    def probabilities(self, features: Tensor | Sequence[Tensor]) -> tuple[Tensor, Tensor]:
-        """The last prediction's bumps, 0 for keypoints that were never trained, and part probabilities."""
-        maps, parts = (output.float() for output in self(features)[-1])
+    def probabilities(self, features: Tensor | Sequence[Tensor]) -> tuple[Tensor, ...]:
+        """The last prediction's bumps, 0 for untrained keypoints; parts; and any `GlobalOutputs`."""
+        prediction = self(features)[-1]
+        maps, parts = prediction.heatmaps.float(), prediction.parts.float()
         if self._keypoint_loss == "cross_entropy":
             maps = maps.flatten(2).softmax(-1).view(maps.shape) * bump_mass(self.sigma, int(maps.shape[-1]))
-        return maps * self.trained_keypoints[:, None, None], parts.softmax(1)
+        outputs = (maps * self.trained_keypoints[:, None, None], parts.softmax(1))
+        if self.global_heads is None:
+            return outputs
+        in_view, postures, species = self._global_logits(_last(features), prediction)
+        return *outputs, in_view.sigmoid(), postures.softmax(1), species.softmax(1)
+
+    def _global_logits(self, encoded: Tensor, prediction: Maps) -> GlobalOutputs:
+        assert self.global_heads
+        return self.global_heads(encoded, prediction)
 
     @torch.no_grad()
     def predict(
@@ -128,7 +153,11 @@ class DogHead(nn.Module):
             return [maps.cpu().numpy() for maps in self.probabilities(features)]
 
         mirrored = None if mirrored_features is None else arrays(mirrored_features)
-        prediction = decode_maps(arrays(features), mirrored, self.keypoint_set.mirror, self.sigma, crop_size)
+        prediction = decode_maps(arrays(features), mirrored, self.keypoint_set, self.sigma, crop_size)
         prediction.keypoints[:, ~self.trained_keypoints.cpu().numpy()] = 0
         prediction.scores[:, ~self.trained_keypoints.cpu().numpy()] = 0
         return prediction
+
+
+def _last(features: Tensor | Sequence[Tensor]) -> Tensor:
+    return features if isinstance(features, Tensor) else features[-1]

@@ -13,6 +13,7 @@ class Maps(NamedTuple):
 
     heatmaps: Tensor  # (B, keypoints, h, w)
     parts: Tensor  # (B, parts, H, W) logits
+    features: Tensor  # (B, channels, ...) the coarse map that they were read from
 
 
 def convolution(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
@@ -98,6 +99,7 @@ class RefinementHead(nn.Module):
         return Maps(
             resize(coarse.heatmaps, double) + self.heatmaps(middle),
             resize(coarse.parts, quadruple) + self.parts(fine),
+            features,
         )
 
 
@@ -120,7 +122,7 @@ class StackedHourglass(nn.Module):
         sharpen: bool = False,
     ) -> None:
         super().__init__()
-        self._sizes = [keypoints, parts]
+        self.channels, self._sizes = channels, [keypoints, parts]
         self.entry = nn.Sequential(nn.Dropout2d(dropout), convolution(in_channels, channels, 1))
         self.stacks = nn.ModuleList(
             nn.Sequential(Hourglass(channels, depth), Residual(channels), convolution(channels, channels, 1))
@@ -139,7 +141,8 @@ class StackedHourglass(nn.Module):
         for index, (stack, output) in enumerate(zip(self.stacks, self.outputs, strict=True)):
             features = stack(trunk)
             maps = output(features)
-            predictions.append(Maps(*maps.split(self._sizes, dim=1)))
+            heatmaps, parts = maps.split(self._sizes, dim=1)
+            predictions.append(Maps(heatmaps, parts, features))
             if index < len(self.feedback):
                 trunk = trunk + self.feedback[index](torch.cat([features, maps], dim=1))
         if self.sharpener is not None:

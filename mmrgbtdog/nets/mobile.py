@@ -1,7 +1,9 @@
-"""MobileNetV3, the encoder of the `fast` hourglass and of the dog finder."""
+"""MobileNetV3, the encoder of the `fast` hourglass and of the detector."""
 
 import torch
 from torch import Tensor, nn
+
+from mmrgbtdog.nets.depthwise import DepthwiseConv
 
 PRETRAINED = "mobilenetv3_large_100.ra_in1k"
 _TAPPED_STAGES = (1, 2, 4, 6)
@@ -32,6 +34,10 @@ class MobileEncoder(nn.Module):
     @staticmethod
     def _stages_of(network: nn.Module) -> nn.Sequential:
         stem = [network.get_submodule(name) for name in ("conv_stem", "bn1")]
+        for block in network.modules():
+            if stock := getattr(block, "conv_dw", None):
+                quicker = DepthwiseConv(stock.in_channels, stock.kernel_size[0], stock.stride[0])
+                quicker.weight, block.conv_dw = stock.weight, quicker
         first, *others = network.get_submodule("blocks").children()
         return nn.Sequential(nn.Sequential(*stem, first), *others).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 

@@ -12,6 +12,7 @@ from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.nets.hub import LEFT_OUT, hub_weights
 
 _OPSET = 18
 _MIN_HALVED_SIZE = 1024
@@ -34,9 +35,11 @@ def export_onnx(
     with atomic_path(path) as partial, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+        with torch.no_grad():
+            module.eval()(example)  # An encoder that is loaded on first use cannot be loaded while tracing.
         # Tracing takes a tenth of the newer exporter's time. Folding would make the weights inexact.
         torch.onnx.export(
-            module.eval(),
+            module,
             (example,),
             str(partial),
             input_names=[input_name],
@@ -50,6 +53,25 @@ def export_onnx(
         _halve_weights(model.graph)
         helper.set_model_props(model, dict(metadata))
         onnx.save(model, partial)
+
+
+def leave_out(path: Path, hub_name: str) -> None:
+    """Empty the weights that a hub model holds, and give them its names, for `OnnxNetwork` to fill."""
+    keys = {weights.tobytes(): key for key, weights in hub_weights(hub_name).items()}
+    model, names = onnx.load(path), {}
+    # The encoder is no submodule, so tracing makes constants of its weights.
+    for node in [node for node in model.graph.node if node.op_type == "Constant"]:
+        stored = node.attribute[0].t
+        if key := keys.get(stored.raw_data):
+            stored.name = names[node.output[0]] = key
+            stored.ClearField("raw_data")
+            model.graph.initializer.append(stored)
+            model.graph.node.remove(node)
+    for node in model.graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+    model.metadata_props.add(key=LEFT_OUT, value=hub_name)
+    with atomic_path(path) as partial:
+        partial.write_bytes(model.SerializeToString())
 
 
 def _halve_weights(graph: onnx.GraphProto) -> None:

@@ -1,16 +1,14 @@
 """Pretrained models from Hugging Face, and the input scaling that they share."""
 
-import os
-from pathlib import Path
 from typing import Any
 
 import torch
 
-from mmrgbtdog.errors import InputError, check_memory
+from mmrgbtdog.errors import check_memory
+from mmrgbtdog.nets.hub import REVISIONS, local_copy, not_fetched
 
 PIXEL_MEAN = (123.675, 116.28, 103.53)
 PIXEL_STD = (58.395, 57.12, 57.375)
-FOLDER_VARIABLE = "MMRGBTDOG_MODELS"
 
 
 def fetch(kind: Any, name: str, **options: Any) -> Any:
@@ -20,15 +18,11 @@ def fetch(kind: Any, name: str, **options: Any) -> Any:
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
     logging.set_verbosity_error()
     logging.disable_progress_bar()
-    copy = Path(os.environ.get(FOLDER_VARIABLE, "."), name)
     try:
-        return kind.from_pretrained(copy if copy.is_dir() else name, **options)
+        return kind.from_pretrained(local_copy(name) or name, revision=REVISIONS.get(name, "main"), **options)
     except OSError as error:
         check_memory(error, name)
-        raise InputError(
-            f"{name}: this pretrained model could not be fetched from huggingface.co. "
-            f"Go online once, or put a copy in ${FOLDER_VARIABLE}/{name}."
-        ) from error
+        raise not_fetched(name) from error
     finally:  # They are the whole program's settings.
         logging.set_verbosity(verbosity)
         if bars:

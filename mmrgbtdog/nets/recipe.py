@@ -10,8 +10,18 @@ from mmrgbtdog.schema import KeypointSet
 
 # Of the card in a checkpoint's meta, and of the recipe in an ONNX file's metadata.
 CARD_KEY = "mmrgbtdog"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_CROP_PX = 2048
+
+
+DETECTOR_METADATA = {CARD_KEY: json.dumps({"format": FORMAT_VERSION, "kind": "detector"})}
+
+
+def is_detector(metadata: dict[str, str], path: Path) -> bool:
+    card = json.loads(metadata.get(CARD_KEY, "{}"))
+    if card.get("kind") == "detector":
+        check_format(path, "a detector", card["format"], FORMAT_VERSION)
+    return card.get("kind") == "detector"
 
 
 @dataclass(frozen=True)
@@ -25,6 +35,7 @@ class Recipe:
     trained_silhouette: bool
     trained_parts: bool
     hub_encoder: bool
+    global_heads: bool = False  # whether `in_view`, `postures` and `species` follow the two maps
 
     def __post_init__(self) -> None:
         width, height = self.crop_size

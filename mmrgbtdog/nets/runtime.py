@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from mmrgbtdog.errors import InputError, check_memory
+from mmrgbtdog.nets.hub import LEFT_OUT, REVISIONS, hub_weights
 
 # ONNX Runtime reports its use to Microsoft unless this is set before it is imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -29,7 +30,9 @@ class OnnxNetwork:
         # Between calls the other cores decode and write, so idle threads must not spin.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(_whole(path), options, ["CPUExecutionProvider"])
+        except InputError:
+            raise
         except Exception as error:  # The runtime's errors share no narrower base.
             check_memory(error, path)
             raise InputError(f"{path}: damaged, or not an ONNX model. Copy or export it again.") from error
@@ -38,3 +41,20 @@ class OnnxNetwork:
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
+
+
+def _whole(path: Path) -> Path | bytes:
+    """The model, with any weights put back that `onnx_export.leave_out` left to the hub."""
+    if LEFT_OUT.encode() not in path.read_bytes():
+        return path
+    import onnx
+
+    model = onnx.load(path, load_external_data=False)
+    name = next(entry.value for entry in model.metadata_props if entry.key == LEFT_OUT)
+    if name not in REVISIONS:  # A file's author must not choose what we fetch.
+        raise ValueError(name)
+    weights = hub_weights(name)
+    for stored in model.graph.initializer:
+        if stored.name in weights:
+            stored.raw_data = weights.pop(stored.name).tobytes()
+    return model.SerializeToString()

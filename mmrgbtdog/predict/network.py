@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.decoding import decode_maps
+from mmrgbtdog.decoding import decode_maps, dog_weight
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.jobs.digest import digest
 from mmrgbtdog.nets.crop import Crop
@@ -14,6 +14,8 @@ from mmrgbtdog.nets.device import on_cpu
 from mmrgbtdog.nets.recipe import Recipe
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.zoo import model_file, shipped
+
+_EVIDENCE_WEIGHTS, _EVIDENCE_BIAS = np.array([0.5, 1.5]), 0.0
 
 
 class DogNetwork:
@@ -28,7 +30,6 @@ class DogNetwork:
         self.keypoint_set = self.recipe.keypoint_set
         self._trained = np.array(self.recipe.trained_keypoints)
         self._slots = np.array(self.keypoint_set.indices)[self._trained]
-        self._mirror = self.keypoint_set.mirror
         self._rows = schema.KEYPOINT_SETS["rgbt"].followed_by(self.keypoint_set.only_own)
         # For each row of a `Dog`'s keypoints, the row that it becomes in a mirrored photo.
         self.mirror = self._rows.mirror
@@ -51,24 +52,44 @@ class DogNetwork:
         return next(whole, self._rows)
 
     def __call__(
-        self, rgb: np.ndarray, box_xyxy: np.ndarray, box_score: float = 1.0, mirror: bool | None = None
+        self,
+        rgb: np.ndarray,
+        box_xyxy: np.ndarray,
+        detected: np.ndarray | None = None,
+        mirror: bool | None = None,
     ) -> Dog:
-        """`mirror` says whether to average with the mirrored crop; by default, as the model was tested."""
+        """The dog in a box.
+
+        `detected` is the detector's scores for the box, if it is one of the detector's. `mirror` says whether
+        to average with the mirrored crop; by default, as the model was tested.
+        """
         recipe = self.recipe
         size = (recipe.crop_size[0], recipe.crop_size[1])
         crop = Crop.of_box(box_xyxy.astype(np.float32), size, recipe.padding)
-        pixels = crop.cut_image(rgb)[None]
-        mirrored = None
+        pixels, mirrored = crop.cut_image(rgb)[None], None
         if recipe.mirror if mirror is None else mirror:
-            mirrored = self._run(np.ascontiguousarray(pixels[:, :, ::-1]))
-        prediction = decode_maps(self._run(pixels), mirrored, self._mirror, recipe.sigma, size)
+            both = self._run(np.concatenate([pixels, pixels[:, :, ::-1]]))
+            maps, mirrored = [each[:1] for each in both], [each[1:] for each in both]
+        else:
+            maps = self._run(pixels)
+        prediction = decode_maps(maps, mirrored, self.keypoint_set, recipe.sigma, size)
+        in_view, postures, species = (None if each is None else each[0] for each in prediction[4:])
 
-        keypoints, scores = np.full((len(self.mirror), 2), np.nan), np.zeros(len(self.mirror))
-        keypoints[self._slots] = crop.to_photo(prediction.keypoints[0, self._trained])
-        scores[self._slots] = prediction.scores[0, self._trained]
+        keypoints, scores = (
+            self._as_rows(crop.to_photo(prediction.keypoints[0]), np.nan),
+            self._as_rows(prediction.scores[0], 0),
+        )
+        if species is None:
+            score = float(
+                (1 if detected is None else detected[0])
+                * (scores[self._slots].mean() if len(self._slots) else 1)
+            )
+        else:
+            score = dog_chance(species, detected)
+            scores *= dog_weight(score)
         return Dog(
             box_xyxy,
-            box_score * float(scores[self._slots].mean() if len(self._slots) else 1),
+            score,
             keypoints,
             scores,
             crop,
@@ -76,7 +97,27 @@ class DogNetwork:
             rgb.shape[:2],
             recipe.trained_silhouette,
             recipe.trained_parts,
+            None if in_view is None else self._as_rows(in_view, 0),
+            postures,
+            species,
+            prediction.heatmaps[0],
+            self._rows,
+            rgb,
         )
+
+    def _as_rows(self, values: np.ndarray, untrained: float) -> np.ndarray:
+        """From the order of the model's keypoints to that of a `Dog`'s."""
+        rows = np.full((len(self.mirror), *values.shape[1:]), float(untrained))
+        rows[self._slots] = values[self._trained]
+        return rows
+
+
+def dog_chance(species: np.ndarray, detected: np.ndarray | None) -> float:
+    """The chance of a dog, from the crop's species and the detector's scores. They err in different ways."""
+    if detected is None:
+        return float(species[0])
+    evidence = np.array([species[0], detected[0]]).clip(1e-3, 1 - 1e-3)
+    return float(1 / (1 + np.exp(-np.log(evidence / (1 - evidence)) @ _EVIDENCE_WEIGHTS - _EVIDENCE_BIAS)))
 
 
 def _open(

@@ -27,10 +27,8 @@ from mmrgbtdog.jobs.photo_job import (
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.inputs import match_boxes, name_files, video_refusals
 from mmrgbtdog.predict.predictor import Predictor
-from mmrgbtdog.render.drawing import draw_dog
 from mmrgbtdog.shard import Shard
 
-CONFIDENT_KEYPOINT = 0.3
 PREDICTED_FOLDERS = (OVERLAYS, PART_MAPS)
 _BOX_INDEX = "box_index"
 
@@ -89,7 +87,7 @@ class PhotoPrediction:
             "keypoints": self._keypoint_set.title,
         }
         self.settings = {
-            "weights": network.fingerprint,
+            "weights": self.predictor.fingerprint,
             "keypoints": self._keypoint_set.title,
             "overlays": overlays,
             "boxes": bool(boxes) or None,
@@ -135,23 +133,24 @@ def _write_photo_results(
     overlays: bool,
 ) -> dict[str, Any]:
     """Write one photo's pictures and return its entry."""
-    height, width = rgb.shape[:2]
     entry = photo_entry(name, rgb)
     overlay, part_map = rgb, None
     for dog in dogs:
         points, scores = dog.keypoints[keypoint_set.indices], dog.keypoint_scores[keypoint_set.indices]
-        in_photo = ((points >= -0.5) & (points <= (width - 0.5, height - 0.5))).all(1)
-        confident = in_photo & (scores >= CONFIDENT_KEYPOINT)
-        flags = np.isfinite(points[:, 0]).astype(int) + confident
-        entry["dogs"].append(
-            dog_annotation(corner_and_size(dog.box_xyxy), points, flags, dog.silhouette)
-            | {"score": round(dog.score, 4), "keypoint_scores": scores.round(4).tolist()}
-        )
+        flags = np.isfinite(points[:, 0]).astype(int) + dog.confident[keypoint_set.indices]
+        annotation = dog_annotation(corner_and_size(dog.box_xyxy), points, flags, dog.silhouette)
+        annotation |= {
+            "score": round(dog.score, 4),
+            "keypoint_scores": scores.round(4).tolist(),
+            "posture": dog.posture,
+        }
+        if dog.in_view is not None:
+            annotation["keypoints_in_view"] = dog.in_view[keypoint_set.indices].round(3).tolist()
+        entry["dogs"].append(annotation)
         if dog.part_map is not None:
             part_map = dog.part_map if part_map is None else np.where(part_map > 0, part_map, dog.part_map)
         if overlays:
-            labels = dog.silhouette if dog.part_map is None else dog.part_map
-            overlay = draw_dog(overlay, points, confident, keypoint_set.ours, labels)
+            overlay = dog.drawn_on(overlay, keypoint_set)
     if part_map is not None:
         entry["part_map"] = part_map_name(name)
         write_part_map(out / entry["part_map"], part_map)

@@ -1,87 +1,106 @@
-"""From one photo in memory to its dogs."""
+"""From a picture to its dogs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.nets.device import choose_device
-from mmrgbtdog.predict.dog import Dog
-from mmrgbtdog.predict.network import DogNetwork
+from mmrgbtdog.io.images import Picture, as_rgb
+from mmrgbtdog.metrics.boxes import box_iou
+from mmrgbtdog.predict.detector import Detections, Detector
+from mmrgbtdog.predict.dog import Dog, Dogs, same_dog
+from mmrgbtdog.predict.network import DogNetwork, dog_chance
 
-Finder = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
-_NOSE = schema.KEYPOINT_INDEX["nose"]
-# Two predictions are of one dog when their noses are this close, as a share of the box's side.
-_SAME_NOSE = 0.04
+# A detection that the pose model can check needs the first score, and then the chance `_ACCEPTED`.
+_CANDIDATE, _UNCHECKED, _ACCEPTED = 0.1, 0.45, 0.5
+_MISPLACED_IOU = 0.7
 
 
 class Predictor:
-    """`Predictor()(rgb)` lists the dogs in an (H, W, 3) uint8 RGB photo, most confident first.
+    """Finds the dogs in pictures, with their keypoints, parts and posture.
 
-    `threads` is the most that one call of an ONNX network may use.
+    Args:
+        model: `fast`, `accurate`, or the path of a checkpoint or of its ONNX file.
+        device: `cpu`, `cuda` or `cuda:N`. By default, CUDA where it is there.
+        threads: The most that one call of an ONNX network may use.
+
+    >>> model = mmrgbtdog.Predictor()
+    >>> dogs = model("rex.jpg")
+    >>> dogs.plot().save("drawn.png")
     """
 
     def __init__(
         self, model: str | Path = "fast", device: str | None = None, threads: int | None = None
     ) -> None:
-        self._device, self._threads = device, threads
-        self.network = DogNetwork(model, device, threads)
+        self._threads, self.network = threads, DogNetwork(model, device, threads)
 
     @cached_property
-    def finder(self) -> Finder:
-        """DETR for a model that downloads its encoder anyway; else our own small one."""
-        if self.network.recipe.hub_encoder:
-            from mmrgbtdog.predict.hub_finder import HubFinder
+    def detector(self) -> Detector:
+        """Set it to `Detector(path)` to use one that you trained."""
+        return Detector(threads=self._threads)
 
-            return HubFinder(choose_device(self._device))
-        from mmrgbtdog.predict.finder import DogFinder
+    @property
+    def fingerprint(self) -> str:
+        """It changes with the weights of either network."""
+        return self.network.fingerprint + self.detector.fingerprint
 
-        return DogFinder(threads=self._threads)
+    def __call__(self, picture: Picture, boxes_xyxy: ArrayLike | None = None) -> Dogs:
+        """The dogs in a picture, most confident first.
 
-    def __call__(self, rgb: np.ndarray, boxes_xyxy: ArrayLike | None = None) -> list[Dog]:
-        """With boxes, there is one dog a box, in order; an empty list gives no dog."""
-        return list(self.dogs(rgb, boxes_xyxy))
+        Args:
+            picture: A path, a PIL image, or an (H, W, 3) uint8 RGB array.
+            boxes_xyxy: In place of the detector's. There is one dog a box, in order, and none for no box.
+        """
+        rgb = as_rgb(picture)
+        return Dogs(self.dogs(rgb, boxes_xyxy), rgb)
+
+    def track(self, frames: str | Path | Iterable[Picture], *, fps: float = 30) -> Iterator[Dogs]:
+        """Each frame's dogs, each with a `track_id`. It never looks ahead, so a live camera can feed it.
+
+        Args:
+            frames: A video's path, or pictures in order.
+            fps: The rate of the pictures. A video has its own times.
+
+        >>> for dogs in model.track("walk.mp4"):
+        ...     print(dogs.time_s, [dog.track_id for dog in dogs])
+        """
+        from mmrgbtdog.predict.tracking.live import track_live  # Photos need not wait for FFmpeg to load.
+
+        return track_live(self, frames, fps)
 
     def dogs(self, rgb: np.ndarray, boxes_xyxy: ArrayLike | None = None) -> Iterator[Dog]:
-        """The same, one at a time, so that only one dog's masks are in memory."""
-        if rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.dtype != np.uint8:
-            raise InputError(
-                f"The photo is {rgb.dtype} {rgb.shape}. Give (H, W, 3) uint8, as read_photo does."
-            )
+        """What a call gives, one at a time, so that only one dog's masks are in memory."""
         if boxes_xyxy is None:
-            boxes, scores = self.find(rgb)
-        else:
-            boxes = np.array(boxes_xyxy, float).reshape(-1, 4)
-            scores = np.ones(len(boxes))
-            if not (np.isfinite(boxes).all() and (boxes[:, 2:] > boxes[:, :2]).all()):
-                raise InputError("A box is empty or inside out. Give x0, y0, x1, y1.")
-        for box, score in zip(boxes, scores, strict=True):
-            yield self.network(rgb, box, float(score))
+            found = self._detected(rgb, self.detector(rgb)) or self._detected(
+                rgb, self.detector.search_closer(rgb)
+            )
+            while found:
+                yield found.pop(0)
+            return
+        boxes = np.array(boxes_xyxy, float).reshape(-1, 4)
+        if not (np.isfinite(boxes).all() and (boxes[:, 2:] > boxes[:, :2]).all()):
+            raise InputError("A box is empty or inside out. Give x0, y0, x1, y1.")
+        yield from (self.network(rgb, box) for box in boxes)
 
-    def find(self, rgb: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The (N, 4) boxes that are used when none are given, and their scores."""
-        found = self.finder(rgb)
-        return found if self.network.recipe.hub_encoder else self._tightened(rgb, *found)
+    def candidates(self, detections: Detections) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The box and the species' scores of each detection that may be a dog."""
+        least = _CANDIDATE if self.network.recipe.global_heads else _UNCHECKED
+        return [(box, scores) for box, scores in zip(*detections, strict=True) if scores[0] >= least]
 
-    def _tightened(
-        self, rgb: np.ndarray, boxes: np.ndarray, scores: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The small finder's boxes are rough. A first pass gives each dog's outline, and shows repeats."""
-        tight, noses = np.array(boxes), np.zeros((len(boxes), 2))
-        kept: list[int] = []
-        for index, box in enumerate(boxes):
-            dog = self.network(rgb, box, mirror=False)
-            tight[index] = box if dog.outline_xyxy is None else dog.outline_xyxy
-            noses[index] = dog.keypoints[_NOSE]
-            reach = _SAME_NOSE * np.sqrt(np.prod(tight[index, 2:] - tight[index, :2]))
-            same = [other for other in kept if np.linalg.norm(noses[other] - noses[index]) < reach]
-            if same:
-                both = tight[[same[0], index]]
-                tight[same[0]] = np.r_[both[:, :2].min(0), both[:, 2:].max(0)]
-            else:
-                kept.append(index)
-        return tight[kept], scores[kept]
+    def accepts(self, dog: Dog, detected: np.ndarray) -> bool:
+        """Whether the prediction in one of the `candidates`, whose scores are `detected`, is a dog."""
+        return dog.species_scores is None or dog_chance(dog.species_scores, detected) >= _ACCEPTED
+
+    def _detected(self, rgb: np.ndarray, detections: Detections) -> list[Dog]:
+        dogs: list[Dog] = []
+        for box, scores in self.candidates(detections):
+            dog = self.network(rgb, box, scores)
+            outline = dog.outline_xyxy if self.accepts(dog, scores) else None
+            if outline is not None and box_iou(outline, box[None])[0] < _MISPLACED_IOU:
+                dog = self.network(rgb, outline, scores)
+            if self.accepts(dog, scores) and not any(same_dog(dog, other) for other in dogs):
+                dogs.append(dog)
+        return sorted(dogs, key=lambda dog: -dog.score)

@@ -102,7 +102,7 @@ class VideoTracking:
     def settings(self) -> dict[str, Any]:
         network = self.predictor.network
         return {
-            "weights": network.fingerprint,
+            "weights": self.predictor.fingerprint,
             "keypoints": network.output_set(self.keypoints).title,
             "overlays": self.overlay,
             "max_dogs": self.max_dogs,

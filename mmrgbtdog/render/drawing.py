@@ -48,3 +48,14 @@ def draw_dog(
         cv2.circle(canvas, point, 2 * thickness + 1, (0, 0, 0), -1, cv2.LINE_AA)
         cv2.circle(canvas, point, 2 * thickness, schema.keypoint_colour(name), -1, cv2.LINE_AA)
     return canvas
+
+
+def write_label(rgb: np.ndarray, text: str, corner_px: np.ndarray) -> None:
+    """Write outlined text in place, above a box's top left corner and inside the picture."""
+    scale, font = max(0.45, max(rgb.shape) / 1200), cv2.FONT_HERSHEY_SIMPLEX
+    (width, height), _ = cv2.getTextSize(text, font, scale, 1)
+    place = (int(max(min(corner_px[0], rgb.shape[1] - width), 0)), int(max(corner_px[1] - 4, height + 2)))
+    for colour, thickness in (((0, 0, 0), 3), ((255, 255, 255), 1)):
+        cv2.putText(
+            rgb, text, place, font, scale, colour, max(round(thickness * scale), thickness), cv2.LINE_AA
+        )

@@ -21,7 +21,7 @@ from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FORMAT_VERSION, confid
 
 _SCRIPTED_A_DOG = {"standing": 45, "moving": 70, "sitting": 35, "lying": 90, "rearing": 35}
 _PRIOR_A_DOG = {"stand": 12, "walk": 6, "run": 4, "sit": 20, "lie": 14, "side": 4}
-_PRIOR_POSTURES = {"sit": "sitting", "lie": "lying", "side": "lying"}
+_PRIOR_CLASSES = {"sit": "sitting", "lie": "lying", "side": "lying"}
 _SETS = np.array([np.isin(range(len(JOINTS)), s.indices) for s in KEYPOINT_SETS.values()])
 _SET_SHARES = (0.64, 0.16, 0.1, 0.1)
 _BATCH = 512
@@ -55,7 +55,7 @@ def _one_dog(seed: int, clips: Mapping[str, Performance], split: str) -> Iterato
             sample = prior.sample(rng, posture)
             joints_m = forward_kinematics(night.figure.rest_joints, sample.pose, sample.root_rotation)[0]
             joints_m[:, 2] -= joints_m[: JOINTS.index("tail_base"), 2].min()
-            yield joints_m / night.figure.length_m, _PRIOR_POSTURES.get(posture, "standing")
+            yield joints_m / night.figure.length_m, _PRIOR_CLASSES.get(posture, "standing")
 
 
 def photograph(joints: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

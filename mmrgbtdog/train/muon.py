@@ -1,10 +1,12 @@
-"""Muon (Jordan et al. 2024) for convolutions. torch's own takes matrices alone and works in bfloat16."""
+"""Muon (Jordan et al. 2024) for convolutions. torch's takes matrices alone, and needs bfloat16."""
 
 from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import Tensor
+
+from mmrgbtdog.nets.device import mixed_precision
 
 # The published quintic that drives every singular value towards 1.
 _QUINTIC, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5
@@ -17,10 +19,11 @@ def orthogonalised(matrix: Tensor) -> Tensor:
         return orthogonalised(matrix.T).T
     a, b, c = _QUINTIC
     matrix = matrix / (matrix.norm() + 1e-12)
-    for _ in range(_ITERATIONS):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+    with mixed_precision(matrix.device):
+        for _ in range(_ITERATIONS):
+            gram = matrix @ matrix.T
+            matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix.float()
 
 
 class Muon(torch.optim.Optimizer):

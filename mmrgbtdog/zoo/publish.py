@@ -15,7 +15,10 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.checkpoints import read_checkpoint
 from mmrgbtdog.io.links import link_target
 from mmrgbtdog.jobs.digest import digest
-from mmrgbtdog.nets.crop_model import NeedsMMPose, load_crop_model
+from mmrgbtdog.nets.crop_model import NeedsMMPose
+from mmrgbtdog.nets.dino import DEFAULT_ENCODER
+from mmrgbtdog.nets.hub import REVISIONS
+from mmrgbtdog.nets.onnx_export import leave_out
 from mmrgbtdog.nets.recipe import CARD_KEY
 from mmrgbtdog.zoo import HASH_DIGITS, ZOO, name_of
 from mmrgbtdog.zoo.metafiles import read_figures, record_weights
@@ -26,8 +29,9 @@ def publish(
 ) -> list[Path]:
     """Write `weights` as `<out's name>-<hash>`, make `out` a link to that, and list the files written.
 
-    A checkpoint is cut down to half-precision tensors and plain values, and a photo network that needs no
-    download gets an ONNX twin; `onnx` is a twin made some other way. An `.npz` or `.onnx` file is kept
+    A checkpoint is cut down to half-precision tensors and plain values, and a photo network or a detector
+    gets an ONNX twin, without any weights that the hub holds; `onnx` is a twin made some other way. An `out`
+    that ends in `.onnx` gets the twin alone. An `.npz` or `.onnx` file is kept
     as it is. In the package's own zoo, the model's earlier files go, and its metafile gets the new
     file and the figures in `results`, from `tools/test.py --out`.
     """
@@ -49,6 +53,8 @@ def publish(
             files = {out.suffix: _slim(weights, Path(folder, "weights.pth"))}
             twin = Path(onnx) if onnx else _twin(files[out.suffix])
             files |= {".onnx": twin} if twin else {}
+            if out.suffix == ".onnx" and not twin:
+                raise InputError(f"{weights}: it has no ONNX twin. Give a name that ends in .pth.")
         stem = f"{name_of(out)}-{digest(files[out.suffix])[:HASH_DIGITS]}"
         written = [out.with_name(stem + suffix) for suffix in files]
         for source, target in zip(files.values(), written, strict=True):
@@ -101,16 +107,18 @@ def _plain(value: Any) -> Any:
 
 
 def _twin(slim: Path) -> Path | None:
-    if "backbone" not in read_checkpoint(slim)["meta"].get(CARD_KEY, {}).get("model", {}):
+    model, twin = read_checkpoint(slim)["meta"].get(CARD_KEY, {}).get("model", {}), slim.with_suffix(".onnx")
+    backbone = model.get("backbone", {})
+    encoder = backbone.get("name", DEFAULT_ENCODER) if backbone.get("type") == "DinoEncoder" else None
+    if not (backbone or model.get("type") == "DogDetector") or (encoder and encoder not in REVISIONS):
         return None
     try:
-        crop_model = load_crop_model(slim)
+        export_checkpoint(slim, twin)
     except NeedsMMPose:
         return None
-    if crop_model.recipe.hub_encoder:
-        return None
-    export_checkpoint(slim, slim.with_suffix(".onnx"))
-    return slim.with_suffix(".onnx")
+    if encoder:
+        leave_out(twin, encoder)
+    return twin
 
 
 def _weight_files(folder: Path, name: str) -> Iterator[Path]:

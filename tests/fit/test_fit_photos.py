@@ -177,7 +177,7 @@ def test_labelling_passes_a_damaged_photo_and_keeps_scores(labelled, finished, t
 
 
 def test_labelling_needs_photos(tmp_path, monkeypatch):
-    for model in ("Segmenter", "HubFinder"):
+    for model in ("Segmenter", "Predictor"):
         monkeypatch.setattr(label, model, lambda *_, **__: None)
     with pytest.raises(InputError, match="no such photo or folder"):
         label.label_silhouettes(tmp_path / "typo", tmp_path)
@@ -212,9 +212,8 @@ def test_without_labels_the_predictions_are_fitted(labelled, tmp_path, monkeypat
     monkeypatch.setattr(
         sources,
         "Predictor",
-        lambda *_: SimpleNamespace(network=SimpleNamespace(fingerprint=""), dogs=lambda *_: next(found, [])),
+        lambda *_: SimpleNamespace(fingerprint="", dogs=lambda *_: next(found, [])),
     )
-    monkeypatch.setattr(sources, "HubFinder", lambda *_, **__: lambda rgb: (None, None))
     outcome = job.fit_photos(labelled[0], tmp_path, keypoints="stanfordextra", meshes=False, overlays=False)
     (dog,) = result(tmp_path)["annotations"]
     assert np.linalg.norm(np.reshape(dog["keypoints"], (24, 3))[16, :2] - true.keypoints[20]) < 3

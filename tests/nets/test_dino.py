@@ -19,3 +19,15 @@ def test_the_cache_gives_the_same_features_and_only_in_training(tiny_dino, tmp_p
 def test_a_folder_without_the_model_is_a_clear_error(tmp_path):
     with pytest.raises(InputError, match="MMRGBTDOG_MODELS"):
         DinoEncoder(str(tmp_path))(torch.zeros(1, 3, 28, 28))
+
+
+def test_adapters_start_as_the_frozen_encoder_and_change_only_their_own(tiny_dino):
+    frozen, crops = DinoEncoder(tiny_dino, (1, 2)), torch.randn(2, 3, 28, 28)
+    tuned, before = DinoEncoder(tiny_dino, (1, 2), adapted_layers=1, rank=2, width=8), frozen(crops)[1]
+    torch.testing.assert_close(tuned(crops)[1], before)
+    tuned(crops)[1][:, 8].sum().backward()
+    torch.optim.SGD(tuned.parameters(), 10).step()
+    after = tuned(crops)[1]
+    assert after[:, :8].allclose(before[:, :8]) and not after[:, 8:].allclose(before[:, 8:], atol=1e-4)
+    assert frozen(crops)[1].equal(before)
+    assert all(key.startswith("adapters.") for key in tuned.state_dict())

@@ -203,7 +203,7 @@ def test_a_video_with_no_dog_has_empty_rows(tmp_path):
 
 def test_bad_videos_are_named_and_the_rest_is_done(clips, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr("mmrgbtdog.predict.predictor.DogNetwork", lambda *_: ToyNetwork(True))
-    monkeypatch.setattr("mmrgbtdog.predict.predictor.Predictor.finder", ToyPredictor().finder)
+    monkeypatch.setattr("mmrgbtdog.predict.predictor.Predictor.detector", ToyPredictor().detector)
     (clips / "b" / "bad.avi").write_text("no video")
     noise = np.random.default_rng(0).integers(0, 150, (60, 48, 64, 3), np.uint8)
     cut = encode(clips / "b" / "cut.mkv", list(noise))

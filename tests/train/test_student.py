@@ -3,7 +3,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mmrgbtdog.mm.student import RoughFootage
+from mmrgbtdog.mm.photometric import RoughFootage
 from mmrgbtdog.nets.losses import heatmap_peakedness
 from mmrgbtdog.nets.mobile import MobileEncoder
 from mmrgbtdog.train.muon import orthogonalised
@@ -36,12 +36,17 @@ def test_only_doubted_heatmaps_are_asked_to_be_flat():
 
 
 @given(st.integers(0, 999))
-def test_what_an_occluder_hides_is_no_longer_dog(seed):
+def test_what_an_occluder_hides_is_no_longer_dog_nor_in_view(seed):
     np.random.seed(seed)  # noqa: NPY002 - MMPose pipelines draw from the global state
     sample = {
         "img": np.full((96, 96, 3), 120, np.uint8),
         "transformed_part_map": np.full((96, 96), 5, np.uint8),
+        "transformed_keypoints": np.random.uniform(0, 95, (1, 300, 2)),  # noqa: NPY002
+        "keypoints_visible": np.ones((1, 300)),
     }
     rough = RoughFootage(occlusion=1)(sample)
     assert set(np.unique(rough["transformed_part_map"])) == {0, 5}
     assert rough["img"].dtype == rough["transformed_part_map"].dtype == np.uint8
+    x, y = rough["transformed_keypoints"][0].round().astype(int).T
+    on_dog, in_view = rough["transformed_part_map"][y, x] > 0, rough["keypoints_in_view"][0] > 0
+    assert in_view[on_dog].all() and (on_dog.mean() > 0.6 or not in_view.all())

@@ -12,7 +12,7 @@ from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog, corners
 from mmrgbtdog.io.masks import fold_eyes
 from mmrgbtdog.metrics.masks import iou_of_areas, mask_iou, on_dog
-from mmrgbtdog.metrics.pck import dog_area, keypoint_hits
+from mmrgbtdog.metrics.pck import dog_area, keypoint_hits, legs_exchanged
 from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.predict.network import DogNetwork
 from mmrgbtdog.synth.photos.source import SynthPhotos
@@ -88,14 +88,6 @@ def score(network: DogNetwork, cases: Iterable[Case], relabel: np.ndarray | None
             )
         )
     return DogScores(*map(np.array, zip(*rows, strict=True)))
-
-
-def legs_exchanged(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
-    """For the fore and the hind legs: 1 if exchanging left and right would bring them nearer the truth."""
-    straight = np.linalg.norm(predicted - true, axis=1)
-    crossed = np.linalg.norm(predicted[list(schema.KEYPOINT_MIRROR)] - true, axis=1)
-    gains = [(straight - crossed)[legs] for legs in (slice(3, 15), slice(25, 35))]
-    return np.array([np.nansum(gain) > 0 if np.isfinite(gain).any() else np.nan for gain in gains], float)
 
 
 def part_overlaps(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:

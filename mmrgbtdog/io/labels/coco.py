@@ -8,6 +8,7 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.annotations import FORMAT_VERSION
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.labels.categories import chosen_categories
 from mmrgbtdog.io.labels.dog import LabelledDog, box_around, corners, flagged_points
 from mmrgbtdog.io.labels.files import read_json, reading, relative_path
@@ -32,7 +33,7 @@ def coco_labels(
     content: Any, path: Path, photos: Path | None, categories: Sequence[str] | None = None
 ) -> FileLabels:
     """The dogs in the `content` of the file at `path`, in the file's order."""
-    images = _images(content, path)
+    images = listed_images(content, path)
     join_shapes(content, path)
     chosen = chosen_categories(content, path, categories)
     entries = [
@@ -48,7 +49,7 @@ def coco_labels(
     dogs = []
     for entry in entries:
         image, rows = images[entry["image_id"]], entry.get("keypoints")
-        keypoints, scores = np.full((len(names), 2), np.nan), None
+        keypoints = np.full((len(names), 2), np.nan)
         own = slots[entry.get("skeleton_id", entry["category_id"])]
         if rows and not own:
             raise InputError(
@@ -59,9 +60,6 @@ def coco_labels(
             raise ValueError("two of its keypoints have the same name")
         if rows:
             keypoints[own] = flagged_points(rows, len(own))
-        if entry.get("keypoint_scores"):
-            scores = np.zeros(len(names))
-            scores[own] = np.nan_to_num(np.array(entry["keypoint_scores"], float), posinf=0, neginf=0)
         if rows and not entry.get("bbox") and not len(labelled_points(entry)):
             continue
         dogs.append(
@@ -73,11 +71,20 @@ def coco_labels(
                 keypoints,
                 entry.get("segmentation"),
                 path.parent / relative_path(image["part_map"]) if image.get("part_map") else None,
-                keypoint_scores=scores,
+                keypoint_scores=_chances(entry.get("keypoint_scores"), own, len(names)),
                 posture=entry.get("posture"),
+                in_view=_chances(entry.get("keypoints_in_view"), own, len(names)),
             )
         )
     return FileLabels(names, dogs)
+
+
+def _chances(listed: list[float] | None, slots: list[int], count: int) -> np.ndarray | None:
+    if not listed:
+        return None
+    chances = np.zeros(count)
+    chances[slots] = np.nan_to_num(np.array(listed, float), posinf=0, neginf=0)
+    return chances
 
 
 def _is_crowd(entry: dict) -> bool:
@@ -100,7 +107,7 @@ def read_boxes(path: Path) -> dict[str, dict[int, np.ndarray]]:
     """Every listed photo's boxes, whatever their category: x0, y0, x1, y1 by place in the file."""
     with reading(path, "a COCO file of boxes"):
         content = read_json(path)
-        images = _images(content, path)
+        images = listed_images(content, path)
         names = {number: relative_path(image["file_name"]).as_posix() for number, image in images.items()}
         boxes: dict[str, dict[int, np.ndarray]] = {name: {} for name in names.values()}
         for index, entry in enumerate(content["annotations"]):
@@ -115,12 +122,12 @@ def read_boxes(path: Path) -> dict[str, dict[int, np.ndarray]]:
         return boxes
 
 
-def _images(content: Any, path: Path) -> dict[Any, dict]:
+def listed_images(content: Any, path: Path) -> dict[Any, dict]:
     if not isinstance(content, dict) or not isinstance(content["images"], list):
         raise ValueError("it has no list of images")
     info = content.get("info")
-    if isinstance(info, dict) and info.get("mmrgbtdog_format", 0) > FORMAT_VERSION:
-        raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to read it.")
+    if isinstance(info, dict) and "mmrgbtdog_format" in info:
+        check_format(path, "a file of annotations", info["mmrgbtdog_format"], FORMAT_VERSION)
     images = {image["id"]: image for image in content["images"]}
     if len(images) < len(content["images"]):
         raise ValueError("two images have the same id")

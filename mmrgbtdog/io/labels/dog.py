@@ -27,6 +27,7 @@ class LabelledDog:
     trimap: Path | None = None
     keypoint_scores: np.ndarray | None = None  # (48,) where a model gave the keypoints
     posture: str | None = None
+    in_view: np.ndarray | None = None  # (48,) a model's chance that each keypoint is not hidden
 
     def __post_init__(self) -> None:
         if not (np.abs(self.box_xyxy) < _FARTHEST_PX).all():

@@ -48,6 +48,7 @@ class FileLabels(NamedTuple):
                 keypoint_scores=None
                 if (scores := dog.keypoint_scores) is None
                 else np.append(scores, 0)[rows],
+                in_view=None if dog.in_view is None else np.append(dog.in_view, 0)[rows],
             )
             for dog in self.dogs
         ]

@@ -20,7 +20,7 @@ def identify(tracklets: Sequence[Tracklet], times_s: np.ndarray, max_dogs: int) 
     """Each individual's tracklets in order of time. The first individual is the first to appear."""
     if not tracklets:
         return []
-    # Two tracks may follow the two ends of one dog behind a tree, but the finder then sees only one.
+    # Two tracks may follow the two ends of one dog behind a tree, but the detector then sees only one.
     dogs = min(_dogs_at_once(tracklets, times_s), max(tracklet.crowd for tracklet in tracklets), max_dogs)
     kept = _strongest(tracklets, dogs)
     # Start where all the dogs are seen best, and work outwards.
@@ -91,6 +91,13 @@ def _grow(
         individuals[chosen].append(tracklet)
         weights[chosen] += tracklet.evidence
         coats[chosen] += (tracklet.coat - coats[chosen]) * tracklet.evidence / weights[chosen]
+
+
+def matching_cost(earlier: Tracklet, later: Tracklet) -> float:
+    """How unlike one dog's two tracklets are, in coat and in place."""
+    return float(
+        np.abs(np.subtract(earlier.coat, later.coat)).mean() / _COAT_LEVELS + _gap_cost(earlier, later)
+    )
 
 
 def _overlap(one: Tracklet, other: Tracklet) -> bool:

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 
 from mmrgbtdog import schema
+from mmrgbtdog.io.resizing import shrink
 from mmrgbtdog.io.video_tracks import individual_name
-from mmrgbtdog.predict.boxes import shrink
-from mmrgbtdog.predict.photos import CONFIDENT_KEYPOINT
+from mmrgbtdog.predict.dog import CONFIDENT_KEYPOINT
 from mmrgbtdog.predict.tracking.predictions import FramePredictions
-from mmrgbtdog.render.drawing import draw_dog, tint_parts
+from mmrgbtdog.render.drawing import draw_dog, tint_parts, write_label
 
 MAX_OVERLAY_SIDE_PX = 1280
 
@@ -34,8 +34,5 @@ def draw_frame(
         confident = scores[keypoint_set.indices] >= CONFIDENT_KEYPOINT
         picture = draw_dog(picture, points, confident, keypoint_set.ours)
         if named and confident.any():
-            place = (int(np.median(points[confident, 0])) - 20, max(int(points[confident, 1].min()) - 10, 16))
-            for colour, thickness in (((0, 0, 0), 4), ((255, 255, 255), 1)):
-                font = cv2.FONT_HERSHEY_SIMPLEX
-                cv2.putText(picture, individual_name(dog), place, font, 0.6, colour, thickness, cv2.LINE_AA)
+            write_label(picture, individual_name(dog), points[confident].min(0))
     return picture

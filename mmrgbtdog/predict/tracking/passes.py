@@ -37,7 +37,7 @@ def predict_pass(video: Video, predictor: Predictor, store: VideoChunkStore, pen
             times_s, rows, patches = [], [], []
             for index, time_s, rgb in islice(frames, CHUNK_FRAMES):
                 for tracklet, dog in tracker.step(index, time_s, rgb):
-                    rows.append((index, tracklet, dog.keypoints, dog.keypoint_scores))
+                    rows.append((index, tracklet.number, dog.keypoints, dog.keypoint_scores))
                     patches.append(cutter.submit(cut_patch, dog))
                 # Each waiting dog holds a megabyte.
                 for behind in patches[-9:-8]:

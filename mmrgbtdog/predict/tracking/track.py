@@ -9,16 +9,16 @@ from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
 MIN_SCORE = 0.1
-# Shares of what a track scores when the finder agrees: below the first a prediction is dropped, below the
-# second it counts only if the finder agrees later, and below the third it is weak. The network draws some
+# Shares of what a track scores when the detector agrees: below the first a prediction is dropped, below the
+# second it counts only if the detector agrees later, and below the third it is weak. The network draws some
 # dog in any crop, so no fixed score would do.
 _GOOD_SHARE, _TRUSTED_SHARE, _STRONG_SHARE = 0.5, 0.65, 0.8
 _MIN_SHARE_IN_FRAME = 0.15
 _FASTEST_SIZES_PER_S = 6
-# The finder must see a new dog in this many frames before it has missed it in as many.
+# The detector must see a new dog in this many frames before it has missed it in as many.
 _MIN_HITS = 3
 _HIDDEN_S = 0.5  # a track ends after this long without a good prediction
-# Doubt is the time since the finder last agreed, in which a strong prediction counts for less.
+# Doubt is the time since the detector last agreed, in which a strong prediction counts for less.
 _STRONG_DOUBT, _TRUSTED_DOUBT_S, _MAX_DOUBT_S = 0.2, 0.3, 1.5
 # How quickly the box follows a smaller outline, its middle, and its speed. A dog half behind a tree
 # keeps its whole box, and so is still there when it comes out.
@@ -34,7 +34,7 @@ class DogTrack:
     seen_s: float
     usual_score: float
     velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
-    anchor: list[float] | None = None  # the finder's box, from the keypoints' middle
+    anchor: list[float] | None = None  # the detector's box, from the keypoints' middle
     hits: int = 0
     misses: int = 0
     missed: bool = False  # by the latest search
@@ -74,6 +74,9 @@ class DogTrack:
     def is_strong(self, dog: Dog) -> bool:
         return dog.score >= _STRONG_SHARE * self.usual_score
 
+    def is_trusted(self, frame: int) -> bool:
+        return self.trusted_until == frame or (self.confirmed and not self.missed)
+
     def count_search(self, detected: bool, dog: Dog) -> None:
         self.missed = not detected
         self.misses += not detected
@@ -83,13 +86,13 @@ class DogTrack:
                 dog.score - self.usual_score
             )
 
-    def advance(self, dog: Dog, frame: int, time_s: float, finder_box: np.ndarray | None) -> None:
-        """Take in a good prediction. `finder_box` is the finder's box for this dog in this frame, if any."""
-        step_s, strong, detected = time_s - self.seen_s, self.is_strong(dog), finder_box is not None
+    def advance(self, dog: Dog, frame: int, time_s: float, detector_box: np.ndarray | None) -> None:
+        """Take in a good prediction. `detector_box` is the detector's for this dog in this frame, if any."""
+        step_s, strong, detected = time_s - self.seen_s, self.is_strong(dog), detector_box is not None
         self.doubt_s = 0 if detected else self.doubt_s + step_s * (_STRONG_DOUBT if strong else 1)
         if detected or (dog.score >= _TRUSTED_SHARE * self.usual_score and self.doubt_s <= _TRUSTED_DOUBT_S):
             self.trusted_until = frame
-        low, high = self._seen_box(dog, finder_box).reshape(2, 2)
+        low, high = self._seen_box(dog, detector_box).reshape(2, 2)
         expected = self.box_at(time_s).reshape(2, 2).mean(0)
         extent = np.maximum(high - low, _towards(self.extent, high - low, step_s, _SHRINKING_S))
         centre = _towards(expected, (low + high) / 2, step_s, _CENTRING_S).clip(
@@ -101,13 +104,13 @@ class DogTrack:
             ).tolist()
         self.centre, self.extent, self.seen_s = centre.tolist(), extent.tolist(), time_s
 
-    def _seen_box(self, dog: Dog, finder_box: np.ndarray | None) -> np.ndarray:
-        """The outline's box or, for a model with no masks, the finder's, carried along by the keypoints."""
+    def _seen_box(self, dog: Dog, detector_box: np.ndarray | None) -> np.ndarray:
+        """The outline's box or, for a model with no masks, the detector's, carried along by the keypoints."""
         if dog.outline_xyxy is not None:
             return dog.outline_xyxy
         middle = np.average(np.nan_to_num(dog.keypoints), 0, dog.keypoint_scores + 1e-9)
-        if finder_box is not None:
-            self.anchor = (finder_box - np.tile(middle, 2)).tolist()
+        if detector_box is not None:
+            self.anchor = (detector_box - np.tile(middle, 2)).tolist()
         return np.tile(middle, 2) + self.anchor if self.anchor else dog.box_xyxy
 
     def is_over(self, time_s: float) -> bool:

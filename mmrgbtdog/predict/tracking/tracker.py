@@ -1,4 +1,4 @@
-"""Following dogs from frame to frame by their own outlines. The finder runs only when it is needed."""
+"""Following dogs from frame to frame by their own outlines. The detector runs only when it is needed."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -7,23 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from mmrgbtdog.predict.boxes import box_iou
-from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.metrics.boxes import box_iou
+from mmrgbtdog.predict.dog import Dog, same_dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking import change_detection
-from mmrgbtdog.predict.tracking.resident import Resident
 from mmrgbtdog.predict.tracking.track import MIN_SCORE, DogTrack
 from mmrgbtdog.predict.tracking.tracklet import Tracklet, coat_colours
 
 MAX_DOGS = 10
 
-# Seconds between runs of the finder: while all is well, while a track is in doubt, and while the picture
+# Seconds between runs of the detector: while all is well, while a track is in doubt, and while the picture
 # changes with no dog in it.
 _SEARCH_S, _DOUBTFUL_SEARCH_S, _EMPTY_SEARCH_S = 0.5, 0.19, 0.12
+_CLOSER_SEARCH_S = 0.5
 _AWAITED_S = 2.0  # a dog that went behind another keeps all in doubt for this long
 _PAUSE_S = 0.7  # frames further apart than this are unrelated
 _MATCH_IOU, _ADRIFT_IOU, _TOUCH_IOU = 0.25, 0.6, 0.1
-_SAME_DOG_SIZES = 0.12
 _CLOCK_CELLS = 6  # of a thumbnail: the most that a recorder's time stamp changes
 
 
@@ -32,6 +31,7 @@ class _Counters:
     time_s: float = -np.inf  # of the frame at hand
     searched_s: float = -np.inf
     lost_s: float = -np.inf  # when a dog last went behind another
+    closer_s: float = -np.inf
     shot: int = 0
     tracklets: int = 0
 
@@ -43,7 +43,7 @@ class _Attempt:
     track: DogTrack
     dog: Dog
     good: bool
-    finder_box: np.ndarray | None = None
+    detector_box: np.ndarray | None = None
 
     @property
     def box(self) -> np.ndarray:
@@ -58,8 +58,7 @@ class Tracker:
     """
 
     def __init__(self, predictor: Predictor, state: dict[str, Any] | None = None, pen: bool = False) -> None:
-        self._predictor, state = predictor, state or {}
-        self._resident = Resident(predictor, state.get("empty")) if pen else None
+        self._predictor, self._pen, state = predictor, pen, state or {}
         self._tracks = [
             DogTrack(**track | {"tracklets": [Tracklet(**tracklet) for tracklet in track["tracklets"]]})
             for track in state.get("tracks", [])
@@ -75,18 +74,21 @@ class Tracker:
             "tracks": [asdict(track) for track in self._tracks],
             "thumbnails": [small.tolist() for small in self._thumbnails],
             "counters": asdict(self._now),
-            "empty": self._resident and self._resident.empty.tolist(),
         }
 
     def take_finished(self) -> list[Tracklet]:
         finished, self._finished = self._finished, []
         return finished
 
+    def trusts(self, tracklet: Tracklet, frame: int) -> bool:
+        """Whether the tracklet's dog in the latest frame counts with no later frame to bear it out."""
+        return any(track.tracklets[-1:] == [tracklet] and track.is_trusted(frame) for track in self._tracks)
+
     def finish(self) -> None:
         self._end(self._tracks)
 
-    def step(self, frame: int, time_s: float, rgb: np.ndarray) -> list[tuple[int, Dog]]:
-        """The frame's dogs, each with the number of its tracklet."""
+    def step(self, frame: int, time_s: float, rgb: np.ndarray) -> list[tuple[Tracklet, Dog]]:
+        """The frame's dogs, each with its tracklet."""
         small = change_detection.thumbnail(rgb)
         previous, last_searched = self._thumbnails or (small, small)
         blank, cut = (
@@ -104,9 +106,9 @@ class Tracker:
         if cut or not self._at_rest or _stirred(small, *self._at_rest, rgb.shape):
             attempts = self._predict_frame(rgb, small, last_searched)
             found = attempts and all(
-                each.finder_box is not None and each.track.confirmed for each in attempts
+                each.detector_box is not None and each.track.confirmed for each in attempts
             )
-            resting = self._resident and found and not _stirred(small, last_searched, attempts, rgb.shape)
+            resting = self._pen and found and not _stirred(small, last_searched, attempts, rgb.shape)
             self._at_rest = (small, attempts) if resting else None
         else:
             attempts = self._at_rest[1]
@@ -115,9 +117,9 @@ class Tracker:
             others = (other.box for other in seen if other is not attempt)
             self._record(attempt, frame, rgb, any(_iou(attempt.box, box) > _TOUCH_IOU for box in others))
             tracklet = attempt.track.tracklets[-1]
-            tracklet.crowd = max(tracklet.crowd, sum(other.finder_box is not None for other in seen))
+            tracklet.crowd = max(tracklet.crowd, sum(other.detector_box is not None for other in seen))
         self._end([track for track in self._tracks if track.is_over(time_s)])
-        return [(attempt.track.tracklets[-1].number, attempt.dog) for attempt in seen]
+        return [(attempt.track.tracklets[-1], attempt.dog) for attempt in seen]
 
     def _predict_frame(self, rgb: np.ndarray, small: np.ndarray, last_searched: np.ndarray) -> list[_Attempt]:
         time_s = self._now.time_s
@@ -125,20 +127,20 @@ class Tracker:
         attempts = [
             _Attempt(track, dog, track.is_good(dog)) for track, dog in zip(self._tracks, dogs, strict=True)
         ]
-        searching = self._needs_finder(attempts, change_detection.has_changed(small, last_searched))
+        searching = self._needs_detector(attempts, change_detection.has_changed(small, last_searched))
         if searching:
             self._now.searched_s, self._thumbnails = time_s, [small, small]
-            self._search(rgb, attempts, self._find(rgb, attempts, small, last_searched))
+            self._search(rgb, attempts)
         self._drop_doubles(attempts)
         for attempt in attempts if searching else ():
-            attempt.track.count_search(attempt.finder_box is not None, attempt.dog)
+            attempt.track.count_search(attempt.detector_box is not None, attempt.dog)
         return attempts
 
     def _predict(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> Dog:
         # Smoothing over frames does the work of the mirrored pass.
         return self._predictor.network(rgb, box_xyxy, mirror=False)
 
-    def _needs_finder(self, attempts: Sequence[_Attempt], changed: bool) -> bool:
+    def _needs_detector(self, attempts: Sequence[_Attempt], changed: bool) -> bool:
         waited_s = self._now.time_s - self._now.searched_s
         if not attempts:
             return waited_s >= (_EMPTY_SEARCH_S if changed else _SEARCH_S)
@@ -150,17 +152,17 @@ class Tracker:
         awaited = self._now.time_s - self._now.lost_s < _AWAITED_S
         return waited_s >= (_SEARCH_S if confident and not awaited else _DOUBTFUL_SEARCH_S)
 
-    def _find(
-        self, rgb: np.ndarray, attempts: Sequence[_Attempt], small: np.ndarray, earlier: np.ndarray
-    ) -> np.ndarray:
-        if not self._resident:
-            return self._predictor.finder(rgb)[0]
-        followed = [each.dog.box_xyxy for each in attempts if each.track.confirmed and not each.track.missed]
-        return self._resident.find(rgb, small, earlier, followed)
-
-    def _search(self, rgb: np.ndarray, attempts: list[_Attempt], found: np.ndarray) -> None:
-        """Confirm the tracks that the finder sees, move those that have slipped, and start the others."""
-        boxes = dict(enumerate(found[:MAX_DOGS]))
+    def _search(self, rgb: np.ndarray, attempts: list[_Attempt]) -> None:
+        """Confirm the tracks that the detector sees, move those that have slipped, and start the others."""
+        predictor = self._predictor
+        found = predictor.candidates(predictor.detector(rgb))
+        # A closer search costs three, so it is made only for a track that needs it, and now and then.
+        if not found and (attempts or self._now.time_s - self._now.closer_s >= _CLOSER_SEARCH_S):
+            found, self._now.closer_s = (
+                predictor.candidates(predictor.detector.search_closer(rgb)),
+                self._now.time_s,
+            )
+        boxes = {j: box for j, (box, _) in enumerate(found[:MAX_DOGS])}
         overlaps = [
             (max(_iou(attempt.box, box), _iou(attempt.dog.box_xyxy, box)), i, j)
             for i, attempt in enumerate(attempts)
@@ -168,16 +170,17 @@ class Tracker:
         ]
         for overlap, i, j in sorted(overlaps, reverse=True):
             attempt = attempts[i]
-            if overlap < _MATCH_IOU or attempt.finder_box is not None or j not in boxes:
+            if overlap < _MATCH_IOU or attempt.detector_box is not None or j not in boxes:
                 continue
             box = boxes.pop(j)
             if not attempt.good or _iou(attempt.box, box) < _ADRIFT_IOU:
                 again = self._predict(rgb, box)
                 if again.score >= max(MIN_SCORE, attempt.dog.score * attempt.good):
                     attempt.dog, attempt.good = again, True
-            attempt.finder_box = box if attempt.good else None
-        for box in boxes.values():
-            if (dog := self._predict(rgb, box)).score >= MIN_SCORE:
+            attempt.detector_box = box if attempt.good else None
+        for j, box in boxes.items():
+            dog = self._predict(rgb, box)
+            if dog.score >= MIN_SCORE and predictor.accepts(dog, found[j][1]):
                 self._adopt(dog, attempts)
 
     def _adopt(self, dog: Dog, attempts: list[_Attempt]) -> None:
@@ -185,13 +188,13 @@ class Tracker:
         lost = [
             attempt
             for attempt in attempts
-            if attempt.finder_box is None
+            if attempt.detector_box is None
             and not (attempt.good and attempt.track.is_strong(attempt.dog))
             and attempt.track.leap(dog.box_xyxy, self._now.time_s) < 1
         ]
         if lost:
             attempt = min(lost, key=lambda each: each.track.leap(dog.box_xyxy, self._now.time_s))
-            attempt.dog, attempt.good, attempt.finder_box, attempt.track.broken = (
+            attempt.dog, attempt.good, attempt.detector_box, attempt.track.broken = (
                 dog,
                 True,
                 dog.box_xyxy,
@@ -204,9 +207,9 @@ class Tracker:
     def _drop_doubles(self, attempts: list[_Attempt]) -> None:
         """Where two tracks follow one dog, only the older goes on, with the better prediction."""
         for older, newer in combinations([attempt for attempt in attempts if attempt.good], 2):
-            if older in attempts and newer in attempts and _same_dog(older, newer):
+            if older in attempts and newer in attempts and same_dog(older.dog, newer.dog):
                 older.dog = max(older.dog, newer.dog, key=lambda dog: dog.score)
-                older.finder_box = newer.finder_box if older.finder_box is None else older.finder_box
+                older.detector_box = newer.detector_box if older.detector_box is None else older.detector_box
                 if newer.track.confirmed:
                     older.track.broken, self._now.lost_s = True, self._now.time_s
                 attempts.remove(newer)
@@ -215,7 +218,7 @@ class Tracker:
 
     def _record(self, attempt: _Attempt, frame: int, rgb: np.ndarray, touching: bool) -> None:
         track, dog, now = attempt.track, attempt.dog, self._now
-        track.advance(dog, frame, now.time_s, attempt.finder_box)
+        track.advance(dog, frame, now.time_s, attempt.detector_box)
         motion = [*track.centre, *track.velocity, max(track.extent)]
         coat = coat_colours(rgb, dog.keypoints, dog.keypoint_scores)
         # While dogs touch, a track may pass from one to the other.
@@ -244,13 +247,3 @@ def _stirred(
 
 def _iou(one: np.ndarray, other: np.ndarray) -> float:
     return float(box_iou(one, other[None])[0])
-
-
-def _same_dog(one: _Attempt, other: _Attempt) -> bool:
-    """Whether most of their confident keypoints coincide. Boxes cannot tell dogs that overlap."""
-    weights = one.dog.keypoint_scores * other.dog.keypoint_scores
-    if not weights.any():
-        return _iou(one.box, other.box) > _ADRIFT_IOU
-    reach = _SAME_DOG_SIZES * max(*one.track.extent, *other.track.extent)
-    close = np.linalg.norm(one.dog.keypoints - other.dog.keypoints, axis=1) < reach
-    return bool(np.average(close, weights=weights) > 0.5)

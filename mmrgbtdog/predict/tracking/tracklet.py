@@ -25,7 +25,7 @@ class Tracklet:
     last_motion: list[float]
     coat: list[float]  # the mean of `coat_colours`, by score
     evidence: float = 0.0  # the sum of the frames' scores
-    crowd: int = 1  # the most dogs that the finder saw at once during it
+    crowd: int = 1  # the most dogs that the detector saw at once during it
 
     def extend(self, frame: int, time_s: float, motion: list[float], coat: np.ndarray, score: float) -> None:
         self.last, self.last_s, self.last_motion = frame, time_s, motion

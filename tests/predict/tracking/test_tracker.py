@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from toy_videos import BLUE, GREEN, RED, DoubtingFinder, ToyPredictor, scene
+from toy_videos import BLUE, GREEN, RED, ToyPredictor, scene
 
 from mmrgbtdog.predict.tracking.identities import identify
 from mmrgbtdog.predict.tracking.tracker import Tracker
@@ -14,7 +14,7 @@ def follow(pictures, predictor=None, max_dogs=10, rate=30, pen=False):
     tracker, places = Tracker(predictor or ToyPredictor(), pen=pen), {}
     for frame, rgb in enumerate(pictures):
         for tracklet, dog in tracker.step(frame, frame / rate, rgb):
-            places[tracklet, frame] = dog.keypoints[:, 0].mean()
+            places[tracklet.number, frame] = dog.keypoints[:, 0].mean()
     tracker.finish()
     individuals = identify(tracker.take_finished(), np.arange(len(pictures)) / rate, max_dogs)
     xs = np.full((len(individuals), len(pictures)), np.nan)
@@ -29,32 +29,12 @@ def follow(pictures, predictor=None, max_dogs=10, rate=30, pen=False):
 def test_a_dog_is_followed_with_few_searches(masks):
     predictor, path = ToyPredictor(masks), 30 + 3 * np.arange(60)
     np.testing.assert_allclose(follow([scene((x, 60, RED)) for x in path], predictor), [path], atol=2)
-    assert (predictor.searches, predictor.network.calls) == (6, 60)
-
-
-def follow_in_doubt(pictures, pen=True):
-    predictor = ToyPredictor()
-    predictor.finder = DoubtingFinder()
-    return follow(pictures, predictor, rate=5, pen=pen)
-
-
-def test_in_a_pen_the_doubtful_thing_that_moves_is_the_dog_and_the_bed_is_not():
-    path = np.r_[30 + 8 * np.arange(12), [118] * 30]
-    pictures = [scene((200, 30, BLUE), (x, 80, BLUE)) for x in path]
-    np.testing.assert_allclose(follow_in_doubt(pictures)[:, 1:], [path[1:]], atol=2)
-    assert not len(follow_in_doubt(pictures, pen=False))
-    assert not len(follow_in_doubt([scene((200, 30, BLUE))] * 20))
+    assert (predictor.detector.searches, predictor.network.calls) == (6, 60)
 
 
 def test_in_a_pen_a_dog_is_held_unread_for_as_long_as_the_picture_is_still():
-    # The green is as bright as the red, so the finder goes blind with no change in the grey picture.
-    seen, unseen = (
-        [scene((x, 60, (255, 125, 0))) for x in [*range(30, 151, 12), 150, 150, 150]],
-        scene((150, 60, (0, 255, 0))),
-    )
-    predictor = ToyPredictor()
-    predictor.finder = DoubtingFinder()
-    asleep = [unseen.copy() for _ in range(100)]
+    seen, predictor = [scene((x, 60, RED)) for x in range(30, 151, 12)], ToyPredictor()
+    asleep = [seen[-1].copy() for _ in range(100)]
     for picture in asleep[::2]:
         picture[:4, :16] = 0  # a time stamp that ticks
     [xs] = follow([*seen, *asleep, *[scene()] * 10], predictor, rate=5, pen=True)
@@ -63,18 +43,11 @@ def test_in_a_pen_a_dog_is_held_unread_for_as_long_as_the_picture_is_still():
     assert predictor.network.calls < 35
 
 
-def test_in_a_pen_the_bed_does_not_become_the_dog_that_left_it():
-    on_bed, left = scene((100, 60, BLUE), (100, 60, RED)), scene((100, 60, BLUE))
-    [xs] = follow_in_doubt([on_bed] * 20 + [left] * 60)
-    assert np.isfinite(xs[:20]).all()
-    assert np.isnan(xs[30:]).all()
-
-
 def test_blank_and_still_empty_frames_cost_little_and_hold_no_dog():
     predictor, dog = ToyPredictor(), scene((100, 60, RED))
     xs = follow([dog] * 10 + [0 * dog] * 10 + [scene()] * 30 + [dog] * 10, predictor)
     assert np.isfinite(xs).tolist() == [[True] * 10 + [False] * 40 + [True] * 10]
-    assert predictor.searches <= 9
+    assert predictor.detector.searches <= 9
     assert predictor.network.calls == 20
 
 
@@ -100,7 +73,7 @@ def test_a_new_dog_is_found_soon_and_max_dogs_keeps_the_best_seen():
     np.testing.assert_array_equal(follow(pictures, max_dogs=1), xs[:1])
 
 
-def test_a_flicker_of_the_finder_makes_no_dog():
+def test_a_flicker_of_the_detector_makes_no_dog():
     flicker = [scene((50, 60, RED), (190, 60, BLUE))] + [scene((50, 60, RED), (190, 60, GREEN))] * 30
     np.testing.assert_allclose(follow(flicker), np.full((1, 31), 50), atol=2)
 

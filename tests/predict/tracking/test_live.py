@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from PIL import Image
+from toy_videos import BLUE, RED, ToyPredictor, encode, scene
+
+from mmrgbtdog.errors import InputError
+
+
+def places(frames):
+    """For each frame, each id's x."""
+    return [{dog.track_id: dog.keypoints[:, 0].mean() for dog in dogs} for dogs in frames]
+
+
+def test_each_frame_is_answered_before_the_next_is_asked_for():
+    asked = []
+
+    def camera():
+        for x in range(30, 60, 3):
+            asked.append(x)
+            yield Image.fromarray(scene((x, 60, RED)))
+
+    for dogs in ToyPredictor().track(camera()):
+        assert places([dogs]) == [{1: pytest.approx(asked[-1], abs=2)}]
+        assert dogs.time_s == pytest.approx((len(asked) - 1) / 30)
+    assert len(asked) == 10
+
+
+def test_dogs_that_cross_keep_their_ids(tmp_path):
+    right, left = 30 + 3 * np.arange(60), 210 - 3 * np.arange(60)
+    pictures = [scene((a, 60, RED), (b, 62, BLUE)) for a, b in zip(right, left, strict=True)]
+    seen = places(ToyPredictor().track(str(encode(tmp_path / "cross.mp4", pictures))))
+    assert len(seen) == 60 and set().union(*seen) == {1, 2}
+    assert (seen[0][1] < seen[0][2]) == (seen[-1][1] > seen[-1][2])
+
+
+def test_dogs_that_return_are_known_by_their_coats():
+    before, after = scene((50, 60, RED), (190, 60, BLUE)), scene((50, 60, BLUE), (190, 60, RED))
+    seen = places(ToyPredictor().track([before] * 10 + [0 * before] + [after] * 5))
+    assert seen[10] == {}
+    assert seen[-1] == {1: pytest.approx(seen[0][2], abs=2), 2: pytest.approx(seen[0][1], abs=2)}
+
+
+def test_mistakes_are_refused(tmp_path):
+    with pytest.raises(InputError, match="frame rate"):
+        ToyPredictor().track([], fps=0)
+    with pytest.raises(InputError, match=r"none\.mp4"):
+        ToyPredictor().track(tmp_path / "none.mp4")
+    with pytest.raises(InputError, match="float64"):
+        next(ToyPredictor().track([np.zeros((8, 8, 3))]))
