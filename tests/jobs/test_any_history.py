@@ -363,6 +363,8 @@ def test_any_history_ends_in_the_unbroken_result(name, originals, tmp_path, monk
             found = {
                 file: found[file] for file in found if not (file.startswith(tuple(gone)) and file in recorded)
             }
+        if name == "report into its input":  # With the same videos, it does not write the tracks again.
+            expected = {file: expected[file] for file in expected if IN / file not in history.own}
         assert found.keys() == expected.keys(), str(history.log)
         for file, content in found.items():
             read = json.loads if file == "summary.json" else bytes  # A setting of 3 is read back as 3.0.
