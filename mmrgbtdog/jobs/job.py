@@ -153,6 +153,9 @@ class Job:
             journal = self._journal if each is workspace else Journal(each.journal)
             for place, entry in journal.items():
                 self._index(entry, FinishedWork(journal, place, each.staged))
+        if self.shard and (whole := Workspace(self._work / _WHOLE).journal).exists():
+            for entry in Journal(whole):  # An interrupted merge may have put some of its files in place.
+                self._results.expect(entry["files"])
         present = self._results.present()
         adopted = self._results.adopt(present)
         self._results.check_start(present, self._description.may_replace)

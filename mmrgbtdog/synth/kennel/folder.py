@@ -16,6 +16,7 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.depth_folder import write_camera, write_timestamps
 from mmrgbtdog.jobs.digest import fingerprint
 from mmrgbtdog.jobs.job import Job, unfinished_settings
+from mmrgbtdog.jobs.record import Record
 from mmrgbtdog.jobs.step import Values
 from mmrgbtdog.shard import Shard, share
 from mmrgbtdog.synth.kennel.sensor import METRES_PER_UNIT
@@ -87,6 +88,7 @@ def _scene_text(description: dict[str, Any]) -> str:
 def _refuse_other_pictures(out_dir: Path) -> None:
     """A PNG that is not the simulator's would be replaced, or read as a frame with no time or label."""
     simulated = (out_dir / _SCENE).exists() or unfinished_settings(out_dir, _JOB)
+    recorded = Record(out_dir).files
     for path in sorted(out_dir.glob("[!.]*.[pP][nN][gG]")):
-        if not (simulated and path.match(_FRAME_NAMES)):
+        if not ((simulated or path.name in recorded) and path.match(_FRAME_NAMES)):
             raise InputError(f"{path} is not a simulated frame. Move it out, or choose another `out`.")
