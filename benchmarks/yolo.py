@@ -41,9 +41,7 @@ def compare(title: str, ours: Callable[[], object], peer: Callable[[], object], 
                 call()
             turn[side] = (time.perf_counter() - started_s) / _RUN
     ours_ms, peer_ms = 1000 * taken_s.mean(0)
-    print(
-        f"{title}: ours {ours_ms:.1f} ms, YOLO26n-pose {peer_ms:.1f} ms: {peer_ms / ours_ms:.1f} times as fast"
-    )
+    print(f"{title}: ours {ours_ms:.1f} ms, YOLO26n-pose {peer_ms:.1f} ms, ratio {peer_ms / ours_ms:.1f}")
 
 
 def main() -> None:

@@ -65,9 +65,8 @@ def score_calibration(
     for model in models:
         predictor = Predictor(model)
         counts, scores, right = (curves.setdefault(model, reliability(dogs, predictor))).T
-        print(
-            f"{model}\nexpected calibration error: {100 * np.average(abs(scores - right), weights=counts):.1f}"
-        )
+        error = np.average(abs(scores - right), weights=counts)
+        print(f"{model}\nexpected calibration error: {100 * error:.1f}")
         flags = covered_flags(dogs, next(iter(no_dog.values())), predictor)
         for name, each in zip(("covered", "in view"), flags.swapaxes(0, 1), strict=True):
             print(f"joints {name} that are flagged 2: {with_interval(each, pooled_percent)}")

@@ -128,11 +128,12 @@ def test_another_kind_of_file_is_refused(tmp_path):
     ("tool", "words"),
     [("train_pose_prior", ["--out", "prior.npz", "--mocap", "."]), ("score_pose_prior", ["."])],
 )
-def test_the_tools_name_a_folder_with_no_clips(tmp_path, monkeypatch, tool, words):
+def test_the_tools_name_a_folder_with_no_clips(tmp_path, monkeypatch, capsys, tool, words):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.argv", [tool, *words])
-    with pytest.raises(SystemExit, match="holds no"):
+    with pytest.raises(SystemExit, match="1"):
         runpy.run_path(str(REPO / "tools" / f"{tool}.py"), run_name="__main__")
+    assert "holds no" in capsys.readouterr().err
 
 
 def test_sampled_dogs_curl_sprawl_squat_and_rear():

@@ -45,6 +45,8 @@ def test_the_hook_stands_in_for_a_missing_xtcocotools_and_yields_to_the_real_one
 
 
 def test_without_mmpose_the_plugin_says_how_to_add_it(tmp_path):
+    assert "run: pip install ." in start_with_the_hook(tmp_path, "import mmrgbtdog.mm").stderr
+    write_modules(tmp_path, mmengine="")
     assert "pip install --no-deps mmpose" in start_with_the_hook(tmp_path, "import mmrgbtdog.mm").stderr
 
 
