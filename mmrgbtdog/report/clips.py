@@ -15,7 +15,7 @@ from tqdm import tqdm
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_writer import write_video
-from mmrgbtdog.report.data_uris import data_uri, photo_uri
+from mmrgbtdog.pages.data_uris import data_uri, photo_uri
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.welfare.measures import ACTIVITIES, Bout, Measures
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from mmrgbtdog.report.data_uris import png_uri
+from mmrgbtdog.pages.data_uris import png_uri
 from mmrgbtdog.welfare.measures import Measures
 
 # Light to dark, so that they also read in grey.

@@ -8,10 +8,10 @@ import jinja2
 
 from mmrgbtdog import __version__
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.pages.data_uris import data_uri
 from mmrgbtdog.report import wording
 from mmrgbtdog.report.clips import MAX_CLIPS, cut_clips
 from mmrgbtdog.report.clock import Clock
-from mmrgbtdog.report.data_uris import data_uri
 from mmrgbtdog.report.floor import SHADES, FloorMap
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.request import ReportRequest
