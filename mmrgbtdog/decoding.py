@@ -94,7 +94,7 @@ def find_modes(heatmaps: np.ndarray, sigma: float, count: int) -> tuple[np.ndarr
         mass = np.maximum(by_column.sum(2), 1e-12)
         x, y = by_column @ columns / mass, by_row @ rows / mass
     whole = bump_mass(sigma, width) * kernel**2 / (kernel**2 + bump**2)
-    return (np.stack([x, y], 2) + 0.5) / np.float32((width, height)), mass / whole
+    return (np.stack([x, y], 2) + 0.5) / np.array([width, height], np.float32), mass / whole
 
 
 def _near(centres: np.ndarray, cells: np.ndarray, spread: float) -> np.ndarray:

@@ -52,7 +52,7 @@ test_cfg = dict()
 
 train_cfg = dict(by_epoch=True, max_epochs=10, val_interval=1)
 optim_wrapper = dict(
-    type="BFloat16OptimWrapper",
+    constructor="BFloat16Constructor",
     optimizer=dict(type="ConvMuon", lr=2e-3, weight_decay=0.05),
     # A slow backbone keeps what ImageNet taught it of the many things that are in none of these photos.
     paramwise_cfg=dict(

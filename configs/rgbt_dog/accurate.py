@@ -37,7 +37,7 @@ test_dataloader = dict(dataset=dict(_base_.stanford_test, pipeline=test_pipeline
 
 train_cfg = dict(by_epoch=True, max_epochs=8, val_interval=1)
 optim_wrapper = dict(
-    type="BFloat16OptimWrapper",
+    constructor="BFloat16Constructor",
     optimizer=dict(type="ConvMuon", lr=3e-3, weight_decay=0.05),
     paramwise_cfg=dict(custom_keys={"backbone": dict(lr_mult=0.25, decay_mult=0)}),
 )

@@ -34,7 +34,7 @@ test_dataloader = dict(dataset=dict(_base_.stanford_test, pipeline=test_pipeline
 
 train_cfg = dict(by_epoch=True, max_epochs=18, val_interval=3)
 optim_wrapper = dict(
-    type="BFloat16OptimWrapper",
+    constructor="BFloat16Constructor",
     optimizer=dict(type="ConvMuon", lr=1.5e-3, weight_decay=0.05),
     paramwise_cfg=dict(
         custom_keys={"backbone": dict(lr_mult=0.5), ".se.conv_": dict(lr_mult=0.2, orthogonalise=False)}

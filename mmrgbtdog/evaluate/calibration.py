@@ -61,7 +61,7 @@ def score_calibration(
     plot: Path | None,
 ) -> None:
     """Print each model's figures. The first group of `no_dog` photos also serves as the covers."""
-    curves = {}
+    curves: dict[str, np.ndarray] = {}
     for model in models:
         predictor = Predictor(model)
         counts, scores, right = (curves.setdefault(model, reliability(dogs, predictor))).T

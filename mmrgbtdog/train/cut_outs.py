@@ -44,7 +44,8 @@ def placed(
     x, y, width, height = cv2.boundingRect(mask)
     zoom = side_px / max(width, height, 1)
     matrix = placement(rng, np.array([x + width / 2, y + height / 2]), middle_px, zoom, degrees)
-    pixels, alpha = (cv2.warpAffine(filtered(each, zoom), matrix, size) for each in (rgb, np.float32(mask)))
+    layers = rgb, mask.astype(np.float32)
+    pixels, alpha = (cv2.warpAffine(filtered(each, zoom), matrix, size) for each in layers)
     return pixels, alpha, float(alpha.sum() / max(zoom**2 * np.count_nonzero(mask), 1))
 
 
