@@ -25,14 +25,22 @@ _CAT_COATS = {
 
 
 def person(
-    rng: np.random.Generator, position_m: np.ndarray, heading: float, reach_for_m: np.ndarray
+    rng: np.random.Generator,
+    position_m: np.ndarray,
+    heading: float,
+    reach_for_m: np.ndarray,
+    feet_m: np.ndarray | None = None,
 ) -> Surface:
-    """Someone who stands, stoops or crouches, and often holds a hand out towards `reach_for_m`."""
+    """Someone who stands, stoops or crouches, and often holds a hand out towards `reach_for_m`.
+
+    With `feet_m` (2, 3), the left and right foot's offsets from under the hips, they are upright and walk.
+    """
     skin = _PALE_SKIN + (_DARK_SKIN - _PALE_SKIN) * rng.random() ** 1.5
     trousers = _DENIM * rng.uniform(0.5, 1.6) if rng.random() < 0.5 else dyed_colour(rng, 0.5)
     shirt, shoes = dyed_colour(rng), dyed_colour(rng, 0.4)
     shins, forearms = (skin if rng.random() < 0.25 else trousers), (skin if rng.random() < 0.6 else shirt)
-    ankle, knee, hip, shoulder = np.insert(pick(rng, _STANCES), 1, 0, axis=1)
+    stance = pick(rng, _STANCES) if feet_m is None else next(iter(_STANCES))
+    ankle, knee, hip, shoulder = np.insert(stance, 1, 0, axis=1)
     head = np.add(shoulder, (0.04, 0, 0.22))
     cloth, rest = [], [
         tube([shoulder, head - (0, 0, 0.03), np.add(head, (0, 0, 0.03))], (0.045, 0.075, 0.085), skin),
@@ -40,8 +48,9 @@ def person(
     ]  # fmt: skip
     offset = reach_for_m - position_m
     goal = np.array([offset @ direction(heading), offset @ direction(heading + np.pi / 2), offset[2]])
-    for side in np.array([(0, 1, 0), (0, -1, 0)]):
+    for index, side in enumerate(np.array([(0, 1, 0), (0, -1, 0)])):
         stride = side * rng.uniform(0.1, 0.19) + (rng.uniform(-0.12, 0.12), 0, 0)
+        stride = stride if feet_m is None else feet_m[index]
         foot, bend, top = ankle + stride, knee + 0.85 * stride, shoulder + 0.19 * side
         reach = goal - top if rng.random() < 0.5 else np.array([0.1, 0, -0.6])
         hand = top + reach * min(1, 0.62 / np.linalg.norm(reach))

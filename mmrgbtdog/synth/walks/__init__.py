@@ -1,0 +1,1 @@
+"""Rendered clips of a dog that is led past a camera, with true joints and footfalls."""
