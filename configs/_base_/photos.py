@@ -34,16 +34,12 @@ fitted_unlabelled = dict(
     data_prefix=dict(img="data/unlabelled-dogs/images"),
 )
 
-# What the detector and `accurate` make of photos with no keypoints, from tools/label_dogs.py.
-taught_photos = [
-    dict(
-        type="TaughtDogDataset",
-        ann_file=f"data/taught/{name}/annotations.json",
-        data_prefix=dict(img=f"data/{name}/images"),
-        part=part,
-    )
-    for name, part in (("unlabelled-dogs", "train"), ("stanford-several-dogs", "all"))
-]
+# What `accurate` makes of photos with no labels, from tools/label_dogs.py: a source to distil it from.
+taught_photos = dict(
+    type="TaughtDogDataset",
+    ann_file="data/taught/unlabelled-dogs/annotations.json",
+    data_prefix=dict(img="data/unlabelled-dogs/images"),
+)
 
 bulldog_trimaps = dict(
     type="OxfordPetDataset",
