@@ -12,6 +12,7 @@ from mmrgbtdog.io.video_masks import PartMasks as PartMasks
 from mmrgbtdog.io.video_tracks import read_tracks as read_tracks
 from mmrgbtdog.mm.export import export_model as export_model
 from mmrgbtdog.predict.dog import Dog as Dog
+from mmrgbtdog.predict.dog import Dogs as Dogs
 from mmrgbtdog.predict.files import predict_files as predict_files
 from mmrgbtdog.predict.predictor import Predictor as Predictor
 from mmrgbtdog.predict.videos import track_video as track_video

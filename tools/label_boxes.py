@@ -6,7 +6,8 @@ With --labels, its photos are labelled: people's boxes are kept, and the models 
 import argparse
 from pathlib import Path
 
-from mmrgbtdog.cli.options import add_output_options, report_skipped
+from mmrgbtdog.cli.messages import report_skipped
+from mmrgbtdog.cli.options import add_output_options
 from mmrgbtdog.cli.tool import run_tool
 from mmrgbtdog.label.photos import label_boxes
 

@@ -10,7 +10,7 @@ from mmrgbtdog.body.model import BodyModel, load_body_model
 from mmrgbtdog.schema import JOINTS, PARENTS
 
 
-class Dogs(NamedTuple):
+class PosedDogs(NamedTuple):
     vertices: Tensor  # (B, V, 3)
     keypoints: Tensor  # (B, 48, 3): the joints by forward kinematics, then the landmarks
     rest_vertices: Tensor  # (B, V, 3)
@@ -41,11 +41,11 @@ class DogModel(nn.Module):
         root_rotation: Tensor | None = None,
         translation: Tensor | None = None,
         texture: Tensor | None = None,
-    ) -> Dogs:
+    ) -> PosedDogs:
         """`pose` is (B, 43, 3); `shape` and `texture` hold any number of leading coefficients, (B, n)."""
         rest = self.rest_vertices(shape)
         vertices, keypoints = self.pose(rest, pose, root_rotation, translation)
-        return Dogs(vertices, keypoints, rest, None if texture is None else self.texels(texture))
+        return PosedDogs(vertices, keypoints, rest, None if texture is None else self.texels(texture))
 
     def rest_vertices(self, shape: Tensor) -> Tensor:
         return self.mean_vertices + torch.tensordot(shape, self.shape_basis[: shape.shape[1]], 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
+from mmrgbtdog.depth.ssvm.detector import Ranker, SegmentDetector
 from mmrgbtdog.depth.ssvm.heuristic import HeuristicConstants
 from mmrgbtdog.depth.ssvm.larank import Discriminant
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
@@ -56,7 +56,7 @@ _FORMAT_1_CANDIDATES = PaperCandidates(
 )
 
 
-def detector_arrays(detector: Detector) -> dict[str, np.ndarray]:
+def detector_arrays(detector: SegmentDetector) -> dict[str, np.ndarray]:
     kind = "paper" if isinstance(detector.source, PaperCandidates) else "skeleton"
     arrays = {f"{kind}.{name}": array for name, array in detector.source.arrays().items()}
     return {VERSION_KEY: np.array(FORMAT_VERSION), **arrays, **ranker_arrays(detector.rankers)}
@@ -89,7 +89,7 @@ def check_model_shapes(arrays: Mapping[str, np.ndarray], origin: object) -> None
         check_shapes(origin, arrays, {f"{prefix}.{name}": shape for name, shape in shapes.items()})
 
 
-def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> Detector:
+def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> SegmentDetector:
     """`origin` names the arrays' file in messages."""
     if VERSION_KEY not in arrays:
         raise InputError(
@@ -103,8 +103,8 @@ def detector_from_arrays(arrays: Mapping[str, np.ndarray], origin: object) -> De
     try:
         rankers = rankers_from_arrays(arrays)
         if paper := _under("paper.", arrays):
-            return Detector(_paper_candidates(paper, origin), rankers)
-        return Detector(SkeletonCandidates.from_arrays(_under("skeleton.", arrays)), rankers)
+            return SegmentDetector(_paper_candidates(paper, origin), rankers)
+        return SegmentDetector(SkeletonCandidates.from_arrays(_under("skeleton.", arrays)), rankers)
     except KeyError as error:
         raise InputError(f"{origin}: the array {error} is missing. Copy the file again.") from error
 
@@ -116,7 +116,7 @@ def _paper_candidates(arrays: Mapping[str, np.ndarray], origin: object) -> Paper
     return source
 
 
-def save_detector(path: Path, detector: Detector) -> None:
+def save_detector(path: Path, detector: SegmentDetector) -> None:
     """Write an `.npz` file, which loads without torch."""
     write_arrays(path, **detector_arrays(detector))
 
@@ -128,7 +128,7 @@ def model_path(model: str | Path) -> Path:
     return link_target(path)
 
 
-def load_detector(model: str | Path = "ssvm") -> Detector:
+def load_detector(model: str | Path = "ssvm") -> SegmentDetector:
     """The shipped `ssvm`, an `.npz` file from `save_detector`, or a checkpoint from `tools/train.py`."""
     path = model_path(model)
     if path.suffix.lower() == ".onnx":

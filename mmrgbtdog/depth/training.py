@@ -11,7 +11,7 @@ import numpy as np
 from mmrgbtdog.depth.annotated import AnnotatedFrame
 from mmrgbtdog.depth.scene.detections import Detection
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY, Choice
-from mmrgbtdog.depth.ssvm.detector import Detector, Ranker
+from mmrgbtdog.depth.ssvm.detector import Ranker, SegmentDetector
 from mmrgbtdog.depth.ssvm.larank import Pattern, held_out_loss, train_larank
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.ssvm.skeleton_candidates import SkeletonCandidates
@@ -46,7 +46,7 @@ class TrainingSettings:
     label_offsets: bool = True
 
 
-def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings) -> Detector:
+def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings) -> SegmentDetector:
     """Give `frames` in the order of their recordings: neighbours in time are held out together."""
     found = [(frame.detection, frame.truth) for frame in frames if frame.detection]
     if len(found) < MIN_FRAMES:
@@ -59,12 +59,12 @@ def train_detector(frames: Sequence[AnnotatedFrame], settings: TrainingSettings)
     if settings.candidates != "skeleton":
         raise InputError(f"No candidates are called {settings.candidates!r}. Use skeleton or paper.")
     source, patterns = _skeleton_patterns(found, settings)
-    return Detector(source, {name: train_ranker(some, settings) for name, some in patterns.items()})
+    return SegmentDetector(source, {name: train_ranker(some, settings) for name, some in patterns.items()})
 
 
 def train_paper_detector(
     source: PaperCandidates, found: Sequence[tuple[Detection, np.ndarray]], settings: TrainingSettings
-) -> Detector:
+) -> SegmentDetector:
     """The one SSVM that chooses among `source`'s candidates, from detections and their (7, 2, 2) truth."""
     if settings.label_offsets:
         source = fit_label_offsets(source, found)
@@ -75,7 +75,7 @@ def train_paper_detector(
         for detection, truth in found
     )
     patterns = list(filter(None, made))
-    return Detector(source, {WHOLE_BODY: train_ranker(patterns, settings)} if patterns else {})
+    return SegmentDetector(source, {WHOLE_BODY: train_ranker(patterns, settings)} if patterns else {})
 
 
 def _annotation_pattern(source: PaperCandidates, detection: Detection, truth: np.ndarray) -> Pattern | None:

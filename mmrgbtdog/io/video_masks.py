@@ -11,6 +11,7 @@ import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.sqlite_files import open_read_only
 from mmrgbtdog.io.video import MAX_FRAME_PIXELS
 
@@ -80,8 +81,7 @@ class PartMasks:
         if not self._path.is_file():
             raise InputError(f"{path}: no such file. Give a .parts.sqlite that `mmrgbtdog predict` wrote.")
         self._database = open_read_only(self._path)
-        if self._query("PRAGMA user_version")[0][0] > FORMAT_VERSION:
-            raise InputError(f"{path}: written by a newer mmrgbtdog. Upgrade to read it.")
+        check_format(path, "part masks", self._query("PRAGMA user_version")[0][0], FORMAT_VERSION)
         sizes = self._query("SELECT frames, width, height FROM video")
         counts = len(sizes) == 1 and all(isinstance(count, int) and count > 0 for count in sizes[0])
         if not counts or sizes[0][1] * sizes[0][2] > MAX_FRAME_PIXELS:

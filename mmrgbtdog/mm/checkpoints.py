@@ -13,7 +13,7 @@ from mmengine.runner import Runner
 from mmpose.registry import HOOKS
 
 from mmrgbtdog.depth.checkpoint import detector_arrays, load_detector
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.checkpoints import read_checkpoint
 from mmrgbtdog.nets.crop import BOX_PADDING
@@ -21,7 +21,7 @@ from mmrgbtdog.nets.recipe import CARD_KEY, FORMAT_VERSION
 from mmrgbtdog.zoo import SCHEME, shipped
 
 
-def detector_tensors(detector: Detector) -> dict[str, torch.Tensor]:
+def detector_tensors(detector: SegmentDetector) -> dict[str, torch.Tensor]:
     return {key: torch.tensor(array) for key, array in detector_arrays(detector).items()}
 
 

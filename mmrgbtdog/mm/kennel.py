@@ -15,7 +15,7 @@ from mmpose.registry import DATASETS, HOOKS, METRICS, MODELS
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import detector_from_arrays, save_detector
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.kennel.scoring import PartScores, block_of
@@ -68,7 +68,7 @@ class KennelSSVM(BaseModel):
             raise InputError("LaRank is sequential and cannot be distributed. Run it without --launcher.")
         self._settings = TrainingSettings(cascade=CascadeSettings(**(cascade or {})), **settings)
         self._gathered: dict[int, AnnotatedFrame] = {}
-        self.detector: Detector | None = None
+        self.detector: SegmentDetector | None = None
         # The Runner builds an optimiser, which needs a parameter.
         self.inert = torch.nn.Parameter(torch.zeros(1))
 

@@ -12,6 +12,8 @@ from mmrgbtdog.zoo import SCHEME, name_of
 # The metafiles' names for what `tools/test.py` reports, which is read in lower case.
 _METRICS = {
     "dog/pck": "PCK",
+    "box/pck@0.05": "PCK@0.05",
+    "box/posture": "Posture accuracy",
     "dog/silhouette_iou": "Silhouette IoU",
     "dog/part_miou": "Part mIoU",
     "coco/ap": "AP",

@@ -6,7 +6,7 @@ from toy_pen import write_walk
 
 from mmrgbtdog.depth.annotated import choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import detector_arrays, load_detector, save_detector
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
@@ -76,7 +76,7 @@ def test_mistakes_in_the_data_are_named(root, tmp_path):
 
 def test_files_that_are_no_detector_are_refused(tmp_path):
     path, arrays = tmp_path / "model.npz", detector_arrays(load_detector())
-    paper = detector_arrays(Detector(PaperCandidates(), {}))
+    paper = detector_arrays(SegmentDetector(PaperCandidates(), {}))
     for stored, message in [
         (paper | {"paper.constants": np.nan * paper["paper.constants"]}, "out of range"),
         (paper | {"paper.label_offsets": np.zeros(3)}, "label_offsets is float64"),

@@ -9,7 +9,7 @@ import numpy as np
 from mmrgbtdog.depth.annotated import LABELS_NAME, labelled_folders, read_annotated, recording_in
 from mmrgbtdog.depth.checkpoint import load_detector
 from mmrgbtdog.depth.night import analyse_night
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.kennel.scoring import BLOCK_S, PartScores
 from mmrgbtdog.evaluate.kennel.tables import cell, table
@@ -103,7 +103,9 @@ def _other_measures(paired: Paired) -> dict[str, str]:
     }
 
 
-def compare(results: Mapping[Path, Path], rivals: Mapping[str, Detector], every: int = 10) -> Iterator[str]:
+def compare(
+    results: Mapping[Path, Path], rivals: Mapping[str, SegmentDetector], every: int = 10
+) -> Iterator[str]:
     """Markdown tables. The `rivals` are run on one labelled frame in `every`."""
     paired = Paired.read(results)
     scores = paired.scores(part_hits(paired.found, paired.truth))

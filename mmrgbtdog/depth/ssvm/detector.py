@@ -34,7 +34,7 @@ def assemble(candidates: Candidates, pick: Callable[[Choice], int]) -> np.ndarra
 
 
 @dataclass(frozen=True, eq=False)
-class Detector:
+class SegmentDetector:
     source: CandidateSource
     rankers: Mapping[str, Ranker]
 

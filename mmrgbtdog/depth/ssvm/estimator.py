@@ -11,7 +11,7 @@ from mmrgbtdog.depth.observation import Observation
 from mmrgbtdog.depth.scene.blob import Blob
 from mmrgbtdog.depth.scene.detections import Detection, DogSegmenter, WorkingFrame
 from mmrgbtdog.depth.scene.pen import Pen
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.schema import POSTURES
 
 
@@ -32,7 +32,7 @@ def torso_posture(torso_m: np.ndarray) -> str:
 
 @dataclass(frozen=True, eq=False)
 class SsvmEstimator:
-    detector: Detector
+    detector: SegmentDetector
     segmenter: DogSegmenter
 
     @property
@@ -54,7 +54,7 @@ class SsvmEstimator:
 
 @dataclass(frozen=True, eq=False)
 class SsvmModel:
-    detector: Detector
+    detector: SegmentDetector
 
     def start(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> SsvmEstimator:
         return SsvmEstimator(self.detector, DogSegmenter.from_arrays(camera, arrays))

@@ -8,7 +8,7 @@ import numpy as np
 from mmrgbtdog.depth.annotated import AnnotatedFrame
 from mmrgbtdog.depth.scene.detections import Detection
 from mmrgbtdog.depth.ssvm.candidates import Choice
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.depth.ssvm.heuristic import LABELLINGS, permute_labels, search_segments
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.training import TrainingSettings, train_paper_detector
@@ -42,7 +42,7 @@ class InformedCandidates(PaperCandidates):
 
 
 def oracle_hits(
-    detector: Detector,
+    detector: SegmentDetector,
     training: Sequence[AnnotatedFrame],
     scored: Sequence[AnnotatedFrame],
     settings: TrainingSettings,
@@ -59,7 +59,7 @@ def oracle_hits(
     truths = {frame.detection: frame.truth for frame in (*training, *scored) if frame.detection}
     found = [(frame.detection, frame.truth) for frame in training if frame.detection]
 
-    def hits_of(retrained: Detector) -> np.ndarray:
+    def hits_of(retrained: SegmentDetector) -> np.ndarray:
         return part_hits(np.array([retrained.detect(frame.detection) for frame in scored]), truth)
 
     unmoved = train_paper_detector(
@@ -78,7 +78,7 @@ def oracle_hits(
     yield from zip(steps, part_hits(picks, truth), strict=True)
 
 
-def _informed_picks(detector: Detector, bodies: Choice, truth: np.ndarray) -> np.ndarray:
+def _informed_picks(detector: SegmentDetector, bodies: Choice, truth: np.ndarray) -> np.ndarray:
     """(3, 7, 2, 2) the solution when the truth picks the labelling, the round, and both."""
     losses = pcp_loss(bodies.segments, truth)
     by_round = np.arange(len(losses)).reshape(-1, LABELLINGS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame
 from mmrgbtdog.depth.ssvm.candidates import Candidates
-from mmrgbtdog.depth.ssvm.detector import Detector, assemble
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector, assemble
 from mmrgbtdog.depth.training import best_option
 from mmrgbtdog.metrics.bootstrap import mean_interval
 from mmrgbtdog.metrics.pcp import part_hits, pcp
@@ -24,7 +24,7 @@ def best_solution(candidates: Candidates, truth: np.ndarray) -> np.ndarray:
     return solutions[np.nansum(part_hits(solutions, truth), axis=1).argmax()]
 
 
-def baseline_hits(detector: Detector, frames: Sequence[AnnotatedFrame]) -> dict[str, np.ndarray]:
+def baseline_hits(detector: SegmentDetector, frames: Sequence[AnnotatedFrame]) -> dict[str, np.ndarray]:
     """(frames, 7) hits of the `best`, the `first` and a `random` candidate."""
     rng = np.random.default_rng(0)
     solutions = np.full((3, len(frames), 7, 2, 2), np.nan)

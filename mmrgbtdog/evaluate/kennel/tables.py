@@ -10,7 +10,7 @@ import numpy as np
 
 from mmrgbtdog.depth.annotated import AnnotatedFrame, choose_frames, read_annotated
 from mmrgbtdog.depth.checkpoint import load_detector
-from mmrgbtdog.depth.ssvm.detector import Detector
+from mmrgbtdog.depth.ssvm.detector import SegmentDetector
 from mmrgbtdog.depth.ssvm.paper_candidates import PaperCandidates
 from mmrgbtdog.depth.training import TrainingSettings, train_detector
 from mmrgbtdog.errors import InputError
@@ -47,7 +47,7 @@ class Trial:
     training: Sequence[AnnotatedFrame]
     scored: Sequence[AnnotatedFrame]
 
-    def score(self, detector: Detector) -> PartScores:
+    def score(self, detector: SegmentDetector) -> PartScores:
         found = np.array([detector.detect(frame.detection) for frame in self.scored])
         return PartScores.of(part_hits(found, np.array([frame.truth for frame in self.scored])), self.scored)
 
@@ -100,7 +100,7 @@ def _by_group(scores: PartScores) -> dict[str, str]:
 
 
 def _by_oracle(
-    detector: Detector, scores: PartScores, trial: Trial, settings: TrainingSettings
+    detector: SegmentDetector, scores: PartScores, trial: Trial, settings: TrainingSettings
 ) -> dict[str, dict[str, str]]:
     """For the side-on frames and for all, the PCP when each step is given the truth."""
     steps = {"none": scores} | {
@@ -115,7 +115,7 @@ def _by_oracle(
     }
 
 
-def _what_learning_adds(detector: Detector, scores: PartScores, trial: Trial) -> dict[str, str]:
+def _what_learning_adds(detector: SegmentDetector, scores: PartScores, trial: Trial) -> dict[str, str]:
     hits = baseline_hits(detector, trial.scored)
     cells = {f"{name} candidate": cell(replace(scores, hits=hits[name])) for name in ("random", "first")}
     cells |= {"SSVM": cell(scores), "best candidate": cell(replace(scores, hits=hits["best"]))}
@@ -170,7 +170,7 @@ def paper_tables(
         yield table("PCP on a dog, pen and camera never trained on", crossed)
 
 
-def model_table(trials: Mapping[str, Trial], detector: Detector) -> str:
+def model_table(trials: Mapping[str, Trial], detector: SegmentDetector) -> str:
     """A trained detector's PCP on each trial."""
     scores = {name: trial.score(detector) for name, trial in trials.items()}
     return table("PCP", {name: {"all": cell(one)} | _by_group(one) for name, one in scores.items()})
