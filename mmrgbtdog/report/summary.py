@@ -17,7 +17,7 @@ from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.tables import Table, mean_speed
 from mmrgbtdog.report.wording import LABELS, amount, duration, two_decimals
-from mmrgbtdog.welfare.measures import FLAGS, Measures
+from mmrgbtdog.welfare.measures import FLAGS, Measures, total_s
 
 SUMMARY_NAME = "summary.json"
 FORMAT_VERSION = 1
@@ -48,6 +48,12 @@ def write_summary(
         "start_s": measures.start_s,
         "duration_s": measures.duration_s,
         "visible_s": measures.visible_s,
+        "rest_s": measures.rest_s,
+        "longest_rest_s": measures.longest_rest_s,
+        "rest_interruptions": measures.rest_interruptions,
+        "zones_s": measures.zones_s,
+        "left_out_s": states_s["left_out"],
+        "camera_moved_s": total_s(measures.camera_moved),
         "not_visible_s": states_s["not_visible"],
         "flagged_s": {flag: states_s[flag] for flag in FLAGS},
         "not_recorded_s": states_s["not_recorded"],
@@ -123,7 +129,8 @@ def in_brief(folder: Path, *others: Path) -> str:
         distance, unit = summary["distance_m"], "m"
         if distance is None:
             distance, unit = summary["distance_body_lengths"], "body lengths"
-        lines.append(f"{', '.join(shares).capitalize()}. It covered {amount(distance)} {unit}.")
+        covered = "" if distance is None else f" It covered {amount(distance)} {unit}."
+        lines.append(f"{', '.join(shares).capitalize()}.{covered}")
         counts = [f"{kinds.count(kind)} of {LABELS[kind].lower()}" for kind in dict.fromkeys(kinds)]
         lines.append(f"Repetitive bouts: {', '.join(counts) or 'none found'}.")
     for row in summary["agreement"]:

@@ -8,6 +8,8 @@ LABELS = {
     "standing": "Standing",
     "moving": "Moving",
     "rearing": "On hind legs",
+    "unclear": "Posture unclear",
+    "left_out": "Left out",
     "not_visible": "Not visible",
     "person": "Person in pen",
     "second_dog": "Second dog",

@@ -40,6 +40,15 @@ class Floor:
                 "Give them as the picture shows them: near left, near right, far right, far left."
             )
 
+    def check_inside(self, size: tuple[int, int]) -> None:
+        """Refuse corners outside a picture of this width and height: they were read from another one."""
+        for x, y in self.corners_px:
+            if not (-1 <= x <= size[0] + 1 and -1 <= y <= size[1] + 1):
+                raise InputError(
+                    f"The floor's corner ({x:g}, {y:g}) is outside the {size[0]} x {size[1]} picture. "
+                    "Give the corners of a rectangle that is in view, in the video's own pixels."
+                )
+
     @property
     def homography(self) -> np.ndarray:
         """To metres from the first corner, for `to_floor`."""

@@ -1,16 +1,19 @@
 """The dog's state, place and heading ten times a second, whatever the rate of its frames."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import binary_dilation, gaussian_filter1d, maximum_filter1d
 
-from mmrgbtdog.welfare.measures import ACTIVITIES, STATES
+from mmrgbtdog.welfare.measures import ACTIVITIES, SEEN, STATES
+from mmrgbtdog.welfare.rest import is_still
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.smoothing import SAMPLE_S, cheapest_states, resample, smooth_path, unwrap_heading
 
-STANDING, MOVING, SITTING, LYING, REARING = range(len(ACTIVITIES))
-NOT_VISIBLE, NOT_RECORDED = STATES.index("not_visible"), STATES.index("not_recorded")
+STANDING, MOVING, SITTING, LYING, REARING, UNCLEAR = range(len(SEEN))
+NOT_VISIBLE, LEFT_OUT, NOT_RECORDED = map(STATES.index, ("not_visible", "left_out", "not_recorded"))
 _HALF_TORSO_LENGTHS = 0.25
 _EDGE_SHARE, _EDGE_SAMPLES = 0.4, 7
 _LEG_SAMPLES, _LEG_LENGTHS = 6, 0.12
@@ -21,7 +24,7 @@ _SLOWEST_STEP_S, _LOST_FRAMES = 10, 5
 
 
 class Samples(NamedTuple):
-    """Lengths are body lengths. Where the dog is not scored, `position` and `heading` are NaN."""
+    """Lengths are body lengths. `position` and `heading` are NaN with no dog scored, or a moving camera."""
 
     state: np.ndarray  # indices of STATES
     position: np.ndarray  # (N, 2)
@@ -29,6 +32,9 @@ class Samples(NamedTuple):
     rearing: np.ndarray  # its probability, not smoothed
     step: np.ndarray  # the distance travelled by the next sample
     ends_path: np.ndarray
+    still: np.ndarray
+    zones: np.ndarray  # as in a frame
+    camera_moved: np.ndarray
 
 
 def runs(mask: np.ndarray) -> np.ndarray:
@@ -37,7 +43,12 @@ def runs(mask: np.ndarray) -> np.ndarray:
 
 
 def sample_track(
-    frames: np.ndarray, start_s: float, count: int, length: float, settings: Settings
+    frames: np.ndarray,
+    start_s: float,
+    count: int,
+    length: float,
+    settings: Settings,
+    left_out_s: Sequence[tuple[float, float]] = (),
 ) -> Samples:
     """`count` samples from `start_s`. `length` is the dog's body length in the frames' unit."""
     times_s, sample_s = frames["time_s"], start_s + SAMPLE_S * np.arange(count) + _ROUNDING_S
@@ -52,16 +63,21 @@ def sample_track(
     latest = (np.searchsorted(times_s, sample_s, "right") - 1).clip(0)
     recorded = (firsts[latest] <= np.arange(count)) & (np.arange(count) < stops[latest])
     flags = _steady_flags(frames, settings)
-    state = np.where(flags > 0, len(ACTIVITIES) - 1 + flags, NOT_VISIBLE)[latest]
+    states = np.where(flags > 0, len(SEEN) - 1 + flags, NOT_VISIBLE)
+    for spell_s in left_out_s:
+        states[slice(*np.searchsorted(times_s, spell_s))] = LEFT_OUT
     samples = Samples(
-        np.where(recorded, state, NOT_RECORDED),
+        np.where(recorded, states[latest], NOT_RECORDED),
         np.full((count, 2), np.nan),
         np.full(count, np.nan),
         np.zeros(count),
         np.zeros(count),
         np.zeros(count, bool),
+        np.zeros(count, bool),
+        np.zeros(count, int),
+        recorded & frames["camera_moved"][latest],
     )
-    for rows in _visible_runs(frames, flags, length, settings):
+    for rows in _visible_runs(frames, states != NOT_VISIBLE, settings):
         first, stop = firsts[rows[0]], stops[rows[-1]]
         if first < stop:
             at = (times_s[rows] - start_s) / SAMPLE_S - first
@@ -82,13 +98,12 @@ def _steady_flags(frames: np.ndarray, settings: Settings) -> np.ndarray:
     return flags
 
 
-def _visible_runs(
-    frames: np.ndarray, flags: np.ndarray, length: float, settings: Settings
-) -> list[np.ndarray]:
+def _visible_runs(frames: np.ndarray, unscored: np.ndarray, settings: Settings) -> list[np.ndarray]:
     """The frames of each spell in which the dog is followed without a break."""
     known = np.isfinite(np.hstack([frames["position"], frames["facing"], frames["shapes"]])).all(axis=1)
-    seen = np.flatnonzero(known & (flags == 0))
-    parted = np.diff(np.cumsum(frames["cut"] | (flags > 0))[seen]) > 0
+    seen = np.flatnonzero(known & ~unscored)
+    parted = np.diff(np.cumsum(frames["cut"] | unscored)[seen]) > 0
+    parted |= np.diff(frames["camera_moved"][seen])
     lost = np.diff(frames["time_s"][seen]) > JITTER * settings.longest_gap_s + _ROUNDING_S
     return np.split(seen, np.flatnonzero(parted | lost) + 1) if len(seen) else []
 
@@ -103,10 +118,20 @@ def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, setti
     heading = gaussian_filter1d(resample(at, heading[:, None], count)[:, 0], 0.15 / SAMPLE_S, mode="nearest")
     step = np.linalg.norm(np.diff(position, axis=0), axis=1)
     probabilities = resample(at, frames["shapes"], count)
+    shown = frames[(np.searchsorted(at, np.arange(count) + _ROUNDING_S / SAMPLE_S, "right") - 1).clip(0)]
+    ends, moved = np.arange(count) == count - 1, shown["camera_moved"]
+    if moved[0]:
+        # On its feet, it may be standing or moving.
+        state = _postures(probabilities, 0 * step, 0 * heading, settings)
+        state, nothing = np.where(np.isin(state, (STANDING, MOVING)), UNCLEAR, state), np.zeros(count)
+        return Samples(
+            state, position[:-1] * np.nan, heading * np.nan, nothing, nothing, ends, ~moved, nothing, moved
+        )
     state = _postures(_afoot_while_travelling(probabilities, position), step, heading, settings)
     travels = np.isin(state, (MOVING, REARING))
     rearing = probabilities[:, 3] * (state != LYING)
-    return Samples(state, position[:-1], heading, rearing, step * travels, np.arange(count) == count - 1)
+    still = is_still(shown["motion"], state == MOVING, settings)
+    return Samples(state, position[:-1], heading, rearing, step * travels, ends, still, shown["zones"], moved)
 
 
 def _afoot_while_travelling(probabilities: np.ndarray, position: np.ndarray) -> np.ndarray:
@@ -138,4 +163,9 @@ def _postures(
     changes[REARING] = changes[:, REARING] = changes[REARING] * (1 / 3, 1 / 3, 1, 2, 0)
     state = cheapest_states(-likelihood, np.tile(changes, (len(step), 1, 1)))
     # Pushing off and landing are not standing still.
-    return np.where((state == STANDING) & binary_dilation(state == REARING, iterations=2), MOVING, state)
+    state = np.where((state == STANDING) & binary_dilation(state == REARING, iterations=2), MOVING, state)
+    for first, stop in pairwise(np.flatnonzero(np.diff(state, prepend=-1, append=-1))):
+        if (posture := state[first]) in (STANDING, SITTING, LYING):
+            chance = probabilities[first:stop, max(posture - 1, 0)].mean()
+            state[first:stop] = posture if chance >= settings.clear_posture_chance else UNCLEAR
+    return state

@@ -52,6 +52,14 @@ class Settings:
     longest_between_jumps_s: float = _setting(
         6, 0.5, 30, "A longer time between jumps, in seconds, ends wall bouncing."
     )
+    shortest_rest_s: float = _setting(10, 1, 3600, "Rest: the dog is still for this long, in seconds.")
+    still_share: float = _setting(
+        0.06, 0.01, 0.9, "The dog is still while less than this share of its picture is changing."
+    )
+    longest_twitch_s: float = _setting(1, 0, 20, "A briefer movement, in seconds, does not interrupt rest.")
+    clear_posture_chance: float = _setting(
+        0.55, 0, 0.99, "A posture is unclear if its chance, averaged over its spell, is below this."
+    )
 
     def __post_init__(self) -> None:
         for setting in fields(self):

@@ -15,7 +15,7 @@ from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.welfare.measures import Unit
 
 TRACK_NAME = "track.npz"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BLOCK_FRAMES = 20_000
 
 FRAME = np.dtype(
@@ -26,7 +26,15 @@ FRAME = np.dtype(
         ("shapes", "<f4", len(POSTURES)),  # probabilities
         ("flag", "u1"),  # 0, or 1 plus an index of `measures.FLAGS`
         ("cut", "?"),  # a new recording or floor frame starts, so no path leads here
+        ("motion", "<f4"),  # the share of the dog's pixels that are changing; NaN if that is not known
+        ("zones", "<u2"),  # bit i is set while the dog is in zone i of `Track.zone_names`
+        ("camera_moved", "?"),  # so `position` and `motion` tell nothing
     ]
+)
+_FRAME_1 = np.dtype(FRAME.descr[:6])
+REST_WITHOUT_PIXELS = (
+    "These tracks do not hold the movement of the dog's pixels, so all the time in which it stayed in one "
+    "place counts as rest. For a stricter figure, make the report from the recording."
 )
 
 
@@ -34,19 +42,24 @@ def empty_frames(times_s: np.ndarray) -> np.ndarray:
     """`FRAME`s with no dog in them."""
     frames = np.zeros(len(times_s), FRAME)
     frames["time_s"] = times_s
-    frames["position"] = frames["facing"] = frames["shapes"] = np.nan
+    frames["position"] = frames["facing"] = frames["shapes"] = frames["motion"] = np.nan
     return frames
 
 
 @dataclass(frozen=True)
 class Track:
-    """Each call of `blocks` streams arrays of `FRAME` in time order. The other fields are `Measures`'."""
+    """Each call of `blocks` streams arrays of `FRAME` in time order.
+
+    `left_out_s` holds the start and end of each spell that is not scored. The other fields are `Measures`'.
+    """
 
     blocks: Callable[[], Iterable[np.ndarray]]
     unit: Unit
     body_length: float
     clock_s: float | None = None
     cautions: tuple[str, ...] = ()
+    zone_names: tuple[str, ...] = ()
+    left_out_s: tuple[tuple[float, float], ...] = ()
 
     def times_s(self) -> np.ndarray:
         """The time of every frame."""
@@ -66,6 +79,8 @@ def write_track(path: Path, track: Track) -> None:
         add("body_length", track.body_length)
         add("clock_s", np.nan if track.clock_s is None else track.clock_s)
         add("cautions", np.array(track.cautions, str))
+        add("zone_names", np.array(track.zone_names, str))
+        add("left_out_s", np.array(track.left_out_s, float).reshape(-1, 2))
         for block in track.blocks():
             for first in range(0, len(block), MAX_BLOCK_FRAMES):
                 add(f"frames_{len(archive.filelist):06}", block[first : first + MAX_BLOCK_FRAMES])
@@ -77,18 +92,30 @@ def read_track(path: Path) -> Track:
         check_format(path, "a track", arrays["format_version"], FORMAT_VERSION)
         unit: Unit = "m" if arrays["unit"] == "m" else "body lengths"
         body_length, clock_s = float(arrays["body_length"]), float(arrays["clock_s"])
-        cautions = tuple(arrays["cautions"].tolist())
+        cautions, zone_names, left_out_s = tuple(arrays["cautions"].tolist()), (), ()
+        if first_format := arrays["format_version"] == 1:
+            cautions += (REST_WITHOUT_PIXELS,)
+        else:
+            zone_names = tuple(arrays["zone_names"].tolist())
+            left_out_s = tuple(map(tuple, arrays["left_out_s"].tolist()))
 
     def blocks() -> Iterator[np.ndarray]:
         with _opened(path) as arrays:
             for name in arrays.files:
                 if name.startswith("frames_"):
                     block = arrays[name]
-                    if block.dtype != FRAME or block.ndim != 1:
+                    if block.dtype != (_FRAME_1 if first_format else FRAME) or block.ndim != 1:
                         raise ValueError("not a block of frames")
-                    yield block
+                    yield _migrated(block) if first_format else block
 
-    return Track(blocks, unit, body_length, None if np.isnan(clock_s) else clock_s, cautions)
+    known_s = None if np.isnan(clock_s) else clock_s
+    return Track(blocks, unit, body_length, known_s, cautions, zone_names, left_out_s)
+
+
+def _migrated(block: np.ndarray) -> np.ndarray:
+    frames = empty_frames(block["time_s"])
+    frames[list(_FRAME_1.names or ())] = block
+    return frames
 
 
 @contextmanager

@@ -68,6 +68,7 @@ def test_a_night_past_midnight(tmp_path, london):
         "sitting": 600,
         "lying": 5400,
         "rearing": 0,
+        "unclear": 0,
     }
     assert summary["bouts"] == [{"start_s": 130, "end_s": 190, "kind": "circling", "repeats": 5}]
     assert summary["start"] == "2026-06-05T23:30:00+01:00"

@@ -32,7 +32,7 @@ def every_bout(repeats):
 def test_the_frame_rate_does_not_change_the_answer(fps, dropped):
     acts = [still("lying", 20), still("sitting", 10), REST, circling(6), REST, still("rearing", 4)]
     night = measured(acts, fps=fps, noise=0.015, dropped=dropped, flips=0.03)
-    expected = {"standing": 12, "moving": 30, "sitting": 10, "lying": 20, "rearing": 4}
+    expected = {"standing": 12, "moving": 30, "sitting": 10, "lying": 20, "rearing": 4, "unclear": 0}
     assert night.postures_s == pytest.approx(expected, abs=1.5)
     assert night.duration_s == pytest.approx(76, abs=0.5)
     assert night.distance == pytest.approx(6 * 2 * np.pi * 0.7, rel=0.03)

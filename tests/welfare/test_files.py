@@ -45,12 +45,12 @@ def test_a_track_comes_back_as_written(tmp_path, monkeypatch):
     frames = toy_frames([pacing(3)])
     write_track(tmp_path / "t.npz", replace(toy_track(frames), clock_s=1.7e9, cautions=("Mind.",)))
     stored = read_track(tmp_path / "t.npz")
-    assert (np.concatenate(list(stored.blocks())) == frames).all()
+    assert np.concatenate(list(stored.blocks())).tobytes() == frames.tobytes()
     assert (stored.unit, stored.body_length, stored.clock_s, stored.cautions) == ("m", 1, 1.7e9, ("Mind.",))
 
 
 def test_what_is_not_a_track_is_refused(tmp_path):
-    np.savez(tmp_path / "newer.npz", format_version=2)
+    np.savez(tmp_path / "newer.npz", format_version=3)
     np.savez(tmp_path / "other.npz", weights=[1])
     for name, message in ("newer", "Upgrade"), ("other", "not a track"), ("gone", "no such file"):
         with pytest.raises(InputError, match=message):
