@@ -4,8 +4,12 @@
 from mmrgbtdog.depth.night import analyse_night as analyse_night
 from mmrgbtdog.errors import InputError as InputError
 from mmrgbtdog.errors import OutOfMemoryError as OutOfMemoryError
+from mmrgbtdog.fit.motion import Motion as Motion
+from mmrgbtdog.fit.motion import fit_motion as fit_motion
+from mmrgbtdog.fit.motion import read_motion as read_motion
 from mmrgbtdog.fit.photos import fit_photos as fit_photos
 from mmrgbtdog.fit.result import read_fit as read_fit
+from mmrgbtdog.fit.videos import fit_videos as fit_videos
 from mmrgbtdog.io.labels.any_format import read_labels as read_labels
 from mmrgbtdog.io.segments import read_segments as read_segments
 from mmrgbtdog.io.video_masks import PartMasks as PartMasks

@@ -13,7 +13,7 @@ from mmrgbtdog.io.meshes import Mesh, write_obj
 from mmrgbtdog.io.open3d_files import write_with_open3d
 from mmrgbtdog.schema import JOINTS, PARENTS
 
-_OPEN3D_SUFFIXES = (".ply", ".stl", ".off")
+_RIGGED_SUFFIXES, _OPEN3D_SUFFIXES = (".gltf", ".glb"), (".ply", ".stl", ".off")
 
 
 def export_dog(
@@ -25,25 +25,39 @@ def export_dog(
     fine: bool = False,
     overwrite: bool = False,
 ) -> None:
-    """Write `.obj`, rigged `.gltf`, or through Open3D `.ply`, `.stl` or `.off`.
+    """Write `.obj`, rigged `.gltf` or `.glb`, or through Open3D `.ply`, `.stl` or `.off`.
 
     `fine` makes a vertex of every texel, which keeps the whole coat but not the model's topology.
     """
     suffix = path.suffix.lower()
-    if suffix not in (".obj", ".gltf", *_OPEN3D_SUFFIXES):
-        raise InputError(f"{path}: unknown mesh format. End the name in .obj, .gltf, .ply, .stl or .off.")
+    if suffix not in (".obj", *_RIGGED_SUFFIXES, *_OPEN3D_SUFFIXES):
+        raise InputError(
+            f"{path}: unknown mesh format. End the name in .obj, .gltf, .glb, .ply, .stl or .off."
+        )
     protect_result(path, overwrite)
     pose = np.zeros((len(JOINTS), 3)) if pose is None else pose
-    if suffix != ".gltf":
+    if suffix not in _RIGGED_SUFFIXES:
         mesh = coloured_mesh(model, model.pose(rest_vertices, pose).vertices, texels, fine)
         (write_obj if suffix == ".obj" else write_with_open3d)(path, mesh)
         return
+    write_gltf(
+        path, coloured_mesh(model, rest_vertices, texels, fine), rig(model, rest_vertices, pose, fine=fine)
+    )
+
+
+def rig(
+    model: BodyModel,
+    rest_vertices: np.ndarray,
+    pose: np.ndarray,
+    root_m: np.ndarray | None = None,
+    fine: bool = False,
+) -> Skeleton:
+    """The skeleton and the skinning weights that go with `coloured_mesh` at rest."""
     weights = texel_lattice(model.faces)[1] @ model.weights if fine else model.weights
     joints = np.argsort(-weights)[:, :4]
     weights = np.take_along_axis(weights, joints, 1)
     weights /= weights.sum(1, keepdims=True)
-    skeleton = Skeleton(JOINTS, PARENTS, model.rest_joints(rest_vertices), joints, weights, pose)
-    write_gltf(path, coloured_mesh(model, rest_vertices, texels, fine), skeleton)
+    return Skeleton(JOINTS, PARENTS, model.rest_joints(rest_vertices), joints, weights, pose, root_m)
 
 
 def coloured_mesh(model: BodyModel, vertices: np.ndarray, texels: np.ndarray, fine: bool = False) -> Mesh:

@@ -42,7 +42,7 @@ _TIGHTEST_FOLD = np.radians(32)
 
 
 @dataclass(frozen=True)
-class Motion:
+class PoseSequence:
     """Frames of a performance as arguments for `forward_kinematics` or the body model."""
 
     pose: np.ndarray  # (T, 43, 3)
@@ -60,7 +60,7 @@ def retarget(
     rest_joints: np.ndarray,
     brisket_m: float | None = None,
     floor_height_m: Callable[[np.ndarray], np.ndarray] | None = None,
-) -> Motion:
+) -> PoseSequence:
     """`rest_joints` is (43, 3), and `brisket_m` the chest's height off the floor (default: the elbow's).
 
     `floor_height_m` gives the height of uneven ground at (..., 2) points.
@@ -97,7 +97,7 @@ def retarget(
     lift_tail(pose, world[:, 0].copy(), joints[:, TAIL[0], 2] - floor_m[:, 2:].mean(axis=1), rest)
     root = turn @ world[:, 0]
     translation_m = path + rotate(turn, joints[:, 0]) - root @ rest[0]
-    return Motion(pose, Rotation.from_matrix(root).as_rotvec(), translation_m)
+    return PoseSequence(pose, Rotation.from_matrix(root).as_rotvec(), translation_m)
 
 
 def _girdles(joints: np.ndarray) -> np.ndarray:

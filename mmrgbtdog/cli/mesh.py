@@ -10,7 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="FILE",
-        help=".obj or rigged .gltf; with Open3D .ply, .stl or .off",
+        help=".obj or rigged .gltf or .glb; with Open3D .ply, .stl or .off",
     )
     parser.add_argument("--overwrite", action="store_true", help="replace FILE")
     parser.add_argument("--breed", help="such as beagle; default: any")

@@ -1,5 +1,6 @@
 """The coat's colours: read from the photo where it shows, and filled in where it does not."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -42,7 +43,15 @@ class CoatReader:
         self._spread = sparse.csr_array(links / links.sum(1)[:, None])
 
     def __call__(self, rgb: np.ndarray, fit: Fit, projection: Projection) -> Coat:
-        colours, trust = self._read(rgb, fit, projection)
+        return self.of_views([(rgb, fit, projection)])
+
+    def of_views(self, views: Iterable[tuple[np.ndarray, Fit, Projection]]) -> Coat:
+        """One coat from any number of pictures of the same dog."""
+        sums, total, trust = (np.zeros((len(self._mirror), width), np.float32) for width in (3, 1, 1))
+        for view in views:
+            colours, its_trust = self._read(*view)
+            sums, total, trust = sums + its_trust * colours, total + its_trust, np.maximum(trust, its_trust)
+        colours = sums / (total + 1e-9)
         # Most coats are nearly symmetric, so the far side borrows from the near one.
         borrowed = (1 - trust) * trust[self._mirror] * self._has_twin[:, None]
         colours = (trust * colours + borrowed * colours[self._mirror]) / (trust + borrowed + 1e-6)

@@ -14,8 +14,8 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.masks import box_of
 from mmrgbtdog.schema import KEYPOINTS
 
-# A network is fairly confident even of points that it cannot see.
-CONFIDENT_SCORE, _SCORE_POWER = 0.7, 5
+CONFIDENT_SCORE = 0.3
+_BEST_SCORE, _BEST_WEIGHT = 0.95, 0.99  # No prediction counts as a label, which has a weight of 1.
 MIN_KEYPOINTS, MIN_AREA_PX = 4, 100
 MAX_SIDE_PX = 32_000  # OpenCV cannot resample more
 OUTLINE_POINTS = 192
@@ -29,12 +29,21 @@ class UnfittableError(InputError):
     """The photo is sound, but shows too little to fit."""
 
 
+def score_weights(scores: np.ndarray) -> np.ndarray:
+    """Least-squares weights, from 0 to 1, for the chances that keypoints lie within some radius of the truth.
+
+    A Gaussian error has that chance p when its precision is in proportion to -log(1 - p).
+    """
+    chances = np.nan_to_num(scores).astype(float).clip(0, _BEST_SCORE)
+    return np.where(scores >= 1, 1, _BEST_WEIGHT * np.log1p(-chances) / np.log1p(-_BEST_SCORE))
+
+
 @dataclass(frozen=True)
 class Evidence:
     """In the photo's pixels. A dog that cannot be fitted is refused here, with the reason."""
 
     keypoints: np.ndarray  # (48, 2) in the schema's order, NaN where not given
-    scores: np.ndarray  # (48,) 1 for a label, a network's confidence for a prediction
+    scores: np.ndarray  # (48,) 1 for a label, for a prediction, the chance that it is right
     silhouette: np.ndarray  # (H, W) bool
 
     def __post_init__(self) -> None:
@@ -59,15 +68,12 @@ class Evidence:
     @property
     def weights(self) -> np.ndarray:
         """(48,) each keypoint's weight in a fit: 1 for a label, 0 where there is no point."""
-        return (
-            np.where(np.isfinite(self.keypoints).all(1), np.nan_to_num(self.scores).clip(0, 1), 0)
-            ** _SCORE_POWER
-        )
+        return np.isfinite(self.keypoints).all(1) * score_weights(self.scores)
 
     @property
     def confident(self) -> np.ndarray:
         """(48,) which keypoints count as labelled."""
-        return self.weights >= CONFIDENT_SCORE**_SCORE_POWER
+        return self.weights >= score_weights(np.array(CONFIDENT_SCORE))
 
 
 class Targets(NamedTuple):

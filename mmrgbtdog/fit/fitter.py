@@ -16,6 +16,7 @@ from mmrgbtdog.fit.energy import Energy, FitStage
 from mmrgbtdog.fit.evidence import Evidence, Targets
 from mmrgbtdog.fit.initialisation import Initialiser
 from mmrgbtdog.fit.result import Fit
+from mmrgbtdog.fit.skinning import ROOT_M, pick
 from mmrgbtdog.fit.solver import minimise
 from mmrgbtdog.nets.device import choose_device
 
@@ -52,13 +53,13 @@ class Fitter:
                 energy, hypotheses.flatten(0, 1), self.energy.priors.spread, stage.steps
             )
             best = costs.view(len(dogs), -1).topk(stage.survivors, largest=False).indices
-            hypotheses = slots.pick(parameters.view_as(hypotheses), best)
+            hypotheses = pick(parameters.view_as(hypotheses), best)
         return self._in_photo(hypotheses[:, 0], targets, dogs)
 
     def _in_photo(self, parameters: Tensor, targets: Targets, dogs: Sequence[Evidence]) -> list[Fit]:
         """Move the floor to z = 0, and the view into the project's camera and the photo's pixels."""
         posed, costs = self.energy.body(parameters, skin=False), self.energy.priors(parameters)[0]
-        columns = (parameters, posed.pose, posed.view, costs, targets.origin_px, targets.unit_px)
+        columns = (parameters, posed.dog.pose, posed.view, costs, targets.origin_px, targets.unit_px)
         fits = []
         for dog, row, pose, view, cost, origin_px, unit_px in zip(
             dogs, *(column.double().cpu().numpy() for column in columns), strict=True
@@ -74,7 +75,7 @@ class Fitter:
             camera = Camera(
                 width, height, focal_px, focal_px, cx, cy, view, (0, 0, distance_m) - view @ lift_m
             )
-            translation_m = slots.ROOT_M + lift_m - root_m
+            translation_m = ROOT_M + lift_m - root_m
             fits.append(
                 Fit(row[slots.SHAPE], rest, pose, root_rotation, translation_m, float(cost), camera, dog)
             )

@@ -15,6 +15,7 @@ from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.fit import articulation as slots
 from mmrgbtdog.fit.energy import PAWS, Energy
 from mmrgbtdog.fit.evidence import Targets
+from mmrgbtdog.fit.skinning import pick
 
 _POSTURES = (
     {"stand": 120, "walk": 65, "run": 35, "jump": 10, "squat": 10, "rear": 10},
@@ -23,6 +24,21 @@ _POSTURES = (
 _SECTORS, _AZIMUTHS_A_SECTOR = 8, 2
 _ELEVATIONS_RAD = (0.1, 0.45, 0.9)
 _MATCH_SPREAD = 0.08
+
+
+def match_views(known: Tensor, keypoints: Tensor, weights: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Scale and shift each of (V, K, 2) `known` views onto (B, K, 2) keypoints, by weighted least squares.
+
+    Gives the (B, V) squared errors, less a constant for each dog, the (B, V) scales and (B, V, 2) shifts.
+    """
+    total = weights.sum(1, keepdim=True)
+    centre = (weights[..., None] * keypoints).sum(1) / total
+    wanted = keypoints - centre[:, None]
+    centres = (weights @ known.transpose(0, 1).flatten(1)).unflatten(1, (-1, 2)) / total[..., None]
+    variance = weights @ known.square().sum(2).T - total * centres.square().sum(2)
+    covariance = (weights[..., None] * wanted).flatten(1) @ known.flatten(1).T
+    scale = (covariance / variance.clamp(min=1e-6)).clamp(0.5, 20)
+    return scale**2 * variance - 2 * scale * covariance, scale, centre[:, None] - scale[..., None] * centres
 
 
 class Initialiser(nn.Module):
@@ -48,7 +64,7 @@ class Initialiser(nn.Module):
         dogs[:, -3:] = (
             torch.tensor(np.array([s.root_rotation for s in samples])) - prior(dogs[:, slots.CODE])[1]
         )
-        world = energy.body(dogs, skin=False).world
+        world = energy.body(dogs, skin=False).dog.world
         dogs[:, slots.FLOOR] = world[:, PAWS, 2].amin(1)
 
         count = _SECTORS * _AZIMUTHS_A_SECTOR
@@ -65,18 +81,9 @@ class Initialiser(nn.Module):
 
     def forward(self, targets: Targets, count: int) -> Tensor:
         """(B, count, P) parameters, each from another sector or posture."""
-        weights, known = targets.keypoint_weights, self.keypoints.flatten(0, 1)
-        total = weights.sum(1, keepdim=True)
-        centre = (weights[..., None] * targets.keypoints).sum(1) / total
-        wanted = targets.keypoints - centre[:, None]
-        # Weighted least squares for scale and shift, against every view at once.
-        centres = (weights @ known.transpose(0, 1).flatten(1)).unflatten(1, (-1, 2)) / total[..., None]
-        variance = weights.repeat_interleave(2, 1) @ known.flatten(
-            1
-        ).square().T - total * centres.square().sum(2)
-        covariance = (weights[..., None] * wanted).flatten(1) @ known.flatten(1).T
-        scale = (covariance / variance.clamp(min=1e-6)).clamp(0.5, 20)
-        costs = (scale**2 * variance - 2 * scale * covariance) / _MATCH_SPREAD**2
+        known = self.keypoints.flatten(0, 1)
+        squares, scale, shifts = match_views(known, targets.keypoints, targets.keypoint_weights)
+        costs = squares / _MATCH_SPREAD**2
         costs += (
             (scale.log() - self.priors.mean[slots.LOG_SCALE]) / self.priors.spread[slots.LOG_SCALE]
         ) ** 2
@@ -91,7 +98,5 @@ class Initialiser(nn.Module):
         initial, scale = self.dogs[best % len(self.dogs)], scale.gather(1, best)
         initial[..., : slots.ROLL] = self.angles[best // len(self.dogs)]
         initial[..., slots.LOG_SCALE] = scale.log()
-        initial[..., slots.SHIFT_X : slots.FLOOR] = centre[:, None] - scale[..., None] * slots.pick(
-            centres, best
-        )
+        initial[..., slots.SHIFT_X : slots.FLOOR] = pick(shifts, best)
         return initial

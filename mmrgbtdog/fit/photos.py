@@ -11,6 +11,7 @@ from mmrgbtdog.body.model import SHIPPED_MODEL, load_body_model
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.fit.evidence import Evidence
 from mmrgbtdog.fit.fitter import BATCH_DOGS, Fitter
+from mmrgbtdog.fit.measurements import KnownLength
 from mmrgbtdog.fit.sources import EvidenceSource, labels_by_photo, needs_network
 from mmrgbtdog.fit.writer import ResultWriter
 from mmrgbtdog.jobs.digest import digest
@@ -60,6 +61,7 @@ def fit_photos(
     overlays: bool = True,
     overwrite: bool = False,
     shard: Shard | None = None,
+    known_length: str | None = None,
 ) -> Outcome:
     """`mmrgbtdog fit`: fit the 3D dog to every dog in some photos.
 
@@ -72,10 +74,11 @@ def fit_photos(
         body_model: The model to fit. By default, the shipped one.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
         batch: How many photos are fitted at once.
-        meshes: Write OBJ files.
+        meshes: Write OBJ and GLB files.
         overlays: Draw pictures.
         overwrite: Replace earlier results, once the new ones are complete.
         shard: Do only this share. A last call with none merges the shares.
+        known_length: As for `fit_videos`. It applies to every photo that shows one dog.
 
     Returns:
         A line for each photo or dog that is `unfittable`, and for each file that was `skipped`.
@@ -86,6 +89,8 @@ def fit_photos(
     images, out, keypoint_set = Path(images), Path(out), schema.keypoint_set(keypoints)
     if batch < 1:
         raise InputError(f"A batch of {batch} photos cannot be fitted. Give 1 or more.")
+    body = load_body_model(Path(body_model))
+    known = None if known_length is None else KnownLength.parse(known_length, body)
     protect_labels(labels, out)
     photos, videos = name_photos([images], out), find_videos([images])
     outcome = Outcome(skipped=video_refusals(videos))
@@ -102,7 +107,7 @@ def fit_photos(
         "keypoints": keypoints,
         "labels": labels and Path(labels).name,
     }
-    fitter = Fitter(load_body_model(Path(body_model)), device)
+    fitter = Fitter(body, device)
     settings = {
         "command": "fit",
         "keypoints": keypoints,
@@ -111,8 +116,9 @@ def fit_photos(
         "weights": predicts and source.predictor.fingerprint,
         "meshes": meshes,
         "overlays": overlays,
+        "known length": known,
     }
-    write = ResultWriter(fitter.model, keypoint_set, meshes, overlays)
+    write = ResultWriter(fitter.model, keypoint_set, meshes, overlays, known)
 
     def waiting(steps: PhotoSteps) -> Iterator[_Photo]:
         for step, rgb in steps.read():

@@ -1,7 +1,9 @@
 """What is expected of each parameter before the photo is seen."""
 
 import math
+from typing import TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -9,8 +11,10 @@ from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.pose_prior import PosePrior
 from mmrgbtdog.fit import articulation as slots
 from mmrgbtdog.fit.mixtures import code_mixture, shape_mixture
+from mmrgbtdog.fit.skinning import TURNED_JOINTS
 from mmrgbtdog.schema import JOINTS
 
+Values = TypeVar("Values", Tensor, np.ndarray)
 # Mean and spread. People photograph dogs from a little above, upright, from a few body lengths away.
 _VIEW = {
     slots.AZIMUTH: (0, 100),
@@ -23,7 +27,7 @@ _VIEW = {
     slots.FLOOR: (0, 10),
 }
 # Radians of roll, pitch and yaw by which real dogs leave the pose prior, which knows one dog.
-_POSE_RESIDUALS_RAD = {
+_RESIDUALS_BY_KIND = {
     "root": (0.04, 0.06, 0.02),
     "spine": (0.03, 0.05, 0.06),
     "shoulder": (0.05, 0.08, 0.03),
@@ -41,13 +45,15 @@ _POSE_RESIDUALS_RAD = {
     "tail_base": (0.04, 0.3, 0.15),
     "tail": (0.04, 0.22, 0.1),
 }
+_KINDS = (JOINTS[joint].removeprefix("left_").removeprefix("right_") for joint in TURNED_JOINTS)
+POSE_RESIDUALS_RAD = np.array([_RESIDUALS_BY_KIND[kind.rstrip("_123456")] for kind in _KINDS])
 _KNEE = 4.0  # spreads: a dog on its back is unusual, not impossible
 
 
-def cauchy(squares: Tensor, knee: Tensor | float) -> tuple[Tensor, Tensor]:
+def cauchy(squares: Values, knee: Values | float) -> tuple[Values, Values]:
     """The robust cost of squared errors, and the least-squares weight that has the same slope."""
     ratio = squares / knee**2
-    return knee**2 * ratio.log1p(), 1 / (1 + ratio)
+    return knee**2 * (ratio.log1p() if isinstance(ratio, Tensor) else np.log1p(ratio)), 1 / (1 + ratio)
 
 
 class Priors(nn.Module):
@@ -61,10 +67,7 @@ class Priors(nn.Module):
         mean, spread, alone = torch.zeros(size), torch.ones(size), torch.ones(size)
         for slot, moments in _VIEW.items():
             mean[slot], spread[slot] = moments
-        kinds = (JOINTS[joint].removeprefix("left_").removeprefix("right_") for joint in slots.TURNED_JOINTS)
-        spread[slots.POSE_RESIDUALS] = torch.tensor(
-            [_POSE_RESIDUALS_RAD[kind.rstrip("_123456")] for kind in kinds]
-        ).flatten()
+        spread[slots.POSE_RESIDUALS] = torch.from_numpy(POSE_RESIDUALS_RAD).flatten()
         alone[slots.CODE] = alone[slots.SHAPE] = 0
         for name, values in (("mean", mean), ("spread", spread), ("alone", alone)):
             self.register_buffer(name, values)

@@ -1,6 +1,6 @@
 """One fitted dog, what it looks like from its camera, and its file."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ class Projection:
 
 @dataclass(frozen=True)
 class Fit:
-    """The dog stands on z = 0 and heads along +X, at the model's size: a photo gives no scale."""
+    """The dog stands on z = 0 and heads along +X, at the model's size unless it is `scaled`."""
 
     shape: np.ndarray  # (S,) in the shape space of the model that was fitted
     rest_vertices: np.ndarray  # (V, 3) that shape, so that the fit outlives that space
@@ -50,6 +50,14 @@ class Fit:
 
     def posed(self, model: BodyModel) -> PosedDog:
         return model.pose(self.rest_vertices, self.pose, self.root_rotation, self.translation_m)
+
+    def scaled(self, factor: float) -> "Fit":
+        """A dog of `factor` times the size, as far again from the camera: its picture is the same."""
+        camera = replace(self.camera, translation_m=factor * self.camera.translation_m)
+        rest_vertices = self.rest_vertices * np.float32(factor)
+        return replace(
+            self, rest_vertices=rest_vertices, translation_m=factor * self.translation_m, camera=camera
+        )
 
     def project(self, model: BodyModel) -> Projection:
         dog = self.posed(model)

@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.body.export import coloured_mesh
+from mmrgbtdog.body.export import coloured_mesh, rig
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.fit.coat import CoatReader
+from mmrgbtdog.fit.measurements import KnownLength, measure
 from mmrgbtdog.fit.overlay import draw_fit, draw_views, side_by_side
 from mmrgbtdog.fit.quality import quality_factors
 from mmrgbtdog.fit.result import Fit, Projection, write_fit
 from mmrgbtdog.io.annotations import dog_annotation
+from mmrgbtdog.io.gltf import write_gltf
 from mmrgbtdog.io.images import write_photo
 from mmrgbtdog.io.masks import box_of, write_part_map
 from mmrgbtdog.io.meshes import write_obj
@@ -25,10 +27,15 @@ _DOGS_IN_VIEWS = 4
 
 class ResultWriter:
     def __init__(
-        self, model: BodyModel, keypoint_set: schema.KeypointSet, meshes: bool, overlays: bool
+        self,
+        model: BodyModel,
+        keypoint_set: schema.KeypointSet,
+        meshes: bool,
+        overlays: bool,
+        known: KnownLength | None = None,
     ) -> None:
         self._model, self._coats, self._slots = model, CoatReader(model), keypoint_set.indices
-        self._meshes, self._overlays = meshes, overlays
+        self._meshes, self._overlays, self._known = meshes, overlays, known
 
     def __call__(self, out: Path, name: str, rgb: np.ndarray, fits: list[Fit]) -> dict[str, Any]:
         """Write one photo's files and return its entry."""
@@ -38,18 +45,23 @@ class ResultWriter:
             projection = fit.project(self._model)
             coat = self._coats(rgb, fit, projection)
             dog = self._annotation(fit, projection) | {"fit": f"{FITS}/{name}.{number}.npz"}
+            sized = fit
+            if self._known and len(fits) == 1:
+                sized = fit.scaled(self._known.scale(self._model, fit.rest_vertices))
+                lengths_m = measure(self._model, sized.rest_vertices)
+                dog["measurements_m"] = {name: round(length_m, 3) for name, length_m in lengths_m.items()}
             texels = np.rint(255 * coat.texels).astype(np.uint8)
             write_fit(
                 out / dog["fit"],
-                fit,
+                sized,
                 texels=texels,
                 texels_seen=coat.seen,
                 texture=coat.texture,
                 quality=dog["score"],
             )
             if self._meshes:
-                dog["mesh"] = f"{MESHES}/{name}.{number}.obj"
-                write_obj(out / dog["mesh"], coloured_mesh(self._model, projection.dog.vertices, coat.texels))
+                dog |= {"mesh": f"{MESHES}/{name}.{number}.obj", "glb": f"{MESHES}/{name}.{number}.glb"}
+                self._write_meshes(out / dog["mesh"], out / dog["glb"], sized, coat.texels)
             if self._overlays:
                 overlay = draw_fit(overlay, fit, projection)
                 if number <= _DOGS_IN_VIEWS:
@@ -62,6 +74,14 @@ class ResultWriter:
         if self._overlays:
             write_photo(out / overlay_name(name), side_by_side(overlay, views))
         return entry
+
+    def _write_meshes(self, obj: Path, glb: Path, fit: Fit, texels: np.ndarray) -> None:
+        model, posed = self._model, fit.posed(self._model)
+        write_obj(obj, coloured_mesh(model, posed.vertices, texels))
+        skeleton = rig(
+            model, fit.rest_vertices, np.vstack([fit.root_rotation, fit.pose[1:]]), posed.keypoints[0]
+        )
+        write_gltf(glb, coloured_mesh(model, fit.rest_vertices, texels), skeleton)
 
     def _annotation(self, fit: Fit, projection: Projection) -> dict[str, Any]:
         factors, silhouette = quality_factors(fit, projection), projection.part_map > 0

@@ -65,7 +65,7 @@ def find_videos(inputs: Sequence[Path]) -> list[Path]:
 def video_refusals(videos: Iterable[Path]) -> list[str]:
     """The line that names each as skipped, in a job of photos."""
     return [
-        f"{video}: videos are read only by `mmrgbtdog predict` without `boxes`. Or save its frames as photos."
+        f"{video}: videos are no part of a job of photos. Give it by itself, with no `boxes` or `labels`."
         for video in videos
     ]
 

@@ -103,9 +103,9 @@ def test_the_fitter_poses_the_mesh_as_the_body_model_does(fitter):
     parameters = random_parameters(fitter)
     posed = fitter.energy.body(parameters)
     expected = fitter.model.pose(
-        fitter.model.rest_vertices(parameters[0, SHAPE].numpy()), posed.pose[0].numpy()
+        fitter.model.rest_vertices(parameters[0, SHAPE].numpy()), posed.dog.pose[0].numpy()
     )
-    world = posed.world[0].numpy()
+    world = posed.dog.world[0].numpy()
     assert np.allclose(world[48:] - world[0], expected.vertices - expected.keypoints[0], atol=1e-4)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from mmrgbtdog.body.model import PosedDog
 from mmrgbtdog.body.motion.performance import FPS, Performance
-from mmrgbtdog.body.retarget import Motion, leg_height_m, retarget
+from mmrgbtdog.body.retarget import PoseSequence, leg_height_m, retarget
 from mmrgbtdog.synth.kennel.gait import scripted_performance
 from mmrgbtdog.synth.kennel.scene import KennelScene
 from mmrgbtdog.synth.kennel.splicing import splice
@@ -33,7 +33,7 @@ class MotionSequence:
         else:
             performance, names = scripted_performance(length, rng), np.full(length, "scripted")
         self._performance = steer(performance, self._joints, scene.pen, rng)
-        self._chunk: tuple[int, Motion] | None = None
+        self._chunk: tuple[int, PoseSequence] | None = None
         self.clips = names[::_EVERY]
         self.postures = np.char.replace(performance.postures[::_EVERY], "run", "walk")
         self.positions_m = self._performance.position[::_EVERY] * leg_height_m(self._joints)

@@ -1,0 +1,71 @@
+"""From windows of evidence to their parameters, in stages."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import torch
+
+from mmrgbtdog.body.model import BodyModel
+from mmrgbtdog.body.motion.motion_prior import load_motion_prior
+from mmrgbtdog.fit.clip import parameters as slots
+from mmrgbtdog.fit.clip.banded import minimise_windows
+from mmrgbtdog.fit.clip.energy import USUAL_LOG_FOCAL, ClipEnergy, ClipStage, Outlines
+from mmrgbtdog.fit.clip.initialisation import ClipInitialiser
+from mmrgbtdog.fit.clip.window import Window
+
+STAGES = (
+    ClipStage(steps=4, sliding_m_s=None, shared=False),
+    ClipStage(steps=4, sliding_m_s=None, shared=True, outlines=True),
+    ClipStage(steps=6, sliding_m_s=0.25, shared=True, outlines=True),
+    ClipStage(steps=5, sliding_m_s=0.05, shared=False),
+)
+_RIGID_SPREADS, _CODE_SPREAD, _FOCAL_SPREAD = (1, 0.5, 0.5, 3, 3, 1, 3, 3, 1, 0.5), 0.5, 0.05
+_BELT_M_S, _BELT_SHARE = 0.25, 0.7
+
+
+class ClipFitter:
+    def __init__(self, model: BodyModel) -> None:
+        self.energy = energy = ClipEnergy(model, load_motion_prior())
+        self._initialiser = ClipInitialiser(energy.skinning, energy.prior)
+        self._spreads = (
+            np.r_[_RIGID_SPREADS, np.full(len(energy.prior.pose_basis), _CODE_SPREAD)],
+            np.r_[_FOCAL_SPREAD, np.ones(len(model.shape_basis))],
+        )
+
+    @torch.inference_mode()
+    def __call__(
+        self,
+        windows: Sequence[Window],
+        outlines: Sequence[Outlines | None] = (),
+        shared: np.ndarray | None = None,
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """Each window's (T, D) parameters, and the shared ones, which are fitted unless they are given."""
+        stages = STAGES
+        if shared is None:
+            shared = np.r_[USUAL_LOG_FOCAL, np.zeros(len(self.energy.model.shape_basis))]
+        else:
+            stages = tuple(replace(stage, shared=False, outlines=False) for stage in STAGES)
+        frames = [self._initialiser(window, shared[slots.LOG_FOCAL]) for window in windows]
+        for stage in stages:
+            if stage.sliding_m_s is not None:
+                for window, own in zip(windows, frames, strict=True):
+                    self._plant(window, own, shared)
+            energies = [
+                partial(self.energy, window=window, stage=stage, outlines=its)
+                for window, its in zip(windows, outlines or [None] * len(windows), strict=True)
+            ]
+            frames, shared = minimise_windows(energies, frames, shared, self._spreads, stage.steps)
+        return frames, shared
+
+    def _plant(self, window: Window, frames: np.ndarray, shared: np.ndarray) -> None:
+        """Find the contacts. If the paws go back while the body stays, the floor is a belt."""
+        window.contacts = self.energy.contacts(window.time_s, frames, shared)
+        planted = np.minimum(window.contacts[1:], window.contacts[:-1]) > 0.5
+        if planted.any():
+            ahead = np.exp(-1j * frames[1:, slots.HEADING, None]) * window.slopes[:, 1:]
+            paws = (np.diff(self.energy.soles_m(frames, shared) @ (1, 1j, 0), axis=0) * ahead).real
+            body = (np.diff(frames[:, None, slots.PLACE_M] @ (1, 1j, 0), axis=0) * ahead).real
+            sliding, walking = -np.median(paws[planted]), np.median((body - paws)[planted])
+            window.on_treadmill |= bool(walking > _BELT_M_S and sliding > _BELT_SHARE * walking)

@@ -1,0 +1,195 @@
+"""Learns the motion prior from retargeted motion capture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.cluster.vq import kmeans2
+from scipy.ndimage import gaussian_filter1d
+from torch import nn
+
+from mmrgbtdog.body.kinematics import forward_kinematics
+from mmrgbtdog.body.model import load_body_model
+from mmrgbtdog.body.motion.axes import about
+from mmrgbtdog.body.motion.motion_prior import MotionPrior, contact_features
+from mmrgbtdog.body.motion.performance import FPS, Performance
+from mmrgbtdog.body.motion.pose_variation import mirror, vary
+from mmrgbtdog.body.pose_sampler import PoseSampler
+from mmrgbtdog.body.retarget import LEGS, leg_height_m, retarget
+from mmrgbtdog.fit.priors import POSE_RESIDUALS_RAD
+from mmrgbtdog.fit.skinning import TURNED_JOINTS
+from mmrgbtdog.schema import JOINTS
+
+_CODE_SIZE, _BUILDS_A_CLIP, _POSES_A_CLUSTER, _WIDTH = 64, 3, 900, 64
+# Each posture's share of filmed frames, and its clusters.
+_POSTURES = {
+    **{"walk": (0.35, 6), "run": (0.15, 4), "stand": (0.22, 3), "sit": (0.1, 2), "lie": (0.1, 3)},
+    **dict.fromkeys(("jump", "side", "curl", "sprawl", "squat", "rear"), (0.08 / 6, 1)),
+}
+_SAMPLED_SHARE = 0.15  # of a captured posture's poses come from the pose prior, which has seen other dogs
+_TEMPO_SPREAD = 0.25  # of its log: small dogs step more quickly
+_JOINT_NOISE, _JOINT_OFFSET, _TILT_NOISE_RAD = 0.025, 0.02, 0.04  # a fit's errors; the first two in legs
+
+
+class _Take(NamedTuple):
+    """A clip played by a dog of some build, on the spot."""
+
+    performance: Performance
+    poses: np.ndarray  # (T, 43, 3)
+    joints: np.ndarray  # (T, 43, 3) in legs
+    leg_m: float
+
+
+def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: int = 0) -> MotionPrior:
+    """`steps` are those of the contact classifier; the rest is in closed form."""
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    takes = [_take(clip, rng) for clip in clips for _ in range(_BUILDS_A_CLIP)]
+    by_posture = _poses_by_posture(takes, rng)
+    slack = np.zeros((len(JOINTS), 3))
+    slack[TURNED_JOINTS] = POSE_RESIDUALS_RAD
+    mean, basis, encoder, signs = _linear_space(np.vstack(list(by_posture.values())), slack)
+    clusters = [
+        cluster
+        for posture, poses in by_posture.items()
+        for cluster in _clusters((poses - mean).reshape(len(poses), -1) @ encoder, *_POSTURES[posture], rng)
+    ]
+    shares, means, covariances = map(np.array, zip(*clusters, strict=True))
+    return MotionPrior(
+        mean,
+        basis,
+        signs,
+        shares,
+        means,
+        covariances,
+        encoder.T * slack.ravel() ** 2 @ encoder,
+        _rate_covariance(takes, encoder, signs, rng),
+        _travel_spreads(takes),
+        *_train_contacts(takes, steps, rng),
+    )
+
+
+def _take(clip: Performance, rng: np.random.Generator) -> _Take:
+    model = load_body_model()
+    rest = model.rest_joints(model.rest_vertices(rng.choice(model.exemplar_shapes)))
+    on_the_spot = replace(
+        clip, position=0 * clip.position, heading=0 * clip.heading, planted=0 * clip.planted
+    )
+    played = retarget(on_the_spot, rest)
+    joints = forward_kinematics(rest, played.pose, played.root_rotation, played.translation_m)[0]
+    poses = np.concatenate([played.root_rotation[:, None], played.pose[:, 1:]], 1)
+    return _Take(clip, poses, joints / leg_height_m(rest), leg_height_m(rest))
+
+
+def _moving(take: _Take) -> np.ndarray:
+    return np.isin(take.performance.postures, ("walk", "run"))
+
+
+def _poses_by_posture(takes: Sequence[_Take], rng: np.random.Generator) -> dict[str, np.ndarray]:
+    captured, sampler = np.vstack([take.poses for take in takes]), PoseSampler()
+    postures, found = np.concatenate([take.performance.postures for take in takes]), {}
+    for posture, (_, clusters) in _POSTURES.items():
+        count, own = clusters * _POSES_A_CLUSTER, captured[postures == posture]
+        drawn = [
+            sampler.sample(rng, posture) for _ in range(int(count * (_SAMPLED_SHARE if len(own) else 1)))
+        ]
+        poses = np.array([np.vstack([each.root_rotation, each.pose[1:]]) for each in drawn])
+        if len(own):
+            own = rng.choice(own, count - len(poses))
+            own[::2] = vary(own[::2], rng)
+            poses = np.vstack([poses, own])
+        # A cluster stands for its mirror image too, so its poses should all lean one way.
+        if posture not in ("stand", "sit"):
+            ahead = poses[:, LEGS[0, 0], 1] - poses[:, LEGS[1, 0], 1]
+            other = (ahead if posture in ("walk", "run") else poses[:, 0, 0]) < 0
+            poses[other] = mirror(poses[other])
+        found[posture] = poses
+    return found
+
+
+def _linear_space(poses: np.ndarray, slack: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Principal components, each symmetric or antisymmetric: the mean, basis, encoder and signs."""
+    importance = np.ones((len(JOINTS), 3))
+    importance[LEGS[:, :3]], importance[:3], importance[LEGS[:2, 0] - 1] = 2.5, 4, 2.5
+    importance[JOINTS.index("left_ear") : LEGS[2, 0]] = 0.6
+    both = np.vstack([poses, mirror(poses)])
+    covariance = np.cov((both * importance).reshape(len(both), -1).T) + np.diag(
+        (slack * importance).ravel() ** 2
+    )
+    identity = np.eye(importance.size)
+    flip = mirror(identity.reshape(-1, *importance.shape)).reshape(identity.shape)
+    halves = [
+        np.linalg.eigh((identity + sign * flip) @ covariance @ (identity + sign * flip)) for sign in (1, -1)
+    ]
+    variances, axes = (np.hstack(parts) for parts in zip(*halves, strict=True))
+    kept = np.argsort(-variances)[:_CODE_SIZE]
+    basis = axes[:, kept].T.reshape(-1, *importance.shape) / importance
+    return (
+        both.mean(0),
+        basis,
+        axes[:, kept] * importance.reshape(-1, 1),
+        np.where(kept < len(identity), 1, -1),
+    )
+
+
+def _clusters(
+    codes: np.ndarray, share: float, count: int, rng: np.random.Generator
+) -> list[tuple[float, np.ndarray, np.ndarray]]:
+    members = kmeans2(codes, count, minit="++", seed=rng)[1]
+    groups = (codes[members == cluster] for cluster in range(count))
+    return [(share * len(own) / len(codes), own.mean(0), np.cov(own.T)) for own in groups if len(own) > 1]
+
+
+def _rate_covariance(
+    takes: Sequence[_Take], encoder: np.ndarray, signs: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    rows = []
+    for take in takes:
+        codes = take.poses.reshape(len(take.poses), -1) @ encoder
+        rate_hz = FPS * rng.lognormal(0, _TEMPO_SPREAD, (len(codes) - 2, 1))
+        rates = np.hstack([(codes[2:] - codes[:-2]) / 2 * rate_hz, np.diff(codes, 2, axis=0) * rate_hz**2])
+        rows.append(rates[_moving(take)[1:-1]])
+    rates, both = np.vstack(rows), np.tile(signs, 2)
+    return rates.T @ rates / len(rates) * (np.outer(both, both) > 0)
+
+
+def _travel_spreads(takes: Sequence[_Take]) -> np.ndarray:
+    rows = []
+    for take in takes:
+        path = np.column_stack([take.performance.position, take.joints[:, :3, 2].mean(1)]) * take.leg_m
+        rows.append(
+            np.diff(np.column_stack([path, take.performance.heading]), 2, axis=0)[_moving(take)[1:-1]]
+        )
+    x, y, z, turn = np.mean(np.vstack(rows) ** 2, 0)
+    return np.sqrt([(x + y) / 2, z, turn]) * FPS**2
+
+
+def _contact_examples(take: _Take, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Features and labels, with the joints blurred and disturbed as a fit's are."""
+    count = len(take.joints)
+    noise = gaussian_filter1d(rng.normal(0, 2 * _JOINT_NOISE * rng.random(), take.joints.shape), 1.5, axis=0)
+    offsets = gaussian_filter1d(rng.normal(0, 8 * _JOINT_OFFSET, take.joints.shape), 20, axis=0)
+    tilts = about(1, gaussian_filter1d(rng.normal(0, 8 * _TILT_NOISE_RAD, count), 20))
+    joints = gaussian_filter1d(take.joints, rng.uniform(0.3, 0.9), axis=0, mode="nearest") + noise + offsets
+    time_s = np.arange(count) / FPS / rng.lognormal(0, _TEMPO_SPREAD)
+    kept = _moving(take) | (rng.random(count) < 0.3)
+    return contact_features(time_s, joints @ tilts)[kept], take.performance.planted[kept] > 0.5
+
+
+def _train_contacts(takes: Sequence[_Take], steps: int, rng: np.random.Generator) -> list[np.ndarray]:
+    features, labels = (
+        torch.tensor(np.vstack(parts), dtype=torch.float32).flatten(0, 1)
+        for parts in zip(*(_contact_examples(take, rng) for take in takes), strict=True)
+    )
+    layers = [nn.Linear(features.shape[1], _WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, 1)]
+    network = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2])
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps)
+    for rows in torch.randint(len(labels), (steps, 512)):
+        optimiser.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(network(features[rows])[:, 0], labels[rows]).backward()
+        optimiser.step()
+        schedule.step()
+    return [torch.vstack([layer.weight.T, layer.bias]).detach().numpy() for layer in layers]
