@@ -10,7 +10,8 @@ from scipy.ndimage import maximum_filter1d
 from mmrgbtdog.io.resizing import shrink
 from mmrgbtdog.predict.tracking.change_detection import is_cut, thumbnail
 
-_SIDE_PX, _CORNERS, _LEAST_POINTS, _KEPT_POINTS = 480, 80, 8, 24
+_SIDE_PX, _CORNERS, _KEPT_POINTS = 480, 60, 24
+_LEAST_POINTS, _LEAST_FLOOR_POINTS = 8, 30
 _INLIER_PX, _STILL_PX = 1.5, 0.06
 _BLACK_LEVEL, _MARGIN_PX = 20, 8
 
@@ -50,22 +51,36 @@ def background_flow(pictures: Iterable[tuple[int, np.ndarray, np.ndarray]], coun
 
 
 def _matches(earlier: np.ndarray, grey: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:
-    """(2, M, 2) points of both pictures that one homography explains: RANSAC leaves out the handler."""
-    allowed, none = np.zeros_like(grey), np.zeros((2, 0, 2))
+    """(2, M, 2) matching points of the background in both pictures."""
+    allowed = np.zeros_like(grey)
     # Black bars stand still whatever the camera does.
     x, y, width, height = cv2.boundingRect((earlier > _BLACK_LEVEL).view(np.uint8))
     allowed[y + _MARGIN_PX : y + height - _MARGIN_PX, x + _MARGIN_PX : x + width - _MARGIN_PX] = 1
     for left, top, right, bottom in (boxes_xyxy + _MARGIN_PX * np.array([-1, -1, 1, 1])).clip(0).astype(int):
         allowed[top:bottom, left:right] = 0
-    corners = cv2.goodFeaturesToTrack(earlier, _CORNERS, 0.005, 20, mask=allowed)
-    if corners is None or len(corners) < _LEAST_POINTS:
-        return none
-    followed, status, _ = cv2.calcOpticalFlowPyrLK(earlier, grey, corners, corners.copy(), winSize=(15, 15))
-    pairs = np.stack([corners, followed])[:, status.ravel() > 0, 0]
-    if pairs.shape[1] < _LEAST_POINTS:
-        return none
-    pairs = pairs[:, cv2.findHomography(pairs[0], pairs[1], cv2.RANSAC, _INLIER_PX)[1].ravel() > 0]
-    if pairs.shape[1] < _LEAST_POINTS:
-        return none
+    # What lies below the dogs is floor, whose distance is known. The rest serves where the floor is plain.
+    paws = int(np.clip(boxes_xyxy[:, 3].max(initial=0), 0, len(grey)))
+    allowed_floor = allowed * (np.arange(len(grey)) >= paws)[:, None]
+    pairs = _followed(earlier, grey, allowed_floor)
+    if pairs.shape[1] < _LEAST_FLOOR_POINTS:
+        pairs = _followed(earlier, grey, allowed)
     evenly = np.linspace(0, pairs.shape[1] - 1, min(pairs.shape[1], _KEPT_POINTS)).astype(int)
     return pairs[:, np.argsort(pairs[0, :, 1])[evenly]]
+
+
+def _followed(earlier: np.ndarray, grey: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """The matches that one homography explains, if there are enough: RANSAC leaves out the handler."""
+    x, y, width, height = cv2.boundingRect(allowed)
+    window, pairs = np.s_[y : y + height, x : x + width], np.zeros((2, 0, 2))
+    corners = (
+        cv2.goodFeaturesToTrack(earlier[window], _CORNERS, 0.01, 16, mask=allowed[window]) if width else None
+    )
+    if corners is not None:
+        corners = corners[:, 0] + np.array([x, y], np.float32)
+        followed, status, _ = cv2.calcOpticalFlowPyrLK(
+            earlier, grey, corners, corners.copy(), winSize=(15, 15)
+        )
+        pairs = np.stack([corners, followed])[:, status.ravel() > 0]
+    if pairs.shape[1] >= _LEAST_POINTS:
+        pairs = pairs[:, cv2.findHomography(pairs[0], pairs[1], cv2.RANSAC, _INLIER_PX)[1].ravel() > 0]
+    return pairs if pairs.shape[1] >= _LEAST_POINTS else pairs[:, :0]

@@ -11,14 +11,12 @@ from mmrgbtdog.fit.priors import cauchy
 _USUAL, _USUAL_SPREADS = np.array([0, 0.2, 0]), np.array([np.inf, 1.0, 0.2])
 _VELOCITY_SPREADS = np.array([1.0, 0.5, 0.3, 0.1, 0.1, 0.05])
 _ACCELERATION_SPREADS = np.array([6, 4, 3, 1.5, 1.5, 1.0])
-_STILL_SPREAD, _WALKING_KNEE = 0.001, 1.0
-_FLOW_SPREAD, _FLOW_KNEE, _FLOW_WEIGHT = 0.0015, 1.5, 0.4
+_STILL_SPREAD, _TRAVEL_COST = 0.001, 1.5
+_FLOW_SPREAD, _FLOW_KNEE, _FLOW_WEIGHT = 0.001, 1.5, 0.4
 _LOWEST_M, _NUDGE = 0.05, 1e-6
 
 
-def add_camera_terms(
-    equations: NormalEquations, window: Window, frames: np.ndarray, log_focal: float
-) -> None:
+def add_camera_terms(equations: NormalEquations, window: Window, frames: np.ndarray, focal: float) -> None:
     camera = frames[:, slots.CAMERA]
     offsets, weights = camera[:, slots.ANGLES] - _USUAL, window.share / _USUAL_SPREADS**2
     equations.cost += (weights * offsets**2).sum()
@@ -27,7 +25,8 @@ def add_camera_terms(
     # Most cameras stay in one place, but one that travels may go at any speed.
     velocities, still = differences(window.slopes, camera), window.flow.still[1:, None]
     squares = (velocities / _VELOCITY_SPREADS) ** 2
-    costs, trust = cauchy(squares[:, 3:5].sum(1), _WALKING_KNEE)
+    nearness = 1 / (1 + squares[:, 3:5].sum(1) / _TRAVEL_COST)  # Geman-McClure
+    costs, trust = _TRAVEL_COST * (1 - nearness), nearness**2
     weights = np.tile(_VELOCITY_SPREADS**-2, (len(squares), 1))
     weights[:, 3:5] *= trust[:, None]
     held = still * np.array([1, 1, 1, *[not window.on_treadmill] * 2, 1]) / _STILL_SPREAD**2
@@ -41,14 +40,14 @@ def add_camera_terms(
     equations.cost += (weights * accelerations**2).sum()
     equations.add_separately(accelerations, window.rates[1], weights)
     if (moving := np.flatnonzero(window.flow.found[1:, 0] & ~still[:, 0])).size:
-        _add_flow(equations, window, camera, log_focal, moving)
+        _add_flow(equations, window, camera, focal, moving)
 
 
 def _add_flow(
-    equations: NormalEquations, window: Window, camera: np.ndarray, log_focal: float, rows: np.ndarray
+    equations: NormalEquations, window: Window, camera: np.ndarray, focal: float, rows: np.ndarray
 ) -> None:
     """Jacobians are by finite differences: there are only 13 parameters to a pair of frames."""
-    pairs = np.column_stack([camera[rows], camera[rows + 1], np.full(len(rows), log_focal)])
+    pairs = np.column_stack([camera[rows], camera[rows + 1], np.full(len(rows), focal)])
     nudged = pairs + _NUDGE * np.eye(pairs.shape[1] + 1)[:, None, 1:]
     errors = _carried(nudged, window.flow.before[rows + 1], window.on_treadmill)
     errors = (errors - window.flow.after[rows + 1].swapaxes(1, 2)) / _FLOW_SPREAD
@@ -67,7 +66,7 @@ def _carried(pairs: np.ndarray, points: np.ndarray, far: bool) -> np.ndarray:
     A point below the horizon is taken to be on the floor, and any other to be far away. If the camera only
     turns, its distance does not matter.
     """
-    first, second, focal = pairs[..., :6], pairs[..., 6:12], np.exp(pairs[..., 12, None, None])
+    first, second, focal = pairs[..., :6], pairs[..., 6:12], pairs[..., 12, None, None]
     across = np.broadcast_to(points.swapaxes(1, 2), (*focal.shape[:-2], *points.shape[:0:-1])) / focal
     rays = slots.camera_rotations(first).swapaxes(-1, -2) @ np.insert(across, 2, 1, axis=-2)
     if not far:

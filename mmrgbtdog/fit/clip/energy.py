@@ -9,6 +9,7 @@ import torch
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.motion.axes import about
 from mmrgbtdog.body.motion.motion_prior import MotionPrior
+from mmrgbtdog.body.motion.tail import TAIL
 from mmrgbtdog.body.retarget import LEGS, leg_height_m
 from mmrgbtdog.fit.clip import parameters as slots
 from mmrgbtdog.fit.clip.banded import NormalEquations
@@ -22,7 +23,7 @@ from mmrgbtdog.fit.priors import cauchy
 from mmrgbtdog.fit.skinning import TURNED_JOINTS, Skinned, Skinning
 from mmrgbtdog.schema import KEYPOINTS
 
-USUAL_LOG_FOCAL, _LOG_FOCAL_SPREAD = 0.0, 0.35
+USUAL_FOCAL, _LOG_FOCAL_SPREAD, _LEAST_FOCAL = 1.0, 0.35, 0.01
 # Lengths are on a dog of the model's size, which is 57 cm at the withers.
 _KEYPOINT_SPREAD_M, _KEYPOINT_KNEE = 0.015, 2.5
 _OUTLINE_SPREAD, _OUTLINE_WEIGHT = 0.025, 1.0
@@ -44,6 +45,7 @@ class ClipStage:
     sliding_m_s: float | None  # the spread of a planted paw's speed. None: contacts are not known yet
     shared: bool  # whether the shape and the focal length may change
     outlines: bool = False
+    tail_weight: float = 1
 
 
 class Outlines(NamedTuple):
@@ -57,7 +59,7 @@ class _Scene:
     """Some frames' dog, as it stands in the world and as the camera sees it."""
 
     def __init__(self, energy: "ClipEnergy", frames: np.ndarray, shared: np.ndarray, skin: bool) -> None:
-        self._energy, self._frames, self.focal = energy, frames, np.exp(shared[slots.LOG_FOCAL])
+        self._energy, self._frames, self.focal = energy, frames, shared[slots.FOCAL]
         self.dog = energy.skinned(frames, shared, skin)
         self._turn, self._view = about(2, frames[:, slots.HEADING]), slots.camera_rotations(frames)
         self._offsets = self.dog.world.numpy() @ self._turn.swapaxes(1, 2)
@@ -91,7 +93,7 @@ class _Scene:
             np.cross(seen, pull) @ axes,
             -own[..., slots.PLACE_M],
         )
-        by_shared[..., slots.LOG_FOCAL] = reach
+        by_shared[..., slots.FOCAL] = reach / self.focal
         return [own, by_shared]
 
 
@@ -140,7 +142,7 @@ class ClipEnergy:
         self._add_floor(equations, scene, window, stage, self.rest_joints(shared)[_SOLES, 2])
         self._add_pose_prior(equations, frames[:, slots.CODE], window)
         self._add_travel_prior(equations, frames, window)
-        add_camera_terms(equations, window, frames, shared[slots.LOG_FOCAL])
+        add_camera_terms(equations, window, frames, shared[slots.FOCAL])
         if stage.outlines and outlines:
             self._add_outlines(equations, frames, shared, outlines)
         if stage.shared:
@@ -152,6 +154,7 @@ class ClipEnergy:
     ) -> None:
         spread = _KEYPOINT_SPREAD_M * window.zoom[:, None, None]
         errors, weights = (scene.image - window.keypoints) / spread, window.share * window.weights
+        weights[:, list(TAIL[1:])] *= stage.tail_weight
         costs, trust = cauchy((errors**2).sum(2), _KEYPOINT_KNEE)
         gain, count = np.sqrt(weights * trust)[..., None], len(errors)
         points = np.tile(np.arange(len(KEYPOINTS)).repeat(2), (count, 1))
@@ -270,10 +273,11 @@ class ClipEnergy:
         cost, gradient, hessian = self._shapes(torch.tensor(shared[None, slots.SHAPE], dtype=torch.float32))
         equations.shared_gradient[slots.SHAPE] += weight * gradient[0].numpy()
         equations.corner[slots.SHAPE, slots.SHAPE] += weight * hessian[0].numpy()
-        stiffness, offset = (
+        stiffness, focal = (
             _FOCAL_WEIGHT * frames / _LOG_FOCAL_SPREAD**2,
-            shared[slots.LOG_FOCAL] - USUAL_LOG_FOCAL,
+            max(shared[slots.FOCAL], _LEAST_FOCAL),
         )
-        equations.shared_gradient[slots.LOG_FOCAL] += stiffness * offset
-        equations.corner[slots.LOG_FOCAL, slots.LOG_FOCAL] += stiffness
+        offset = np.log(focal / USUAL_FOCAL)
+        equations.shared_gradient[slots.FOCAL] += stiffness * offset / focal
+        equations.corner[slots.FOCAL, slots.FOCAL] += stiffness / focal**2
         equations.cost += weight * float(cost) + stiffness * offset**2

@@ -11,13 +11,15 @@ from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.motion.motion_prior import load_motion_prior
 from mmrgbtdog.fit.clip import parameters as slots
 from mmrgbtdog.fit.clip.banded import minimise_windows
-from mmrgbtdog.fit.clip.energy import USUAL_LOG_FOCAL, ClipEnergy, ClipStage, Outlines
+from mmrgbtdog.fit.clip.energy import USUAL_FOCAL, ClipEnergy, ClipStage, Outlines
 from mmrgbtdog.fit.clip.initialisation import ClipInitialiser
 from mmrgbtdog.fit.clip.window import Window
 
+# From the side, a tail that swings left looks like one that swings right. It first follows the prior, which
+# ties it to the stride.
 STAGES = (
-    ClipStage(steps=4, sliding_m_s=None, shared=False),
-    ClipStage(steps=4, sliding_m_s=None, shared=True, outlines=True),
+    ClipStage(steps=4, sliding_m_s=None, shared=False, tail_weight=0.01),
+    ClipStage(steps=4, sliding_m_s=None, shared=True, outlines=True, tail_weight=0.1),
     ClipStage(steps=6, sliding_m_s=0.25, shared=True, outlines=True),
     ClipStage(steps=5, sliding_m_s=0.05, shared=False),
 )
@@ -44,10 +46,10 @@ class ClipFitter:
         """Each window's (T, D) parameters, and the shared ones, which are fitted unless they are given."""
         stages = STAGES
         if shared is None:
-            shared = np.r_[USUAL_LOG_FOCAL, np.zeros(len(self.energy.model.shape_basis))]
+            shared = np.r_[USUAL_FOCAL, np.zeros(len(self.energy.model.shape_basis))]
         else:
             stages = tuple(replace(stage, shared=False, outlines=False) for stage in STAGES)
-        frames = [self._initialiser(window, shared[slots.LOG_FOCAL]) for window in windows]
+        frames = [self._initialiser(window, shared[slots.FOCAL]) for window in windows]
         for stage in stages:
             if stage.sliding_m_s is not None:
                 for window, own in zip(windows, frames, strict=True):

@@ -36,15 +36,15 @@ class ClipInitialiser:
         self._views = torch.tensor(views, dtype=torch.float32).flatten(0, 2)
         self._base_costs = _ELEVATION_COST * _ELEVATIONS[:, None] - 2 * np.log(shares)
 
-    def __call__(self, window: Window, log_focal: float) -> np.ndarray:
+    def __call__(self, window: Window, focal: float) -> np.ndarray:
         """(T, D) parameters. It also sets the window's `zoom`."""
         azimuth, elevation, window.zoom, middle, height_m, codes = self._look_up(window)
-        focal, frames = np.exp(log_focal), np.zeros((len(codes), slots.CODE.start + codes.shape[1]))
+        frames = np.zeros((len(codes), slots.CODE.start + codes.shape[1]))
         offsets_m = np.insert(middle, 2, focal, axis=1) / window.zoom[:, None]
         frames[:, slots.ELEVATION] = elevation - np.arctan(middle[:, 1] / focal)
         rise_m = np.linalg.norm(offsets_m, axis=1) * np.sin(elevation)
         frames[:, slots.CAMERA_M.stop - 1] = np.median(height_m + rise_m)
-        frames[:, slots.CAMERA] = _camera_path(window, frames[:, slots.CAMERA], log_focal)
+        frames[:, slots.CAMERA] = _camera_path(window, frames[:, slots.CAMERA], focal)
         offsets_m = (offsets_m[:, None] @ slots.camera_rotations(frames))[:, 0]
         frames[:, slots.PLACE_M] = frames[:, slots.CAMERA_M] + offsets_m
         frames[:, slots.HEADING] = azimuth + np.unwrap(np.arctan2(-offsets_m[:, 1], -offsets_m[:, 0]))
@@ -91,12 +91,12 @@ class ClipInitialiser:
         ]
 
 
-def _camera_path(window: Window, guesses: np.ndarray, log_focal: float) -> np.ndarray:
+def _camera_path(window: Window, guesses: np.ndarray, focal: float) -> np.ndarray:
     """(T, 6) cameras that follow the background, at about the elevations and the height of `guesses`."""
 
     def energy(cameras: np.ndarray, _: np.ndarray) -> NormalEquations:
         equations, weights = NormalEquations(*cameras.shape, shared=0), window.share / _CAMERA_SPREADS**2
-        add_camera_terms(equations, window, cameras, log_focal)
+        add_camera_terms(equations, window, cameras, focal)
         equations.cost += (weights * (cameras - guesses) ** 2).sum()
         equations.add_separately(cameras - guesses, np.ones((len(cameras), 1)), weights)
         return equations

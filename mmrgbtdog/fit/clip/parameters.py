@@ -11,8 +11,8 @@ from mmrgbtdog.body.motion.axes import about
 AZIMUTH, ELEVATION, ROLL = range(3)
 ANGLES, CAMERA_M, PLACE_M, HEADING, CODE = slice(3), slice(3, 6), slice(6, 9), 9, slice(10, None)
 CAMERA, RIGID = slice(CAMERA_M.stop), slice(CODE.start)
-# The shared row. The focal length is in image units.
-LOG_FOCAL, SHAPE = 0, slice(1, None)
+# The shared row. The focal length is in image units, not its log: it trades linearly against distance.
+FOCAL, SHAPE = 0, slice(1, None)
 _FACING = np.array([[0, 1, 0], [0, 0, -1], [-1, 0, 0]])
 
 

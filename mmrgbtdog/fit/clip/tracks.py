@@ -70,7 +70,7 @@ def fit_tracks(
             motion.rest_vertices[:] *= size
             for number, (rows, frames) in enumerate(placed):
                 frames[:, slots.CAMERA_M.start : slots.PLACE_M.stop] *= size
-                frames = world.place(rows, frames, np.exp(shared[slots.LOG_FOCAL]))
+                frames = world.place(rows, frames, shared[slots.FOCAL])
                 own = np.arange(rows.start * step, (rows.stop - 1) * step + 1)
                 motion.spans[own] = np.where(np.isfinite(motion.keypoints[own]).any((1, 2)), number, -1)
                 _fill(motion, own, CubicSpline(evidence.time_s[rows], frames), fitter, shared, size)
@@ -116,7 +116,7 @@ def _absent(tracks: Tracks, dog: int, video: Excerpt, model: BodyModel, shared: 
         keypoint_scores=tracks.scores[:, dog],
         camera_rotations=unknown(3, 3),
         camera_positions_m=unknown(3),
-        focal_px=float(np.exp(shared[slots.LOG_FOCAL]) * max(tracks.width, tracks.height)),
+        focal_px=float(shared[slots.FOCAL] * max(tracks.width, tracks.height)),
         width=tracks.width,
         height=tracks.height,
         shape=shared[slots.SHAPE],
