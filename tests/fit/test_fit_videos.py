@@ -3,9 +3,9 @@ import struct
 
 import numpy as np
 import pytest
+from filmed_trots import FilmedTrot
 from scipy.spatial.transform import Rotation
 from toy_videos import ToyPredictor, encode, scene
-from toy_walks import ToyWalk
 
 import mmrgbtdog
 from mmrgbtdog.cli.main import main
@@ -19,7 +19,7 @@ from mmrgbtdog.schema import JOINTS, PARENTS
 @pytest.fixture(scope="module")
 def fitted(tmp_path_factory):
     """The command's folder and motion, for part of a slow-motion clip that lacks its dog in one frame."""
-    folder, walk = tmp_path_factory.mktemp("fit"), ToyWalk.filmed()
+    folder, walk = tmp_path_factory.mktemp("fit"), FilmedTrot.filmed()
     walk.keypoints[10] = np.nan
 
     def track(self, video, step):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from filmed_trots import FilmedTrot
 from scipy.spatial import procrustes
-from toy_walks import ToyWalk
 
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.retarget import LEGS
@@ -35,7 +35,7 @@ def assert_follows(motion, walk):
     ("camera", "travels"), [("panning", False), ("following", True), ("treadmill", True)]
 )
 def test_the_dog_travels_on_planted_paws_however_the_camera_moves(camera, travels, tmp_path):
-    walk = ToyWalk.filmed(camera)
+    walk = FilmedTrot.filmed(camera)
     (motion,) = fit(walk, tmp_path)
     assert_follows(motion, walk)
     assert travel_m(motion.camera_positions_m) == pytest.approx(
@@ -44,7 +44,7 @@ def test_the_dog_travels_on_planted_paws_however_the_camera_moves(camera, travel
 
 
 def test_a_short_stance_is_kept_on_its_own_leg_and_a_mirrored_clip_gives_the_mirrored_motion(tmp_path):
-    walk = ToyWalk.filmed(duty_factors=(0.55, 0.43, 0.55, 0.55))
+    walk = FilmedTrot.filmed(duty_factors=(0.55, 0.43, 0.55, 0.55))
     (motion,), (other,) = fit(walk, tmp_path / "a"), fit(walk.mirrored(), tmp_path / "b")
     assert_follows(motion, walk)
     assert np.ptp(motion.camera_positions_m, axis=0).max() < 0.002
@@ -57,7 +57,7 @@ def test_a_short_stance_is_kept_on_its_own_leg_and_a_mirrored_clip_gives_the_mir
 def test_windows_join_without_a_seam_and_finished_ones_are_not_fitted_again(tmp_path, monkeypatch):
     for name, frames in (("_WINDOW_FRAMES", 24), ("_OVERLAP_FRAMES", 10), ("_SHAPE_FRAMES", 24)):
         monkeypatch.setattr(windows, name, frames)
-    walk = ToyWalk.filmed()
+    walk = FilmedTrot.filmed()
     (motion,) = fit(walk, tmp_path)
     assert_follows(motion, walk)
     monkeypatch.setattr(windows.ClipFitter, "__call__", None)
@@ -65,7 +65,7 @@ def test_windows_join_without_a_seam_and_finished_ones_are_not_fitted_again(tmp_
 
 
 def test_absences_are_nan_and_dogs_share_one_floor_and_camera(tmp_path):
-    walk = ToyWalk.filmed()
+    walk = FilmedTrot.filmed()
     first, second = walk.keypoints.copy(), walk.keypoints.copy()
     first[[3, *range(12, 24)]] = second[14:] = np.nan
     paws = second[0, LEGS[:, 3]].mean(0)

@@ -44,7 +44,7 @@ def trot(frames, duty_factors):
 
 
 @dataclass
-class ToyWalk:
+class FilmedTrot:
     pictures: np.ndarray
     keypoints: np.ndarray  # (T, 48, 2)
     masks: np.ndarray
@@ -74,7 +74,7 @@ class ToyWalk:
         keypoints = self.keypoints[:, schema.KEYPOINT_MIRROR] * (-1, 1) + (LENS.width - 1, 0)
         joints_m = self.joints_m[:, schema.JOINT_MIRROR] * (1, -1, 1)
         pictures, masks = self.pictures[:, :, ::-1], self.masks[:, :, ::-1]
-        return ToyWalk(pictures, keypoints, masks, joints_m, self.planted[:, [1, 0, 3, 2]])
+        return FilmedTrot(pictures, keypoints, masks, joints_m, self.planted[:, [1, 0, 3, 2]])
 
     def write_video(self, path):
         return encode(path, self.pictures)
