@@ -10,6 +10,7 @@ from mmrgbtdog.fit.motion import read_motion as read_motion
 from mmrgbtdog.fit.photos import fit_photos as fit_photos
 from mmrgbtdog.fit.result import read_fit as read_fit
 from mmrgbtdog.fit.videos import fit_videos as fit_videos
+from mmrgbtdog.gait.measures import measure_gait as measure_gait
 from mmrgbtdog.io.labels.any_format import read_labels as read_labels
 from mmrgbtdog.io.segments import read_segments as read_segments
 from mmrgbtdog.io.video_masks import PartMasks as PartMasks
@@ -20,6 +21,8 @@ from mmrgbtdog.predict.dog import Dogs as Dogs
 from mmrgbtdog.predict.files import predict_files as predict_files
 from mmrgbtdog.predict.predictor import Predictor as Predictor
 from mmrgbtdog.predict.videos import track_video as track_video
+from mmrgbtdog.report.gait.make import analyse_gait as analyse_gait
+from mmrgbtdog.report.gait.summary import read_gait as read_gait
 from mmrgbtdog.report.make import make_report as make_report
 from mmrgbtdog.report.summary import read_summary as read_summary
 from mmrgbtdog.shard import Shard as Shard

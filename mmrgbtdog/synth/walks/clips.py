@@ -120,7 +120,7 @@ class WalkClip:
             body_length_m=self._length_m,
             withers_m=float(self._model.rest_keypoints(self._rest)[KEYPOINT_INDEX["withers"], 2]),
             breed=self._looks.breed,
-            gait=self._cycle.gait,
+            gait=str(self._cycle.gait),
             camera_kind=self._plan.camera_kind,
             near_side="left" if self._plan.side > 0 else "right",
         )

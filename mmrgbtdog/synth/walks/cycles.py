@@ -12,6 +12,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from mmrgbtdog.body.motion.performance import FPS, Performance, mirrored
+from mmrgbtdog.gait.pattern import symmetric_gait
 from mmrgbtdog.synth.photos.draws import pick
 
 _PHASES = 32
@@ -38,8 +39,8 @@ class GaitCycle:
         return float((self.touchdowns[0] - self.touchdowns[_REAR_LEFT] + 0.25) % 1 - 0.25)
 
     @property
-    def gait(self) -> str:
-        return "pace" if self.limb_phase < 0.0625 else "walk" if self.limb_phase < 0.375 else "trot"
+    def gait(self) -> str | None:
+        return symmetric_gait(self.limb_phase)
 
     def retimed(self, limb_phase: float) -> "GaitCycle":
         """The same steps, with the front legs later or earlier against the rear."""

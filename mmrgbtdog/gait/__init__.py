@@ -1,0 +1,1 @@
+"""Footfalls, strides and joint angles from one dog's fitted motion."""

@@ -1,0 +1,1 @@
+"""`mmrgbtdog gait`: its job, its files and its page."""
