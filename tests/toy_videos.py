@@ -61,7 +61,7 @@ def _blobs(rgb):
 class ToyNetwork:
     """Reads the blob nearest the box's middle. It mixes up the front legs of a dog at x = 100 to 103."""
 
-    fingerprint, mirror = "toy", schema.KEYPOINT_MIRROR
+    fingerprint, mirror, keypoint_set = "toy", schema.KEYPOINT_MIRROR, schema.KEYPOINT_SETS["rgbt"]
 
     def __init__(self, masks):
         self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks, global_heads=False), 0

@@ -23,7 +23,7 @@ from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking.identities import identify
 from mmrgbtdog.predict.tracking.left_right import left_right_groups
 from mmrgbtdog.predict.tracking.postprocessing import by_shot, correct_left_right
-from mmrgbtdog.predict.tracking.predictions import FramePredictions
+from mmrgbtdog.predict.tracking.predictions import FramePredictions, as_row
 from mmrgbtdog.predict.tracking.smoothing import smooth
 from mmrgbtdog.predict.tracking.tracker import MAX_DOGS, Tracker
 from mmrgbtdog.synth.clips import SynthClips
@@ -60,7 +60,7 @@ def predict(path: Path, predictor: Predictor) -> list[FramePredictions]:
     tracker, rows = Tracker(predictor), []
     for frame in Video(path).frames():
         dogs = tracker.step(frame.index, frame.time_s, frame.rgb)
-        rows += [(frame.index, its.number, dog.keypoints, dog.keypoint_scores, None) for its, dog in dogs]
+        rows += [as_row(frame.index, its.number, dog, predictor.network.keypoint_set) for its, dog in dogs]
     tracker.finish()
     individuals = identify(tracker.take_finished(), np.arange(frame.index + 1) / FPS, MAX_DOGS)
     return list(by_shot(FramePredictions.of(rows, len(schema.KEYPOINTS)), individuals))

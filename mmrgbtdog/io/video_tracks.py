@@ -35,11 +35,12 @@ class TrackFiles(NamedTuple):
     times: Path
     parts: Path
     overlay: Path
+    skeleton: Path
     info: Path
 
 
 def tracks_files(csv_path: Path) -> TrackFiles:
-    endings = (_TIMES, ".parts.sqlite", _OVERLAY, ".info.json")
+    endings = (_TIMES, ".parts.sqlite", _OVERLAY, f".skeleton{_OVERLAY}", ".info.json")
     return TrackFiles(csv_path, *(csv_path.with_name(csv_path.stem + ending) for ending in endings))
 
 

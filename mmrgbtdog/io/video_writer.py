@@ -1,6 +1,6 @@
 """Writing H.264 MP4 that ordinary players and browsers show, with each frame at its own time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
@@ -50,17 +50,30 @@ def write_video(
     path: Path, frames: Iterable[tuple[float, np.ndarray]], x264_options: Mapping[str, str] | None = None
 ) -> None:
     """Encode one or more (time_s, rgb) pairs, at the first picture's size rounded to even sides."""
+    with video_writer(path, x264_options) as add:
+        for time_s, rgb in frames:
+            add(time_s, rgb)
+
+
+@contextmanager
+def video_writer(
+    path: Path, x264_options: Mapping[str, str] | None = None
+) -> Iterator[Callable[[float, np.ndarray], None]]:
+    """`write_video` a frame at a time: it gives a function of `time_s` and `rgb`."""
     with _timeline(path) as timeline:
         # With no latency there are no B-frames: each picture gives its packet at once, to be timed in order.
         options = {**_ENCODING, **(x264_options or {}), "tune": "zerolatency"}
         stream = timeline.container.add_stream("libx264", rate=30, options=options)
         stream.pix_fmt, stream.codec_context.thread_count = "yuv420p", 1
-        for index, (time_s, rgb) in enumerate(frames):
-            if index == 0:
+
+        def add(time_s: float, rgb: np.ndarray) -> None:
+            if not stream.codec_context.is_open:
                 stream.height, stream.width = (max(side // 2 * 2, 2) for side in rgb.shape[:2])
             planes = cv2.cvtColor(cv2.resize(rgb, (stream.width, stream.height)), cv2.COLOR_RGB2YUV_I420)
             (packet,) = stream.encode(av.VideoFrame.from_ndarray(np.asarray(planes, np.uint8), "yuv420p"))
             timeline.add(packet, stream, time_s)
+
+        yield add
 
 
 def join_videos(path: Path, clips: Iterable[tuple[Path, np.ndarray]]) -> None:

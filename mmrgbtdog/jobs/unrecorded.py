@@ -1,7 +1,7 @@
 """Telling our files from the user's where no record lists them: in 0.2.0's results, or in a copy.
 
 Each kind of result has an index that bears our mark and names the rest. The names here are those that
-0.2.0 used, and never change.
+releases have used, and never change.
 """
 
 import csv
@@ -67,6 +67,7 @@ def _tracks(index: Path) -> Iterator[str]:
     if json.loads(index.read_bytes())["mmrgbtdog_format"]:
         stem = index.name.removesuffix(".info.json")
         yield from (stem + ending for ending in (".times.csv", ".parts.sqlite", ".overlay.mp4"))
+        yield f"{stem}.skeleton.overlay.mp4"
         if _starts(index.with_name(f"{stem}.csv"), b"scorer,mmrgbtdog,"):
             yield f"{stem}.csv"
 

@@ -1,4 +1,4 @@
-"""`mmrgbtdog predict` for videos: tracks, times, part masks and an overlay for each."""
+"""`mmrgbtdog predict` for videos: tracks, times, part masks and overlays for each."""
 
 import shutil
 from collections import Counter
@@ -37,10 +37,10 @@ def track_video(
 
     Args:
         video: The video.
-        csv_path: The CSV to write. The times, the part masks and the overlay go beside it.
+        csv_path: The CSV to write. The times, the part masks and the overlays go beside it.
         predictor: By default, one with the "fast" model.
         keypoints, max_dogs, overwrite: As for `predict_files`.
-        overlay: Draw the overlay video.
+        overlay: Draw the overlay videos: one with the parts, and one of the skeleton alone.
         pen: The camera is fixed on a dog's pen, as `make_report` assumes.
 
     Returns:
@@ -143,10 +143,8 @@ class VideoTracking:
         write_keypoints(files.keypoints, keypoint_set.names, dogs, blocks)
         if network.recipe.trained_silhouette:
             write_part_masks(files.parts, frames, video.width, video.height, passes.masks(store, frames))
-        if self.overlay:
-            join_videos(
-                files.overlay, ((store.path(i, "mp4"), times_s[span]) for i, span in store.spans(frames))
-            )
+        for path, kind in ((files.overlay, "mp4"), (files.skeleton, "skeleton.mp4")) if self.overlay else ():
+            join_videos(path, ((store.path(i, kind), times_s[span]) for i, span in store.spans(frames)))
         info = {
             "description": "model-labelled by mmrgbtdog predict",
             "video": str(video.path.resolve()),

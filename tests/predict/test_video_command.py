@@ -59,7 +59,7 @@ def contents(folder):
 
 
 def test_photos_and_videos_mix_and_equal_names_stay_apart(done):
-    endings = ("csv", "times.csv", "parts.sqlite", "overlay.mp4", "info.json")
+    endings = ("csv", "times.csv", "parts.sqlite", "overlay.mp4", "skeleton.overlay.mp4", "info.json")
     photo = {"annotations.json", "overlays/rex.png.jpg", "part_maps/rex.png.png"}
     assert set(contents(done)) == photo | {f"{folder}/rex.{end}" for folder in "ab" for end in endings}
     assert read_tracks(done / "b" / "rex.csv").individuals == ("dog1", "dog2")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmrgbtdog import schema
-from mmrgbtdog.predict.tracking.viterbi import cheapest_states
+from mmrgbtdog.predict.tracking.viterbi import cheapest_paths
 
 # The left members of each group: keypoints, then parts.
 _GROUPS = (
@@ -68,7 +68,7 @@ def find_swaps(
     costs, changes = now * overruling[1:, None], before ^ now
     costs[0] += before * overruling[0]
     step_costs = np.where(now[:, None] == before, turning[:, changes[:, None], changes], np.inf)
-    states = cheapest_states(costs, np.pad(step_costs, ((1, 0), (0, 0), (0, 0))))
+    states = cheapest_paths(costs[:, None], np.pad(step_costs, ((1, 0), (0, 0), (0, 0)))[:, None])[:, 0]
     return np.array([before[states[0]], *now[states]], bool)
 
 

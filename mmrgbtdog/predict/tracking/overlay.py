@@ -1,4 +1,4 @@
-"""One frame of the overlay video."""
+"""One frame of the overlay videos."""
 
 import cv2
 import numpy as np
@@ -15,8 +15,8 @@ MAX_OVERLAY_SIDE_PX = 1280
 
 def draw_frame(
     rgb: np.ndarray, dogs: FramePredictions, keypoint_set: schema.KeypointSet, named: bool
-) -> np.ndarray:
-    """The frame, scaled down if large, with its dogs' parts, confident keypoints and, if `named`, names."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The frame, scaled down if large, with its dogs' skeletons: over their parts, and alone."""
     size = np.array(rgb.shape[1::-1])
     small = np.ceil(size * min(1, MAX_OVERLAY_SIDE_PX / size.max())).astype(int)
     part_map = np.zeros(rgb.shape[:2], np.uint8)
@@ -28,11 +28,13 @@ def draw_frame(
     )
     x, y, width, height = cv2.boundingRect(labels)
     window = np.s_[y : y + height, x : x + width]
-    picture[window] = tint_parts(picture[window], labels[window])
+    tinted = picture.copy()
+    tinted[window] = tint_parts(picture[window], labels[window])
+    pictures = [tinted, picture]
     for dog, keypoints, scores in zip(dogs.owners, dogs.keypoints, dogs.scores, strict=True):
         points = (keypoints[keypoint_set.indices] + 0.5) * small / size - 0.5
         confident = scores[keypoint_set.indices] >= CONFIDENT_KEYPOINT
-        picture = draw_dog(picture, points, confident, keypoint_set.ours)
-        if named and confident.any():
-            write_label(picture, individual_name(dog), points[confident].min(0))
-    return picture
+        pictures = [draw_dog(each, points, confident, keypoint_set.ours) for each in pictures]
+        for each in pictures if named and confident.any() else ():
+            write_label(each, individual_name(dog), points[confident].min(0))
+    return pictures[0], pictures[1]

@@ -12,7 +12,7 @@ from mmrgbtdog import schema
 from mmrgbtdog.io.arrays import write_arrays
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import Patch
-from mmrgbtdog.io.video_writer import write_video
+from mmrgbtdog.io.video_writer import video_writer
 from mmrgbtdog.jobs.prefetch import prefetch
 from mmrgbtdog.jobs.streaming import frame_by_frame
 from mmrgbtdog.predict.predictor import Predictor
@@ -20,35 +20,33 @@ from mmrgbtdog.predict.tracking.chunk_store import CHUNK_FRAMES, VideoChunkStore
 from mmrgbtdog.predict.tracking.left_right import LeftRightGroup
 from mmrgbtdog.predict.tracking.overlay import draw_frame
 from mmrgbtdog.predict.tracking.postprocessing import CONTEXT_S, postprocess
-from mmrgbtdog.predict.tracking.predictions import FramePredictions, cut_patch
+from mmrgbtdog.predict.tracking.predictions import FramePredictions, as_row
 from mmrgbtdog.predict.tracking.tracker import Tracker
 from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
 
 def predict_pass(video: Video, predictor: Predictor, store: VideoChunkStore, pen: bool) -> None:
-    """One thread decodes, this one runs the networks, and a third makes the masks."""
+    """One thread decodes, this one runs the networks, and a third makes the masks and candidates."""
     if store.complete:
         return
     start, tracker = store.count * CHUNK_FRAMES, Tracker(predictor, store.tracker_state(), pen)
     decoded = ((frame.index, frame.time_s, frame.rgb) for frame in video.frames(start))
-    bar = _progress(video.path.name, video.expected_frames, start)
+    bar, network = _progress(video.path.name, video.expected_frames, start), predictor.network
     with frame_by_frame(), bar, prefetch(decoded) as frames, ThreadPoolExecutor(1) as cutter:
         while not store.complete:
-            times_s, rows, patches = [], [], []
+            times_s, rows = [], []
             for index, time_s, rgb in islice(frames, CHUNK_FRAMES):
                 for tracklet, dog in tracker.step(index, time_s, rgb):
-                    rows.append((index, tracklet.number, dog.keypoints, dog.keypoint_scores))
-                    patches.append(cutter.submit(cut_patch, dog))
+                    rows.append(cutter.submit(as_row, index, tracklet.number, dog, network.keypoint_set))
                 # Each waiting dog holds a megabyte.
-                for behind in patches[-9:-8]:
+                for behind in rows[-9:-8]:
                     behind.result()
                 times_s.append(time_s)
                 bar.update()
             last = len(times_s) < CHUNK_FRAMES
             if last:
                 tracker.finish()
-            whole_rows = [(*row, patch.result()) for row, patch in zip(rows, patches, strict=True)]
-            predictions = FramePredictions.of(whole_rows, len(predictor.network.mirror))
+            predictions = FramePredictions.of([row.result() for row in rows], len(network.mirror))
             state = None if last else tracker.state()
             store.add(times_s, predictions, tracker.take_finished(), state, video.damage)
 
@@ -66,7 +64,8 @@ def postprocess_pass(
         )
         its_times_s = times_s[around.frames]
         near = (its_times_s >= times_s[span[0]] - CONTEXT_S) & (its_times_s <= times_s[span[-1]] + CONTEXT_S)
-        result = postprocess(around[near], times_s, individuals, groups)
+        settled = store.predictions(index - 1, "postprocessed") if index else None
+        result = postprocess(around[near], times_s, individuals, groups, settled)
         own = result[(result.frames >= span.start) & (result.frames < span.stop)]
         write_arrays(store.path(index, "postprocessed.npz"), **own.arrays())
 
@@ -78,14 +77,21 @@ def overlay_pass(
     drawn = sum(len(span) for index, span in store.spans(frames) if store.path(index, "mp4").exists())
     predictions = lru_cache(1)(lambda index: store.predictions(index, "postprocessed"))
 
-    def pictures() -> Generator[tuple[float, np.ndarray], None, None]:
+    def pictures() -> Generator[tuple[float, np.ndarray, np.ndarray], None, None]:
         for frame in islice(video.frames(drawn), frames - drawn):
             dogs = predictions(frame.index // CHUNK_FRAMES)
-            yield frame.time_s, draw_frame(frame.rgb, dogs[dogs.frames == frame.index], keypoint_set, named)
+            yield frame.time_s, *draw_frame(frame.rgb, dogs[dogs.frames == frame.index], keypoint_set, named)
 
     with prefetch(pictures()) as timed:
         for index, span in _by_chunk("overlay", store, frames, "mp4"):
-            write_video(store.path(index, "mp4"), islice(timed, len(span)))
+            # The file that marks a chunk as drawn is closed last.
+            with (
+                video_writer(store.path(index, "mp4")) as add_parts,
+                video_writer(store.path(index, "skeleton.mp4")) as add_skeleton,
+            ):
+                for time_s, with_parts, skeleton in islice(timed, len(span)):
+                    add_parts(time_s, with_parts)
+                    add_skeleton(time_s, skeleton)
 
 
 def keypoint_blocks(

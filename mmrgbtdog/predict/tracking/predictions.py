@@ -9,8 +9,12 @@ from mmrgbtdog import schema
 from mmrgbtdog.io.video_masks import Patch
 from mmrgbtdog.nets.crop import Crop
 from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.tracking.legs.body_frame import LEG_ROWS
+from mmrgbtdog.predict.tracking.legs.candidates import CANDIDATES, leg_candidates
 
 _MARGIN_CELLS = 2
+
+Row = tuple[int, int, np.ndarray, np.ndarray, Patch | None, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -20,19 +24,19 @@ class FramePredictions:
     keypoints: np.ndarray  # (N, K, 2) float32
     scores: np.ndarray  # (N, K) float32
     patches: np.ndarray  # (N,) objects: a `Patch`, or None for no mask
+    leg_candidates: np.ndarray  # (N, 8, C, 4) float32; NaN where there are none
 
     @classmethod
-    def of(
-        cls, rows: Sequence[tuple[int, int, np.ndarray, np.ndarray, Patch | None]], count: int
-    ) -> "FramePredictions":
+    def of(cls, rows: Sequence[Row], count: int) -> "FramePredictions":
         """From rows in the fields' order, each with `count` keypoints."""
-        frames, owners, keypoints, scores, patches = zip(*rows, strict=True) if rows else [()] * 5
+        frames, owners, keypoints, scores, patches, candidates = zip(*rows, strict=True) if rows else [()] * 6
         return cls(
             np.array(frames, int),
             np.array(owners, int),
             np.array(keypoints, np.float32).reshape(-1, count, 2),
             np.array(scores, np.float32).reshape(-1, count),
             np.array(patches, object),
+            np.array(candidates, np.float32).reshape(-1, len(LEG_ROWS), CANDIDATES, 4),
         )
 
     @classmethod
@@ -64,7 +68,13 @@ class FramePredictions:
         return cls(*(columns[field.name] for field in fields(cls)))
 
 
-def cut_patch(dog: Dog) -> Patch | None:
+def as_row(frame: int, owner: int, dog: Dog, keypoint_set: schema.KeypointSet) -> Row:
+    """The little that is kept of a dog. `keypoint_set` is that of the network's heatmaps."""
+    candidates = leg_candidates(dog.heatmaps, keypoint_set, dog.crop)
+    return frame, owner, dog.keypoints, dog.keypoint_scores, _cut_patch(dog), candidates
+
+
+def _cut_patch(dog: Dog) -> Patch | None:
     """The dog's part labels within its outline's box, which costs far less than the whole frame's."""
     if dog.outline_xyxy is None:
         return None

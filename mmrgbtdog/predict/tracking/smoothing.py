@@ -1,6 +1,7 @@
 """Smoothing without lag: local quadratic regression (LOESS) over a window centred on each frame."""
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 # The windows' standard deviations: for a point at rest, for one that moves, and for finding outliers.
 _CALM_S, _QUICK_S, _OUTLIER_S = 0.08, 0.035, 0.06
@@ -8,6 +9,7 @@ _REACH = 3.0  # in standard deviations
 # As shares of the dog's length: the least difference between the two fits that is motion, and the error
 # that halves a prediction's weight.
 _MOTION_SIZES, _OUTLIER_SIZES = 0.007, 0.025
+_SWING_S = 0.04  # that error grows by how far the point has lately moved on the body in this time
 
 
 def smooth(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -18,17 +20,25 @@ def smooth(times_s: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np
     points, lags_s = np.nan_to_num(keypoints - origin), times_s[None] - times_s[:, None]
     size = np.maximum((np.nanmax(keypoints, 1) - np.nanmin(keypoints, 1)).max(1, keepdims=True), 1)
     weights = trust = scores.astype(float) + 0.02
+    tolerance = _OUTLIER_SIZES * size + _SWING_S * _usual_speeds(times_s, points)
     rough, quick = _LocalQuadratic(lags_s / _OUTLIER_S), _LocalQuadratic(lags_s / _QUICK_S)
     # The last round gives back its weight to a quick movement that the wider window took for outliers.
     for regression in (rough, rough, rough, quick):
         errors = np.linalg.norm(points - regression.fit(points, weights), axis=2)
-        weights = trust / (1 + (errors / (_OUTLIER_SIZES * size)) ** 2)
+        weights = trust / (1 + (errors / tolerance) ** 2)
 
     calm = _LocalQuadratic(lags_s / _CALM_S).fit(points, weights)
     detail = quick.fit(points, weights) - calm
     window = _window(lags_s / (2 * _CALM_S))
     motion = window @ (weights * (detail**2).sum(2)) / (window @ weights) / (_MOTION_SIZES * size) ** 2
     return origin + calm + detail * (motion**2 / (1 + motion**2))[..., None]
+
+
+def _usual_speeds(times_s: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """(T, K) running medians of speed relative to the body, which a lone outlier leaves as they are."""
+    steps = np.diff(points, axis=0, prepend=points[:1])
+    lengths = np.linalg.norm(steps - np.median(steps, 1, keepdims=True), axis=2)
+    return median_filter(lengths / np.diff(times_s, prepend=-np.inf)[:, None], (9, 1), mode="mirror")
 
 
 def _window(lags: np.ndarray) -> np.ndarray:

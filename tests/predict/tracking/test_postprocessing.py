@@ -12,6 +12,7 @@ from mmrgbtdog.synth.clips import HEIGHT, WIDTH, SynthClips
 from mmrgbtdog.synth.kennel.gait import scripted_performance
 
 BODY = np.random.default_rng(0).uniform(-1, 1, (48, 2)) * (100, 50)
+NO_CANDIDATES = np.full((8, 4, 4), np.nan)
 FRONT, HIND, _ = GROUPS = left_right_groups(schema.KEYPOINT_MIRROR)
 
 
@@ -75,7 +76,7 @@ def test_short_swaps_are_undone_and_crossing_legs_are_not(rate):
             true[frames, sides.right],
             true[frames, sides.left],
         )
-    rows = FramePredictions.of([(0, 0, points, np.full(48, 0.8), None) for points in read], 48)
+    rows = FramePredictions.of([(0, 0, points, np.full(48, 0.8), None, NO_CANDIDATES) for points in read], 48)
     correct_left_right(rows, times_s, GROUPS)
     assert np.abs(read - true).max() > 40
     assert np.abs(rows.keypoints - true).max() < 5
