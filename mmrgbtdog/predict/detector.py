@@ -16,7 +16,7 @@ from mmrgbtdog.zoo import model_file
 
 SEARCH_PIXELS, _CLOSER_PIXELS = 288 * 288, 512 * 512
 _LEAST_SCORE, _PERSON_SCORE = 0.1, 0.3
-_SMALL_SHARE = 0.04  # of the picture's area
+_SMALL_SHARE, _SMALL_SCORE = 0.04, 0.6  # of the picture's area; clutter holds many such things
 _MAX_SIDE_PX = 1024
 _MAX_DETECTIONS = 30
 _FUSED_IOU, _SUPPRESSED_IOU = 0.6, 0.5
@@ -57,7 +57,8 @@ class Detector:
         """The things that are too small for a plain call to find."""
         boxes, scores = self(rgb, _CLOSER_PIXELS)
         small = (boxes[:, 2:] - boxes[:, :2]).prod(1) < _SMALL_SHARE * rgb.shape[0] * rgb.shape[1]
-        return Detections(boxes[small], scores[small])
+        kept = small & (scores.sum(1) >= _SMALL_SCORE)
+        return Detections(boxes[kept], scores[kept])
 
 
 def scaled_for_detector(rgb: np.ndarray, pixels: int = SEARCH_PIXELS) -> tuple[np.ndarray, np.ndarray]:

@@ -15,7 +15,8 @@ from mmrgbtdog.nets.recipe import Recipe
 from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.zoo import model_file, shipped
 
-_EVIDENCE_WEIGHTS, _EVIDENCE_BIAS = np.array([0.5, 1.5]), 0.0
+# Chosen on validation photos: for the log odds of a detected dog, of any detected animal, and of the species.
+_ODDS_WEIGHTS, _CLARITY_WEIGHT, _BIAS = np.array([1, 1, 0.25]), 4.0, -0.5
 
 
 class DogNetwork:
@@ -79,13 +80,12 @@ class DogNetwork:
             self._as_rows(crop.to_photo(prediction.keypoints[0]), np.nan),
             self._as_rows(prediction.scores[0], 0),
         )
+        clarity = float(scores[self._slots].mean()) if len(self._slots) else 1.0
         if species is None:
-            score = float(
-                (1 if detected is None else detected[0])
-                * (scores[self._slots].mean() if len(self._slots) else 1)
-            )
+            score = float(1 if detected is None else detected[0]) * clarity
         else:
-            score = dog_chance(species, detected)
+            clarity *= float(dog_weight(species[0]))
+            score = dog_chance(species, detected, clarity)
             scores *= dog_weight(score)
         return Dog(
             box_xyxy,
@@ -103,6 +103,7 @@ class DogNetwork:
             prediction.heatmaps[0],
             self._rows,
             rgb,
+            clarity=clarity,
         )
 
     def _as_rows(self, values: np.ndarray, untrained: float) -> np.ndarray:
@@ -112,12 +113,17 @@ class DogNetwork:
         return rows
 
 
-def dog_chance(species: np.ndarray, detected: np.ndarray | None) -> float:
-    """The chance of a dog, from the crop's species and the detector's scores. They err in different ways."""
+def dog_chance(species: np.ndarray, detected: np.ndarray | None, clarity: float = 0.25) -> float:
+    """The chance of a dog, from the crop's species, the detector's scores and `Dog.clarity`.
+
+    They err in different ways: a toy has no clear keypoints, and a curled dog may pass for another animal.
+    """
     if detected is None:
         return float(species[0])
-    evidence = np.array([species[0], detected[0]]).clip(1e-3, 1 - 1e-3)
-    return float(1 / (1 + np.exp(-np.log(evidence / (1 - evidence)) @ _EVIDENCE_WEIGHTS - _EVIDENCE_BIAS)))
+    dog, _, other_animal = detected
+    chances = np.array([dog, dog + other_animal, species[0]]).clip(1e-3, 1 - 1e-3)
+    log_odds = np.log(chances / (1 - chances)) @ _ODDS_WEIGHTS + _CLARITY_WEIGHT * clarity + _BIAS
+    return float(1 / (1 + np.exp(-log_odds)))
 
 
 def _open(

@@ -15,7 +15,7 @@ from mmrgbtdog.predict.dog import Dog, Dogs, same_dog
 from mmrgbtdog.predict.network import DogNetwork, dog_chance
 
 # A detection that the pose model can check needs the first score, and then the chance `_ACCEPTED`.
-_CANDIDATE, _UNCHECKED, _ACCEPTED = 0.1, 0.45, 0.5
+_CANDIDATE, _UNCHECKED, _ACCEPTED = 0.2, 0.45, 0.5
 _MISPLACED_IOU = 0.7
 
 
@@ -92,7 +92,8 @@ class Predictor:
 
     def accepts(self, dog: Dog, detected: np.ndarray) -> bool:
         """Whether the prediction in one of the `candidates`, whose scores are `detected`, is a dog."""
-        return dog.species_scores is None or dog_chance(dog.species_scores, detected) >= _ACCEPTED
+        species = dog.species_scores
+        return species is None or dog_chance(species, detected, dog.clarity) >= _ACCEPTED
 
     def _detected(self, rgb: np.ndarray, detections: Detections) -> list[Dog]:
         dogs: list[Dog] = []
