@@ -120,6 +120,7 @@ setup(
             "hypothesis",
             "import-linter>=2.18",
             "mypy",
+            "pypdfium2",
             "pytest",
             "pytest-xdist",
             "ruff",

@@ -37,6 +37,10 @@ run("report walk.mp4 --out video-night")
 assert mmrgbtdog.read_summary("video-night")["visible_s"] > 1
 run("kennel pen --out night")
 assert np.isfinite(mmrgbtdog.read_segments("night/segments.csv")[0].segments).any()
+run("compare night video-night --out week")
+assert len(Path("week/compare.csv").read_text().splitlines()) == 3
+run("pens walk.mp4 --out drawing")
+assert "data:image" in Path("drawing/pens.html").read_text("utf-8")
 
 for needs_more in ("fit photos --out fits", "demo --out demo", "export a.py fast --out a.onnx"):
     (message,) = run(needs_more, status=1).splitlines()

@@ -21,6 +21,8 @@ from mmrgbtdog.predict.dog import Dogs as Dogs
 from mmrgbtdog.predict.files import predict_files as predict_files
 from mmrgbtdog.predict.predictor import Predictor as Predictor
 from mmrgbtdog.predict.videos import track_video as track_video
+from mmrgbtdog.report.compare.make import compare_results as compare_results
+from mmrgbtdog.report.editor.make import write_pens_editor as write_pens_editor
 from mmrgbtdog.report.gait.make import analyse_gait as analyse_gait
 from mmrgbtdog.report.gait.summary import read_gait as read_gait
 from mmrgbtdog.report.make import make_report as make_report

@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mmrgbtdog.errors import InputError
 
@@ -19,24 +19,7 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
         help="when the recording began, as 22:00 or '2026-03-14 22:00'; default: its own",
     )
     report.add_argument("--settings", type=Path, metavar="FILE", help="thresholds: an edited settings.csv")
-    files = parser.add_argument_group("the files' names, if the command asks")
-    files.add_argument(
-        "--name-pattern",
-        metavar="PATTERN",
-        help="such as {camera}_%%d%%m%%y_%%H%%M; or none, if they tell no time",
-    )
-    files.add_argument("--date-order", choices=("dmy", "mdy", "ymd"), help="how to read 03-04-2026")
-    files.add_argument(
-        "--recorder-zone",
-        metavar="ZONE",
-        help="their time zone, such as Europe/London or UTC; default: this computer's",
-    )
-    files.add_argument(
-        "--repeated-hour",
-        choices=("first", "second", "omit"),
-        help="for the hour that repeats when clocks go back",
-    )
-    files.add_argument("--one-camera", action="store_true", help="all files are from one camera")
+    add_name_options(parser)
     scoring = parser.add_argument_group("agreement with a person")
     scoring.add_argument(
         "--scoring", type=Path, metavar="FILE", help="a BORIS export, or a table of start, stop and behaviour"
@@ -57,6 +40,32 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
     scoring.add_argument("--scoring-subject", metavar="NAME", help="which dog, where it scores several")
 
 
+def add_name_options(parser: argparse.ArgumentParser) -> None:
+    files = parser.add_argument_group("the files' names, if the command asks")
+    files.add_argument(
+        "--name-pattern",
+        metavar="PATTERN",
+        help="such as {camera}_%%d%%m%%y_%%H%%M; or none, if they tell no time",
+    )
+    files.add_argument("--date-order", choices=("dmy", "mdy", "ymd"), help="how to read 03-04-2026")
+    files.add_argument(
+        "--recorder-zone",
+        metavar="ZONE",
+        help="their time zone, such as Europe/London or UTC; default: this computer's",
+    )
+    files.add_argument(
+        "--repeated-hour",
+        choices=("first", "second", "omit"),
+        help="for the hour that repeats when clocks go back",
+    )
+    files.add_argument("--one-camera", action="store_true", help="all files are from one camera")
+
+
+def read_name_options(args: argparse.Namespace) -> dict[str, Any]:
+    options = ("name_pattern", "date_order", "recorder_zone", "repeated_hour", "one_camera")
+    return {option: getattr(args, option) for option in options}
+
+
 def read_report_options(args: argparse.Namespace) -> "ReportOptions":
     names = {}
     for text in args.scoring_name:
@@ -72,9 +81,5 @@ def read_report_options(args: argparse.Namespace) -> "ReportOptions":
         "scoring_times": args.scoring_times,
         "scoring_shift": args.scoring_shift,
         "scoring_subject": args.scoring_subject,
-        "name_pattern": args.name_pattern,
-        "date_order": args.date_order,
-        "recorder_zone": args.recorder_zone,
-        "repeated_hour": args.repeated_hour,
-        "one_camera": args.one_camera,
+        **read_name_options(args),  # type: ignore[typeddict-item]
     }

@@ -18,12 +18,12 @@ def strict_json(path: Path) -> str:
     return _TYPED_EXTRAS.sub(r"\1", read_text(path))
 
 
-def read_json_object(path: Path, needs: str) -> dict[str, Any]:
+def read_json_object(path: Path, needs: str, most_bytes: int = MAX_SETTINGS_BYTES) -> dict[str, Any]:
     """The file's entries by lower-case key. `needs` is a sentence, for messages, on what it must hold."""
     if not path.is_file():
         raise InputError(f"{path}: no such file. {needs}")
-    if path.stat().st_size > MAX_SETTINGS_BYTES:
-        raise InputError(f"{path}: over {MAX_SETTINGS_BYTES >> 20} MiB, so not a file of settings. {needs}")
+    if path.stat().st_size > most_bytes:
+        raise InputError(f"{path}: over {most_bytes >> 20} MiB, so not a file of settings. {needs}")
     try:
         stored = json.loads(strict_json(path), object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:

@@ -1,7 +1,7 @@
 """Videos, decoded as a stream of upright RGB frames at their true times."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +22,7 @@ _USUAL_RATE = 25
 # Sound can outlast the picture, and headers round.
 _SHORTFALL_S = 0.5
 _SEEK_MARGIN_S = 2.0
+_WORTH_SEEKING_S = 8.0
 _NO_FRAME = "no frame of it can be decoded. Copy or export it again."
 
 
@@ -137,23 +138,32 @@ class Video:
         if index < 0:
             raise UnreadableVideoError(f"{self.path}: {_NO_FRAME}")
 
-    def between(self, start_s: float, end_s: float) -> Iterator[tuple[float, np.ndarray]]:
-        """(time_s, rgb) of an excerpt to watch. It seeks, so it is quick, but may be a frame or so off."""
+    def at(self, times_s: Iterable[float]) -> Iterator[Frame]:
+        """The frame on show at each of some rising times, to look at. `index` counts those times.
+
+        It seeks across long steps, so it is quick, but may be a frame or so off.
+        """
         with self._open() as container:
             stream = self._stream(container)
-            # Some formats land on the key frame after the time asked for.
-            if start_s > _SEEK_MARGIN_S and stream.time_base:
-                target_s = self._origin_s + start_s - _SEEK_MARGIN_S
-                with suppress(av.FFmpegError):  # A file with no index is decoded from its start.
-                    container.seek(int(target_s / stream.time_base), stream=stream)
-            for time_s, picture in self._timed(container, stream):
-                if time_s > end_s:
+            pictures, shown, following = None, None, None
+            for index, time_s in enumerate(times_s):
+                if pictures is None or (following and time_s > following[0] + _WORTH_SEEKING_S):
+                    # Some formats land on the key frame after the time asked for.
+                    if time_s > _SEEK_MARGIN_S and stream.time_base:
+                        target_s = self._origin_s + time_s - _SEEK_MARGIN_S
+                        with suppress(av.FFmpegError):  # A file with no index is decoded all the way.
+                            container.seek(int(target_s / stream.time_base), stream=stream)
+                    pictures = self._timed(container, stream)
+                    shown = following = next(pictures, None)
+                while following and following[0] <= time_s + 1e-3:
+                    shown, following = following, next(pictures, None)
+                if shown is None:
                     return
-                if time_s >= start_s:
-                    yield time_s, self._display.show(picture)
+                yield Frame(index, *shown, self._display)
 
     def _timed(self, container: InputContainer, stream: VideoStream) -> Iterator[tuple[float, av.VideoFrame]]:
-        stream.thread_type = "AUTO"
+        if not stream.codec_context.is_open:
+            stream.thread_type = "AUTO"
         time_s, step_s, origin_s = -self._step_s, self._step_s, self._origin_s
         for picture in self._pictures(container, stream):
             stamp_s = _stamp_s(picture, container, stream)

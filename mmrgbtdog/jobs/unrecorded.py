@@ -77,6 +77,7 @@ def _report(index: Path) -> Iterator[str]:
     if not {"format_version", "postures_s", "footage"} <= stored.keys():
         return
     yield from ("report.html", "track.npz", *(f"tables/{table}.csv" for table in _TABLES))
+    yield from (f"tables/{table}.csv" for table in ("days", "rests", "zones") if "days" in stored)
     if any(reel["tracks"] for reel in stored["footage"]):
         yield "frame.png"
     else:
@@ -87,6 +88,11 @@ def _report(index: Path) -> Iterator[str]:
         rows = csv.DictReader(settings.read_text("utf-8", "replace").splitlines())
         if all(row["value"] == row["default"] for row in rows):
             yield settings.name
+
+
+def _page(index: Path) -> Iterator[str]:
+    if b"<footer>Made by mmrgbtdog " in index.read_bytes():
+        yield index.name
 
 
 def _recording(index: Path) -> Iterator[str]:
@@ -117,6 +123,8 @@ def _real_dogs(index: Path) -> Iterator[str]:
 _INDEXES: dict[str, Callable[[Path], Iterator[str]]] = {
     "annotations.json": _annotations,
     "summary.json": _report,
+    "index.html": _page,
+    "pens.html": _page,
     "scene.json": _recording,
     "gallery.jpg": _demo,
     "shapes/00000.obj": _real_dogs,

@@ -30,7 +30,7 @@ def write_html(
     """
     loader = jinja2.ChoiceLoader([jinja2.PackageLoader(package), jinja2.PackageLoader("mmrgbtdog.pages")])
     templates = jinja2.Environment(
-        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, lstrip_blocks=True
     )
     templates.filters.update({function.__name__: function for function in filters})
     source = loader.get_source(templates, script)[0] if script else ""

@@ -11,7 +11,7 @@ from mmrgbtdog.report.person import ScoredEvent
 from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, FLAGS, Measures
 
 NOT_SCORED, NO_BOUT = "not_scored", "no_bout"
-_UNSCORED_STATES = (*FLAGS, "not_visible")
+_UNSCORED_STATES = (*FLAGS, "not_visible", "left_out")
 _BLOCK_S = 60  # Neighbouring seconds are not independent, so the bootstrap draws whole minutes.
 _FEWEST_BLOCKS = 10
 
@@ -45,6 +45,11 @@ class Comparison:
     @property
     def kappa(self) -> float:
         return kappa(self.scored_s)
+
+    @property
+    def chance(self) -> float:
+        """How much would be the same if the two sides had nothing to do with one another."""
+        return float(self.scored_s.sum(0) @ self.scored_s.sum(1) / (self.scored_s.sum() or 1) ** 2)
 
     def kappa_interval(self) -> tuple[float, float]:
         """95%; NaN with under ten minutes."""
@@ -102,10 +107,10 @@ def compare(measures: Measures, events: Sequence[ScoredEvent]) -> Agreement:
     timed = bool(spelled & {*BOUT_KINDS}) or not any(event.behaviour in BOUT_KINDS for event in points)
 
     def comparison(names: tuple[str, ...], compared: bool = True) -> Comparison:
-        labels = []
+        labels, unscored = [], _UNSCORED_STATES + ("unclear",) * (NO_BOUT not in names)
         for spells in theirs, ours:
             label = _paint(edges_s, spells, names).clip(0 if NO_BOUT in names else -1)
-            labels.append(np.where(_paint(edges_s, spells, _UNSCORED_STATES) >= 0, len(names), label))
+            labels.append(np.where(_paint(edges_s, spells, unscored) >= 0, len(names), label))
         kept = watched & (np.min(labels, axis=0) >= 0) & compared
         starts_s = edges_s[:-1][kept] - measures.start_s
         minutes, minute = np.unique((starts_s + 1e-6) // _BLOCK_S, return_inverse=True)
@@ -136,9 +141,8 @@ def _compare_scans(
         if event.behaviour in (*names, *_UNSCORED_STATES):
             label = names.index(event.behaviour) if event.behaviour in names else len(names)
             samples[event.start_s] = max(label, samples.get(event.start_s, 0))
-    our_labels = np.where(
-        _paint(edges_s, ours, _UNSCORED_STATES) >= 0, len(names), _paint(edges_s, ours, names)
-    )
+    our_labels = _paint(edges_s, ours, (*names, "unclear"))  # A bout covers an unclear posture.
+    our_labels[_paint(edges_s, ours, _UNSCORED_STATES) >= 0] = len(names)
     unscored = _paint(edges_s, theirs, _UNSCORED_STATES) >= 0
     minutes: dict[float, np.ndarray] = {}
     for time_s, label in samples.items():

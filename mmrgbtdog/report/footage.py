@@ -21,6 +21,10 @@ class Reel(NamedTuple):
     played_s: float = 0.0
     tracks: Path | None = None
 
+    @property
+    def shows_depth(self) -> bool:
+        return self.tracks is None and self.path.name == "overlay.mp4"
+
     def stored(self, *folders: Path) -> dict[str, object]:
         """For JSON. A path in one of `folders` is relative to it, so that the folder can be moved."""
 

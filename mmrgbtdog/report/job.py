@@ -8,8 +8,9 @@ from typing import Any
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.jobs.job import Job
+from mmrgbtdog.report.index import write_index
 from mmrgbtdog.report.request import ReportRequest, camera_requests
-from mmrgbtdog.report.summary import SUMMARY_NAME
+from mmrgbtdog.report.summary import INDEX_NAME, SUMMARY_NAME
 from mmrgbtdog.report.writer import PAGE_NAME, SETTINGS_NAME, TABLES_FOLDER
 from mmrgbtdog.timeline.result import CameraTimeline, Timeline
 from mmrgbtdog.welfare.settings import Settings, read_settings
@@ -24,7 +25,7 @@ def report_job(out: Path, results: Sequence[str] = (), patterns: Sequence[str] =
         out,
         REPORT_JOB,
         results=[PAGE_NAME, SUMMARY_NAME, TRACK_NAME, *results],
-        patterns=[SETTINGS_NAME, f"{TABLES_FOLDER}/*", *patterns],
+        patterns=[SETTINGS_NAME, INDEX_NAME, f"{TABLES_FOLDER}/*", *patterns],
         **options,
     )
 
@@ -54,7 +55,7 @@ def camera_jobs(
     job_settings: Mapping[str, Any] | None,
     **options: Any,
 ) -> Iterator[list[CameraJob]]:
-    """A `report_job` in each camera's folder.
+    """A `report_job` in each camera's folder, and an index of them if there are several.
 
     All start together, so that a refusal comes before any work, and finish together, so that an interrupted
     command finds no results in its way.
@@ -65,7 +66,7 @@ def camera_jobs(
         if len(timeline.cameras) > 1:  # It removes an earlier report that took them for one.
             ours = [PAGE_NAME, SUMMARY_NAME, TRACK_NAME, SETTINGS_NAME, f"{TABLES_FOLDER}/*"]
             outer = stack.enter_context(
-                Job(out, REPORT_JOB, patterns=[*ours, *results, *patterns], **options)
+                Job(out, REPORT_JOB, results=[INDEX_NAME], patterns=[*ours, *results, *patterns], **options)
             )
             shared = settle_settings(outer, settings)
         for camera, own in zip(timeline.cameras, requests, strict=True):
@@ -78,6 +79,9 @@ def camera_jobs(
         if tell and (account := str(timeline)):
             tell(account)
         yield parts
+        if outer:
+            written = {part.job.out.name: part.job.folder for part in parts if not part.empty}
+            write_index(outer.folder / INDEX_NAME, written)
         for part in parts:
             if not part.empty:
                 part.job.finish(part.note)

@@ -13,14 +13,16 @@ from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.report.clock import Clock
+from mmrgbtdog.report.days import Totals
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.request import ReportRequest
 from mmrgbtdog.report.tables import Table, mean_speed
-from mmrgbtdog.report.wording import LABELS, amount, duration, two_decimals
+from mmrgbtdog.report.wording import LABELS, amount, counted, duration, percent, two_decimals
 from mmrgbtdog.welfare.measures import FLAGS, Measures, total_s
 
-SUMMARY_NAME = "summary.json"
+SUMMARY_NAME, INDEX_NAME = "summary.json", "index.html"
 FORMAT_VERSION = 1
+_MOST_BYTES = 256 << 20  # a month of one-minute files makes about 10 MB
 
 
 class Particulars(NamedTuple):
@@ -49,6 +51,7 @@ def write_summary(
         "duration_s": measures.duration_s,
         "visible_s": measures.visible_s,
         "rest_s": measures.rest_s,
+        "rest_percent_of_seen": Totals.of(measures).rest_percent,
         "longest_rest_s": measures.longest_rest_s,
         "rest_interruptions": measures.rest_interruptions,
         "zones_s": measures.zones_s,
@@ -63,6 +66,7 @@ def write_summary(
         "speed_body_lengths_per_s": mean_speed(measures) / measures.body_length,
         "postures_s": measures.postures_s,
         "bouts": [bout._asdict() for bout in measures.bouts],
+        "days": tables["days"].records(),
         "agreement": tables["agreement"].records(),
         "cautions": measures.cautions,
         "recordings": request.recordings,
@@ -97,7 +101,7 @@ def read_summary(folder: str | Path) -> dict[str, Any]:
         `mmrgbtdog.read_summary("night")["postures_s"]["lying"]`
     """
     path = Path(folder, SUMMARY_NAME)
-    summary = read_json_object(path, "Finish the job that makes this folder.")
+    summary = read_json_object(path, "Finish the job that makes this folder.", _MOST_BYTES)
     check_format(path, "a summary", summary.get("format_version"), FORMAT_VERSION)
     return summary
 
@@ -117,12 +121,24 @@ def read_particulars(folder: Path) -> Particulars:
 def in_brief(folder: Path, *others: Path) -> str:
     """The report in `folder`, in a few plain lines. Several stand under their folders' names."""
     if others:
-        return "\n".join(f"\n{one.name}:\n{in_brief(one)}" for one in (folder, *others))
+        each = [f"\n{one.name}:\n{in_brief(one)}" for one in (folder, *others)]
+        return "\n".join([*each, f"\n{folder.parent / INDEX_NAME} leads to them all."])
     summary = read_summary(folder)
     visible_s, kinds = summary["visible_s"], [bout["kind"] for bout in summary["bouts"]]
     lines = [f"The dog was seen for {duration(visible_s)} of the {duration(summary['duration_s'])} recorded."]
     if flags := [f"{LABELS[flag].lower()} {duration(s)}" for flag, s in summary["flagged_s"].items() if s]:
         lines.append(f"Not scored: {', '.join(flags)}.")
+    if (
+        summary.get("rest_percent_of_seen") is not None
+        and visible_s >= summary["settings"]["shortest_rest_s"]
+    ):
+        rest = f"It rested for {percent(summary['rest_percent_of_seen'])} of the time seen"
+        longest, breaks = duration(summary["longest_rest_s"]), summary["rest_interruptions"]
+        lines.append(
+            rest
+            + f", at longest for {longest}, with {counted(breaks, 'interruption')}" * bool(summary["rest_s"])
+            + "."
+        )
     if visible_s:
         postures = sorted(summary["postures_s"].items(), key=lambda item: -item[1])
         shares = [f"{LABELS[name].lower()} {duration(s)}" for name, s in postures if s]
@@ -132,7 +148,7 @@ def in_brief(folder: Path, *others: Path) -> str:
         covered = "" if distance is None else f" It covered {amount(distance)} {unit}."
         lines.append(f"{', '.join(shares).capitalize()}.{covered}")
         counts = [f"{kinds.count(kind)} of {LABELS[kind].lower()}" for kind in dict.fromkeys(kinds)]
-        lines.append(f"Repetitive bouts: {', '.join(counts) or 'none found'}.")
+        lines += [f"Repetitive bouts: {', '.join(counts) or 'none found'}."] * (distance is not None)
     for row in summary["agreement"]:
         kappa = two_decimals(math.nan if row["kappa"] is None else row["kappa"])
         over = duration(row["compared_s"])

@@ -1,8 +1,15 @@
 """The plain words in which states, bouts and amounts are told."""
 
 import math
+from datetime import date
 
+STATE_ORDER = (
+    *("lying", "sitting", "standing", "moving", "rearing", "unclear"),
+    *("person", "second_dog", "not_visible", "left_out", "not_recorded"),
+)
 LABELS = {
+    "rest": "Rest",
+    "camera_moved": "Camera moved",
     "lying": "Lying",
     "sitting": "Sitting",
     "standing": "Standing",
@@ -42,11 +49,13 @@ def duration(seconds: float) -> str:
     return " ".join(f"{count} {unit}" for count, unit in zip((large, small), units, strict=True) if count)
 
 
-def percent(value: float) -> str:
-    """Never rounded to none or all, unless it is."""
-    if 0 < value < 0.5:
+def percent(value: float | None) -> str:
+    """Never rounded to none or all, unless it is. A share of nothing is a dash."""
+    if value is None or math.isnan(value):
+        return "\N{EN DASH}"
+    if 1e-6 < value < 0.5:
         return "<1%"
-    return ">99%" if 99.5 <= value < 100 - 1e-6 else f"{value:.0f}%"
+    return ">99%" if 99.5 <= value < 100 - 1e-6 else f"{abs(value):.0f}%"
 
 
 def amount(value: float) -> str:
@@ -55,3 +64,23 @@ def amount(value: float) -> str:
 
 def two_decimals(value: float) -> str:
     return "undefined" if math.isnan(value) else f"{round(value, 2) + 0:.2f}"
+
+
+def signed(value: float) -> str:
+    digits = 0 if abs(value) >= 10 else 1 if abs(value) >= 0.1 else 2
+    return f"{value:+,.{digits}f}".replace("-", "\N{MINUS SIGN}") if round(value, digits) else "0"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def long_date(day: date) -> str:
+    return f"{day.day} {day:%B %Y}"
+
+
+def short_date(day: date, weekday: bool = True) -> str:
+    return f"{day:%a} " * weekday + f"{day.day} {day:%b}"
+
+
+FILTERS = (duration, percent, amount, two_decimals, signed, counted, long_date, short_date)

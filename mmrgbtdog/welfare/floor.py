@@ -10,7 +10,7 @@ from scipy.optimize import least_squares
 
 from mmrgbtdog.errors import InputError
 
-MAX_FLOOR_M = 50
+MIN_FLOOR_M, MAX_FLOOR_M = 0.2, 50
 _USUAL_FOCAL_WIDTHS = 0.7
 
 
@@ -26,7 +26,7 @@ class Floor:
     length_m: float
 
     def __post_init__(self) -> None:
-        if not all(0.2 <= side_m <= MAX_FLOOR_M for side_m in (self.width_m, self.length_m)):
+        if not all(MIN_FLOOR_M <= side_m <= MAX_FLOOR_M for side_m in (self.width_m, self.length_m)):
             raise InputError(
                 f"The floor is {self.width_m:g} by {self.length_m:g}. Give metres, from 0.2 to {MAX_FLOOR_M}."
             )

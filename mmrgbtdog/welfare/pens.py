@@ -22,8 +22,8 @@ from mmrgbtdog.welfare.floor import Floor
 PENS_NAME = "pens.json"
 FORMAT, FORMAT_VERSION = "mmrgbtdog.pens", 1
 MAX_PENS, MAX_ZONES, MAX_OUTLINE_POINTS = 200, 16, 200
-_SMALLEST_PEN_PX = 32
-_SAME_SHAPE = 0.02  # of two pictures' aspect ratios
+SMALLEST_PEN_PX = 32
+SAME_SHAPE = 0.02  # of two pictures' aspect ratios
 
 Outline = tuple[tuple[float, float], ...]
 
@@ -59,7 +59,7 @@ class PenLayout:
         """The pen in a video of this width and height. An `InputError` says why it cannot be there."""
         drawn = self.picture_size or size
         zoom = np.divide(size, drawn)
-        if abs(zoom[0] / zoom[1] - 1) > _SAME_SHAPE:
+        if abs(zoom[0] / zoom[1] - 1) > SAME_SHAPE:
             raise InputError(
                 f"{self.name} was drawn on a picture of {drawn[0]} x {drawn[1]}, and the video is "
                 f"{size[0]} x {size[1]}. Draw it again on a frame of this video."
@@ -77,9 +77,9 @@ class PenLayout:
         )
         if pen.floor:
             pen.floor.check_inside(size)
-        if self.name and np.ptp(np.clip(pen.outline_px, 0, size), axis=0).min() < _SMALLEST_PEN_PX:
+        if self.name and np.ptp(np.clip(pen.outline_px, 0, size), axis=0).min() < SMALLEST_PEN_PX:
             raise InputError(
-                f"{self.name} is outside the {size[0]} x {size[1]} picture, or under {_SMALLEST_PEN_PX} "
+                f"{self.name} is outside the {size[0]} x {size[1]} picture, or under {SMALLEST_PEN_PX} "
                 "pixels across. Give its outline in pixels."
             )
         return pen
@@ -126,7 +126,13 @@ def read_pens(path: str | Path) -> list[PenLayout]:
 
 
 def write_pens(path: Path, pens: Sequence[PenLayout]) -> None:
-    """The file that `read_pens` reads. The pens share a picture."""
+    """The file that `read_pens` reads."""
+    with atomic_path(path) as partial:
+        partial.write_text(json.dumps(as_stored(pens), indent=1) + "\n")
+
+
+def as_stored(pens: Sequence[PenLayout]) -> dict[str, Any]:
+    """What the file holds. The pens share a picture."""
     entries = [
         {
             "name": pen.name,
@@ -141,8 +147,7 @@ def write_pens(path: Path, pens: Sequence[PenLayout]) -> None:
         for pen in pens
     ]
     head = {"format": FORMAT, "version": FORMAT_VERSION, "picture_size": pens[0].picture_size}
-    with atomic_path(path) as partial:
-        partial.write_text(json.dumps(head | {"pens": entries}, indent=1) + "\n")
+    return head | {"pens": entries}
 
 
 def _read_pen(stored: object, number: int, size: tuple[int, int] | None) -> PenLayout:

@@ -60,6 +60,8 @@ class Settings:
     clear_posture_chance: float = _setting(
         0.55, 0, 0.99, "A posture is unclear if its chance, averaged over its spell, is below this."
     )
+    night_starts_h: float = _setting(19, 0, 24, "The night starts at this hour; 19.5 is half past seven.")
+    night_ends_h: float = _setting(7, 0, 24, "The night ends at this hour.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):

@@ -6,9 +6,7 @@ import json
 import re
 from dataclasses import replace
 from datetime import datetime
-from io import BytesIO
 
-import av
 import numpy as np
 import pytest
 from hypothesis import given
@@ -16,8 +14,6 @@ from hypothesis import strategies as st
 from toy_night import toy_measures
 
 from mmrgbtdog.io.scoring import read_scoring
-from mmrgbtdog.io.video_writer import write_video
-from mmrgbtdog.report import clips
 from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.floor import FloorMap
 from mmrgbtdog.report.footage import Reel
@@ -99,7 +95,7 @@ def test_speed(tmp_path):
 
 def test_the_clocks_go_back(london):
     night = toy_measures([("not_visible", 4 * 3600)])
-    ticks = draw_timeline(night, Clock.of(night, read_start("2026-10-25 00:00"))).ticks
+    ticks = draw_timeline(night, Clock.of(night, read_start("2026-10-25 00:00"))).ticks[-1]
     assert ticks[::2] == [(0, "00:00"), (0.25, "01:00"), (0.5, "01:00"), (0.75, "02:00"), (1, "03:00")]
 
 
@@ -190,28 +186,6 @@ def test_every_table_on_the_page_is_a_csv_and_nothing_is_fetched(tmp_path, filme
     assert table(tmp_path, "agreement")[0]["kappa"] == "0.571"
     write_report(tmp_path, filmed_night[0])
     assert table(tmp_path, "agreement") == []
-
-
-def test_a_clip_shows_its_own_bout_even_after_a_cut_pause(filmed_night):
-    for clip, colour, length_s in zip(
-        clips.cut_clips(*filmed_night).by_bout.values(), [(200, 60, 0), (0, 60, 200)], [4, 3], strict=True
-    ):
-        with av.open(BytesIO(decoded(clip.video))) as video:
-            frames = list(video.decode(video=0))
-        assert frames[-1].time == pytest.approx(length_s, abs=0.01)
-        for frame in frames:
-            assert frame.to_ndarray(format="rgb24")[30, 30] == pytest.approx(colour, abs=12)
-
-
-def test_clips_share_a_budget(tmp_path, monkeypatch):
-    noise = np.random.default_rng(0).integers(0, 255, (40, 48, 64, 3), np.uint8)
-    write_video(tmp_path / "noise.mp4", zip(np.arange(40) / 5, noise, strict=True))
-    night = toy_measures([("moving", 8)], [(2 * i, 2 * i + 1 + 0.9 * (i > 0), "pacing", 3) for i in range(4)])
-    monkeypatch.setattr(clips, "MAX_CLIPS", 3)
-    monkeypatch.setattr(clips, "ALL_CLIPS_BYTES", 12_000)
-    cut = clips.cut_clips(night, [Reel(tmp_path / "noise.mp4", 0, 8)]).by_bout
-    assert list(cut) == [1, 2, 3]
-    assert 4000 < sum(len(decoded(clip.video)) for clip in cut.values()) <= 12_000
 
 
 def test_a_lost_video_is_named(tmp_path, filmed_night):

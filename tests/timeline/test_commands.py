@@ -106,7 +106,7 @@ def test_a_second_camera_replaces_one_report_and_an_interruption_resumes(
     assert run("report", night, "--out", out, "--overwrite") == 0
     assert (tracked, sorted(path.name for path in out.glob("[!.]*"))) == (
         ["ch02_20260314_220000.mp4"],
-        ["ch01", "ch02"],
+        ["ch01", "ch02", "index.html"],
     )
 
 
