@@ -62,6 +62,7 @@ class ToyNetwork:
     """Reads the blob nearest the box's middle. It mixes up the front legs of a dog at x = 100 to 103."""
 
     fingerprint, mirror, keypoint_set = "toy", schema.KEYPOINT_MIRROR, schema.KEYPOINT_SETS["rgbt"]
+    trained_keypoints = frozenset(schema.KEYPOINTS)
 
     def __init__(self, masks):
         self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks, global_heads=False), 0
@@ -92,7 +93,7 @@ class ToyDetector:
 
     fingerprint, searches = "toy", 0
 
-    def __call__(self, rgb):
+    def __call__(self, rgb, pixels=None):
         self.searches += 1
         boxes = np.array([box for channel, _, box in _blobs(rgb) if channel != 1]).reshape(-1, 4)
         return Detections(boxes, np.tile([1.0, 0, 0], (len(boxes), 1)))

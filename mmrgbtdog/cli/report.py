@@ -21,6 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_report_options(parser)
     video = parser.add_argument_group("video")
     video.add_argument(
+        "--pens",
+        type=Path,
+        metavar="FILE",
+        help="a pens.json: each pen's outline, dog, floor, zones and hours",
+    )
+    video.add_argument(
         "--floor",
         nargs=8,
         type=float,
@@ -51,6 +57,7 @@ def run(args: argparse.Namespace) -> int:
         args.out,
         args.settings,
         floor=floor,
+        pens=args.pens,
         model=args.model,
         device=args.device,
         overwrite=args.overwrite,

@@ -58,7 +58,7 @@ class NightChunkStore:
                 segments=chunk.view.to_recording(np.array([one.segments for one in seen])),
                 segments_m=np.array([one.segments_m for one in seen]),
                 statuses=np.array([one.status for one in seen]),
-                **track_arrays(times_s, seen),
+                **track_arrays(times_s, seen, [frame.depth_m for frame in frames]),
             )
             write_arrays(self.path(index, "estimator.npz"), **carried)
             if self.video_camera:

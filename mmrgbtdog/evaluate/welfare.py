@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mmrgbtdog.metrics.bootstrap import interval
-from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, FLAGS, Bout, Measures
+from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, FLAGS, SEEN, Bout, Measures
+from mmrgbtdog.welfare.samples import runs
 
 _LEAST_OVERLAP = 0.5  # intersection over union
 _VISIBLE_SHARE = 0.5
+_STILL_POSES = ("curl", "flat", "doze")  # in every other, a scripted dog looks about and wags
 
 
 class Estimate(NamedTuple):
@@ -40,9 +42,18 @@ def tally(measures: Measures, truth: Mapping[str, np.ndarray], events: Sequence[
         **{f"recall, {name}": (right, visible & (truth["posture"] == name)) for name in ACTIVITIES},
         **{f"{name} flagged": (np.isin(found, FLAGS), truth["visitor"] == name) for name in FLAGS},
         "flagged with no visitor": (np.isin(found, FLAGS), alone),
-        "scored with no dog in view": (np.isin(found, ACTIVITIES), alone & (truth["visible_share"] == 0)),
+        "scored with no dog in view": (np.isin(found, SEEN), alone & (truth["visible_share"] == 0)),
     }
     ratios = {name: (hit[among].sum(), among.sum()) for name, (hit, among) in shares.items()}
+
+    resting = np.zeros(len(times_s), bool)
+    for rest in measures.rests:
+        resting[slice(*np.searchsorted(times_s + 0.005, rest[:2]))] = True
+    asleep = np.zeros(len(times_s), bool)
+    for first, stop in runs(np.isin(truth["pose"], _STILL_POSES)):
+        asleep[first:stop] = times_s[stop - 1] - times_s[first] >= measures.settings.shortest_rest_s
+    ratios["rest, measured over true"] = (resting & visible).sum(), (asleep & visible).sum()
+    ratios["rest that is true"] = (resting & asleep).sum(), resting.sum()
 
     true_m = np.diff(truth["distance_m"], prepend=0)[alone & (truth["visible_share"] > 0)].sum()
     ratios["distance, measured over true"] = measures.distance, true_m

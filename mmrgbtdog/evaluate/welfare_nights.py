@@ -4,30 +4,25 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.markdown import markdown_table
 from mmrgbtdog.evaluate.welfare import figures, tally
+from mmrgbtdog.evaluate.welfare_films import FIRST_SEED, film, measure_film
 from mmrgbtdog.io.tables import read_table
-from mmrgbtdog.io.video_writer import write_video
-from mmrgbtdog.report.make import make_report
-from mmrgbtdog.synth.kennel.nights.filming import FILMED_ACTS, film_night
-from mmrgbtdog.synth.kennel.nights.floor_tracks import depth_track, floor_in_view, joints_in_view
-from mmrgbtdog.synth.kennel.nights.mounts import MOUNTS
-from mmrgbtdog.synth.kennel.nights.night import Night, sample_looks, sample_night
+from mmrgbtdog.synth.kennel.nights.floor_tracks import depth_track
+from mmrgbtdog.synth.kennel.nights.night import Night, sample_night
 from mmrgbtdog.synth.kennel.trials import read_split
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.measures import ACTIVITIES, STATES, Bout, Measures
 from mmrgbtdog.welfare.track import TRACK_NAME, read_track
-from mmrgbtdog.welfare.video import store_video_track
 
 
 def recorded(nights: Path, results: Path) -> Iterator[Counter[str]]:
     for truth_path in sorted(nights.glob("*/truth.csv")):
-        words, numbers = ("posture", "visitor"), ("time_s", "distance_m", "visible_share")
+        words, numbers = ("posture", "pose", "visitor"), ("time_s", "distance_m", "visible_share")
         rows = list(read_table(truth_path, words + numbers))
         truth = {name: np.array([row.cells[name] for row in rows]) for name in words}
         truth |= {name: np.array([row.number(name) for row in rows]) for name in numbers}
@@ -43,7 +38,7 @@ def recorded(nights: Path, results: Path) -> Iterator[Counter[str]]:
 
 def scripted(mocap: Path, split: str, count: int, fps: float) -> Iterator[Counter[str]]:
     clips = read_split(mocap, split)
-    for seed in range(100, 100 + count):
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
         night, rng = (
             sample_night(seed, split=split, fps=fps, clips=clips),
             np.random.default_rng(seed),
@@ -55,24 +50,12 @@ def scripted(mocap: Path, split: str, count: int, fps: float) -> Iterator[Counte
 def filmed(
     mocap: Path, split: str, count: int, films: Path, results: Path, corners: bool
 ) -> Iterator[Counter[str]]:
-    clips = read_split(mocap, split)
-    for seed in range(100, 100 + count):
-        mount, infrared = MOUNTS[seed % len(MOUNTS)], bool(seed % 2)
-        night = sample_night(seed, split=split, fps=5, acts=FILMED_ACTS, clips=clips, mount=mount)
-        name = f"{split}-{seed}-{mount}-{'infrared' if infrared else 'colour'}"
-        if not (video := films / f"{name}.mp4").exists():
-            films.mkdir(parents=True, exist_ok=True)
-            write_video(video, film_night(night, sample_looks(seed, split), seed, infrared))
-        if not (results / name / TRACK_NAME).exists():
-            make_report([video], results / name)
-        floor = floor_in_view(night.pen.camera, night.pen.width_m, night.pen.depth_m)
-        with TemporaryDirectory() as folder:
-            tracks = [(results / name / "tracks" / f"{name}.csv", 0.0)]
-            measures = measure(
-                store_video_track(Path(folder, TRACK_NAME), tracks, floor if corners else None)
-            )
-        truth = night.truth | {"visible_share": joints_in_view(night).mean(axis=1)}
-        yield announced(name, tally_script(measures, night, truth))
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        night = film(films, mocap, split, seed)
+        measures = measure_film(night, results, corners)
+        if not corners:
+            measures = replace(measures, travel=measures.travel * (1, night.body_length_m))
+        yield announced(night.video.stem, tally(measures, night.truth, night.events))
 
 
 def tally_script(measures: Measures, night: Night, truth: Mapping[str, np.ndarray]) -> Counter[str]:

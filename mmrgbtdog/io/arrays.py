@@ -1,7 +1,8 @@
 """Named arrays in an `.npz` file, which never holds code."""
 
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -43,6 +44,33 @@ def read_arrays(path: Path, kind: str) -> dict[str, np.ndarray]:
             check_memory(error, path)
             raise InputError(f"{path}: damaged, or not {kind}. Copy it again, or give another.") from error
     raise InputError(f"{path}: it unpacks to over {MAX_ARRAY_BYTES >> 30} GiB, too much for {kind}.")
+
+
+def stream_arrays(path: Path, arrays: Iterable[tuple[str, object]], compressed: bool = False) -> None:
+    """Write (name, array) pairs as they come, so that only one is in memory."""
+    with atomic_path(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+        for name, array in arrays:
+            entry = zipfile.ZipInfo(f"{name}.npy")  # It carries no date, so equal arrays make equal files.
+            entry.compress_type = zipfile.ZIP_DEFLATED if compressed else zipfile.ZIP_STORED
+            with archive.open(entry, "w") as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+@contextmanager
+def opened_arrays(path: Path, kind: str, maker: str, most_bytes: int) -> Iterator[np.lib.npyio.NpzFile]:
+    """The file's arrays, each read when asked for. Any error meanwhile is blamed on the file."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. {maker} writes it.")
+    try:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:  # type: ignore[arg-type]
+            if any(part.file_size > most_bytes for part in arrays.zip.filelist):
+                raise ValueError("an array is too large")
+            yield arrays
+    except InputError:
+        raise
+    except Exception as error:  # Damage fails in zipfile, zlib or numpy's header parser, with any type.
+        check_memory(error, path)
+        raise InputError(f"{path}: damaged, or not {kind}. Run {maker} again.") from error
 
 
 def check_shapes(origin: object, arrays: Mapping[str, np.ndarray], shapes: Mapping[str, str]) -> None:

@@ -23,6 +23,7 @@ _USUAL_RATE = 25
 _SHORTFALL_S = 0.5
 _SEEK_MARGIN_S = 2.0
 _WORTH_SEEKING_S = 8.0
+_LUMA_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444p", "nv12", "gray")
 _NO_FRAME = "no frame of it can be decoded. Copy or export it again."
 
 
@@ -54,7 +55,22 @@ class _Display:
 
     def show(self, picture: av.VideoFrame) -> np.ndarray:
         rgb = picture.to_ndarray(width=self.width, height=self.height, format="rgb24", threads=1)
-        turned = cv2.transpose(rgb) if self.transposed else rgb
+        return self._upright(rgb)
+
+    def show_luma(self, picture: av.VideoFrame) -> np.ndarray:
+        if picture.format.name in _LUMA_FIRST and (picture.width, picture.height) == (
+            self.width,
+            self.height,
+        ):
+            plane = picture.planes[0]
+            luma = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)  # type: ignore[arg-type]
+            return self._upright(luma[: self.height, : self.width])
+        return self._upright(
+            picture.to_ndarray(width=self.width, height=self.height, format="gray", threads=1)
+        )
+
+    def _upright(self, stored: np.ndarray) -> np.ndarray:
+        turned = cv2.transpose(stored) if self.transposed else stored
         return turned if self.flip_code is None else cv2.flip(turned, self.flip_code)
 
 
@@ -69,6 +85,11 @@ class Frame:
     def rgb(self) -> np.ndarray:
         """(H, W, 3) uint8, as a player shows it. Its rows may be padded."""
         return self._display.show(self._picture)
+
+    @cached_property
+    def luma(self) -> np.ndarray:
+        """(H, W) uint8 brightness, upright. For most videos it is the decoder's own, and costs nothing."""
+        return self._display.show_luma(self._picture)
 
 
 class VideoHeader(NamedTuple):

@@ -25,7 +25,7 @@ _REMEDY = "Give a CSV that `mmrgbtdog predict` wrote for a video, with its other
 _LINES_ABOVE_ROWS = 20
 _FARTHEST_PX = 1_000_000
 _TIMES, _OVERLAY = ".times.csv", ".overlay.mp4"
-_DRAWN = re.compile(r"(?:(?:^|\.)overlay(?: \(\d+\)| - \w+)?|DLC_.*_labeled)\.mp4$")
+_DRAWN = re.compile(r"(?:(?:^|\.)(?:overlay|undrawn)(?: \(\d+\)| - \w+)?|DLC_.*_labeled)\.mp4$")
 
 
 class TrackFiles(NamedTuple):
@@ -109,6 +109,8 @@ def read_info(path: Path) -> dict[str, Any]:
     sound = {key: isinstance(info.get(key), int) and 0 < info[key] < 2**31 for key in counts}
     sound["video"] = isinstance(info.get("video"), str) and "\0" not in info["video"]
     sound["created"] = isinstance(info.get("created"), str | None)
+    if "outline" in info:  # The pen tracker's, which has no table of times.
+        sound |= {key: isinstance(info.get(key), int | float) for key in ("last_s", "duration_s")}
     if sound["mmrgbtdog_format"]:
         check_format(path, "a record of tracks", info["mmrgbtdog_format"], FORMAT_VERSION)
     if wrong := [key for key, good in sound.items() if not good]:

@@ -23,6 +23,7 @@ _STARTS = {
     ".times.csv": b"frame,time_s",
     "segments.csv": b"frame,time_s,part,",
     "settings.csv": b"setting,value,default,meaning\n",
+    "layout.json": b'{\n "format": "mmrgbtdog.pens"',
     "report.html": b"<!doctype html>",
 }
 
@@ -64,8 +65,9 @@ def _annotations(index: Path) -> Iterator[str]:
 
 
 def _tracks(index: Path) -> Iterator[str]:
-    if json.loads(index.read_bytes())["mmrgbtdog_format"]:
+    if (stored := json.loads(index.read_bytes()))["mmrgbtdog_format"]:
         stem = index.name.removesuffix(".info.json")
+        yield from (stem + ending for ending in (".npz", ".undrawn.mp4") if "outline" in stored)
         yield from (stem + ending for ending in (".times.csv", ".parts.sqlite", ".overlay.mp4"))
         yield f"{stem}.skeleton.overlay.mp4"
         if _starts(index.with_name(f"{stem}.csv"), b"scorer,mmrgbtdog,"):
@@ -79,7 +81,7 @@ def _report(index: Path) -> Iterator[str]:
     yield from ("report.html", "track.npz", *(f"tables/{table}.csv" for table in _TABLES))
     yield from (f"tables/{table}.csv" for table in ("days", "rests", "zones") if "days" in stored)
     if any(reel["tracks"] for reel in stored["footage"]):
-        yield "frame.png"
+        yield from ("frame.png", "layout.json")
     else:
         yield from ("segments.csv", *(path.name for path in folder.glob("frame_[0-9]*.ply")))
         yield from {reel["path"] for reel in stored["footage"]} & {"overlay.mp4"}

@@ -12,7 +12,7 @@ from mmrgbtdog.io.video_writer import LONGEST_PAUSE_S
 class Reel(NamedTuple):
     """The night from `start_s` to `end_s` is in the video at `path`, from `played_s` on.
 
-    `tracks` is the CSV that `predict` wrote for it, if it did.
+    `tracks` holds what was tracked in it, if anything. `overlay` is the pen tracker's, with the same times.
     """
 
     path: Path
@@ -20,6 +20,12 @@ class Reel(NamedTuple):
     end_s: float
     played_s: float = 0.0
     tracks: Path | None = None
+    overlay: Path | None = None
+
+    @property
+    def shown(self) -> Path:
+        """The video to cut pictures from."""
+        return self.overlay if self.overlay and self.overlay.is_file() else self.path
 
     @property
     def shows_depth(self) -> bool:
@@ -37,8 +43,10 @@ class Reel(NamedTuple):
     @classmethod
     def restored(cls, stored: Mapping[str, Any], folder: Path) -> "Reel":
         start_s, end_s, played_s = (float(stored[key]) for key in ("start_s", "end_s", "played_s"))
-        tracks = folder / stored["tracks"] if stored["tracks"] else None
-        return cls(folder / stored["path"], start_s, end_s, played_s, tracks)
+        tracks, overlay = (
+            folder / name if name else None for name in (stored["tracks"], stored.get("overlay"))
+        )
+        return cls(folder / stored["path"], start_s, end_s, played_s, tracks, overlay)
 
 
 def overlay_footage(path: Path, times_s: np.ndarray) -> list[Reel]:

@@ -38,7 +38,9 @@ class Playlist:
         self._starts_s = sorted(reels[0].start_s for reels in self._videos)
         self._by_stem = defaultdict(list)
         for reels in self._videos:
-            for stem in {path.stem.lower() for path in (reels[0].path, reels[0].tracks) if path}:
+            for stem in {
+                path.stem.lower() for path in (reels[0].path, reels[0].tracks, reels[0].overlay) if path
+            }:
                 self._by_stem[stem].append(reels)
         for files in observation.players:
             found = [self._find(file) for file in files]
@@ -58,6 +60,8 @@ class Playlist:
             first = reels[0]
             if first.path.name.lower() == theirs.name:
                 ours, shown = first.path, reels
+            elif first.overlay and first.overlay.name.lower() == theirs.name:
+                ours, shown = first.overlay, reels
             elif first.tracks and first.tracks.stem.lower() == theirs.stem:
                 # The original of one of `predict`'s overlays has no cuts.
                 ours, shown = first.tracks, [first._replace(end_s=reels[-1].end_s)]

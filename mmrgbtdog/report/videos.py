@@ -20,17 +20,20 @@ from mmrgbtdog.predict.inputs import VIDEO_SUFFIXES
 from mmrgbtdog.report.footage import Reel, overlay_footage
 from mmrgbtdog.timeline.result import CameraTimeline
 from mmrgbtdog.timeline.sources import frame_times_s, played_s
+from mmrgbtdog.welfare.tracking.sightings import SUFFIX
+
+_TRACKS = ".csv", SUFFIX
 
 
 class VideoNight(NamedTuple):
-    """`starts` pairs each CSV with the `time_s` of its first frame."""
+    """`starts` pairs each file of tracks with the `time_s` of its first frame."""
 
     starts: list[tuple[Path, float]]
     footage: list[Reel]
 
 
 def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
-    """The videos that are still to be tracked, and the CSVs that `predict` has written. One list is empty."""
+    """The videos that are still to be tracked, and the tracks that have been written. One list is empty."""
     videos: list[Path] = []
     tracked: list[Path] = []
     for path in inputs:
@@ -47,10 +50,10 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
                 raise InputError(f"{path} is a photo, and a report needs video. Leave it out.")
             # A pattern such as *.mp4 also names our overlays, which would count the night twice.
             if not (is_overlay(path) or is_times(path)):
-                (tracked if path.suffix.lower() == ".csv" else videos).append(path)
+                (tracked if path.suffix.lower() in _TRACKS else videos).append(path)
         elif found := videos_in(path):
             videos += found
-        elif found := [file for file in find_files(path, [".csv"]) if tracks_files(file).info.exists()]:
+        elif found := [file for file in find_files(path, _TRACKS) if tracks_files(file).info.exists()]:
             tracked += found
         else:
             raise InputError(f"{path} holds no videos and no results. Name the folder that does.")
@@ -58,6 +61,8 @@ def find_sources(inputs: Sequence[Path]) -> tuple[list[Path], list[Path]]:
         raise InputError("An overlay or a table of times makes no report. Give the folder that holds it.")
     if videos and tracked:
         raise InputError(f"{videos[0]} is not tracked, and {tracked[0]} is. Give videos or tracks, not both.")
+    if len({path.suffix.lower() for path in tracked}) > 1:
+        raise InputError(f"{tracked[0].parent} holds tracks of both `predict` and `report`. Give one kind.")
     return _once(videos), _once(tracked)
 
 
@@ -84,11 +89,18 @@ def join_night(camera: CameraTimeline, csv_paths: Mapping[Path, Path]) -> VideoN
         if (path := csv_paths.get(place.path)) is None:
             continue
         files, start_s = tracks_files(path), end_s if place.follows else place.start_s
-        times_s = frame_times_s(files.times)
-        end_s = start_s + played_s(times_s)
+        # Names tell whole seconds, so files that nearly meet were cut from one stream.
+        start_s = end_s if night.starts and abs(start_s - end_s) < 1 else start_s
+        info = read_info(files.info)
+        if path.suffix == SUFFIX:
+            last_s, duration_s, drawn = info["last_s"], info["duration_s"], []
+        else:
+            times_s = frame_times_s(files.times)
+            last_s, duration_s = times_s[-1], played_s(times_s)
+            drawn = overlay_footage(files.overlay, start_s + np.array(times_s))
+        end_s = max(end_s, start_s + duration_s)
         night.starts.append((path, start_s))
-        plain = [Reel(Path(read_info(files.info)["video"]), start_s, start_s + times_s[-1])]
-        reels = overlay_footage(files.overlay, start_s + np.array(times_s)) or plain
+        reels = drawn or [Reel(Path(info["video"]), start_s, start_s + last_s)]
         night.footage.extend(reel._replace(tracks=path) for reel in reels)
     return night
 

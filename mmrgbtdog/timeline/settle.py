@@ -152,14 +152,22 @@ def _names_its_camera(entry: Entry) -> bool:
 
 
 def _named(cameras: Sequence[tuple[Words, CameraTimeline]]) -> tuple[CameraTimeline, ...]:
-    named: dict[str, CameraTimeline] = {}
-    for words, camera in cameras:
+    wanted = []
+    for words, _ in cameras:
         numbered = {re.sub(r"\d", "", word) for word in words if re.search(r"\d", word)}
-        shown = (word for word in dict.fromkeys(words) if word not in numbered)
-        name = re.sub(r"[^\w-]+", "_", "_".join(shown))[:_LONGEST_NAME].strip("_-")
-        if len(cameras) > 1 and (not name or _RESERVED.fullmatch(name)):
-            name = f"camera_{name}".strip("_")
-        names = (f"{name}_{count}" if count > 1 else name for count in range(1, len(cameras) + 1))
+        wanted.append("_".join(word for word in dict.fromkeys(words) if word not in numbered))
+    named = (replace(one, name=name) for (_, one), name in zip(cameras, folder_names(wanted), strict=True))
+    return tuple(sorted(named, key=lambda camera: natural_order(camera.name)))
+
+
+def folder_names(wanted: Sequence[str], kind: str = "camera") -> list[str]:
+    """A name for each that is fit for a folder, and unlike the others. A lone one may be empty."""
+    named: dict[str, str] = {}
+    for text in wanted:
+        name = re.sub(r"[^\w-]+", "_", text)[:_LONGEST_NAME].strip("_-")
+        if len(wanted) > 1 and (not name or _RESERVED.fullmatch(name)):
+            name = f"{kind}_{name}".strip("_")
+        names = (f"{name}_{count}" if count > 1 else name for count in range(1, len(wanted) + 1))
         name = next(one for one in names if one.casefold() not in named)  # Many file systems ignore case.
-        named[name.casefold()] = replace(camera, name=name)
-    return tuple(named[name] for name in sorted(named, key=natural_order))
+        named[name.casefold()] = name
+    return list(named.values())

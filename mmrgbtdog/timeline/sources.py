@@ -65,12 +65,13 @@ def video_sources(paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
 
 
 def track_sources(csv_paths: Sequence[Path]) -> tuple[list[Source], list[str]]:
-    """The same for the CSVs that `predict` wrote. Their videos may be gone."""
+    """The same for the tracks that `predict` or `report` wrote. Their videos may be gone."""
     sources, skipped = [], []
     for path in csv_paths:
         files = tracks_files(path)
         try:
-            info, duration_s = read_info(files.info), played_s(frame_times_s(files.times))
+            info = read_info(files.info)
+            duration_s = info.get("duration_s") or played_s(frame_times_s(files.times))
         except InputError as error:
             skipped.append(str(error))
             continue

@@ -9,13 +9,15 @@ from tqdm import trange
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.predict.network import DogNetwork
 from mmrgbtdog.schema import JOINTS, POSTURES
-from mmrgbtdog.synth.kennel.nights.filming import FILMED_ACTS, film_night
+from mmrgbtdog.synth.kennel.nights.filming import film_night
 from mmrgbtdog.synth.kennel.nights.floor_tracks import joints_in_view
 from mmrgbtdog.synth.kennel.nights.night import sample_looks, sample_night
+from mmrgbtdog.synth.kennel.nights.script import ACTS
 from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS
 
 _FRAMES_A_PEN = {"standing": 7, "moving": 13, "sitting": 9, "lying": 22, "rearing": 9}
-_ACTS = [act for act in FILMED_ACTS if not act.startswith(("pacing", "circling", "outing"))]  # long and alike
+_LEFT_OUT = "pacing", "circling", "outing", "blanket", "cleaning", "person", "second_dog"
+_ACTS = [act for act in ACTS if not act.startswith(_LEFT_OUT)]
 
 
 class FilmedPoses(NamedTuple):
@@ -44,7 +46,7 @@ def _one_pen(seed: int, clips: Mapping[str, Performance], network: DogNetwork) -
     ]
     frames, predictions = np.sort(np.concatenate(picks)), []
     pictures = film_night(night, sample_looks(seed), seed, bool(seed % 2), frames)
-    for (_, rgb), dog in zip(pictures, night.dogs(frames), strict=True):
+    for (_, rgb, _), dog in zip(pictures, night.dogs(frames), strict=True):
         outline = camera.project(dog.vertices[::20])
         low, high = np.nanmin(outline, axis=0), np.nanmax(outline, axis=0)
         # A tracker's box lags, and shrinks slowly.

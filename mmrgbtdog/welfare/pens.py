@@ -19,7 +19,6 @@ from mmrgbtdog.io.json_object import read_json_object
 from mmrgbtdog.io.written_times import written_moment
 from mmrgbtdog.welfare.floor import Floor
 
-PENS_NAME = "pens.json"
 FORMAT, FORMAT_VERSION = "mmrgbtdog.pens", 1
 MAX_PENS, MAX_ZONES, MAX_OUTLINE_POINTS = 200, 16, 200
 SMALLEST_PEN_PX = 32
@@ -37,7 +36,7 @@ class Zone(NamedTuple):
 class PenLayout:
     """One pen, in the pixels of an upright picture of `picture_size`, or of any size if that is None.
 
-    `camera` is the name of the camera that shows it, or None for every camera. `leave_out` holds the start
+    `camera` is the name of the camera that shows it, where there are several. `leave_out` holds the start
     and end of each spell of the day that is not scored; one may run past midnight.
     """
 

@@ -1,15 +1,14 @@
 """What is known of the dog in each frame, whatever the camera, and `track.npz`, which stores it."""
 
-import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
-from mmrgbtdog.errors import InputError, check_memory
-from mmrgbtdog.io.atomic import atomic_path
+from mmrgbtdog.io.arrays import opened_arrays, stream_arrays
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.welfare.measures import Unit
@@ -67,23 +66,18 @@ class Track:
 
 
 def write_track(path: Path, track: Track) -> None:
-    with atomic_path(path) as partial, zipfile.ZipFile(partial, "w") as archive:
-
-        def add(name: str, array: object) -> None:
-            # A ZipInfo carries no date, so equal tracks make equal files.
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as member:
-                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
-
-        add("format_version", FORMAT_VERSION)
-        add("unit", track.unit)
-        add("body_length", track.body_length)
-        add("clock_s", np.nan if track.clock_s is None else track.clock_s)
-        add("cautions", np.array(track.cautions, str))
-        add("zone_names", np.array(track.zone_names, str))
-        add("left_out_s", np.array(track.left_out_s, float).reshape(-1, 2))
-        for block in track.blocks():
-            for first in range(0, len(block), MAX_BLOCK_FRAMES):
-                add(f"frames_{len(archive.filelist):06}", block[first : first + MAX_BLOCK_FRAMES])
+    head = {
+        "format_version": FORMAT_VERSION,
+        "unit": track.unit,
+        "body_length": track.body_length,
+        "clock_s": np.nan if track.clock_s is None else track.clock_s,
+        "cautions": np.array(track.cautions, str),
+        "zone_names": np.array(track.zone_names, str),
+        "left_out_s": np.array(track.left_out_s, float).reshape(-1, 2),
+    }
+    starts = ((block, first) for block in track.blocks() for first in range(0, len(block), MAX_BLOCK_FRAMES))
+    frames = ((f"frames_{n:06}", block[at : at + MAX_BLOCK_FRAMES]) for n, (block, at) in enumerate(starts))
+    stream_arrays(path, chain(head.items(), frames))
 
 
 def read_track(path: Path) -> Track:
@@ -92,12 +86,10 @@ def read_track(path: Path) -> Track:
         check_format(path, "a track", arrays["format_version"], FORMAT_VERSION)
         unit: Unit = "m" if arrays["unit"] == "m" else "body lengths"
         body_length, clock_s = float(arrays["body_length"]), float(arrays["clock_s"])
-        cautions, zone_names, left_out_s = tuple(arrays["cautions"].tolist()), (), ()
-        if first_format := arrays["format_version"] == 1:
-            cautions += (REST_WITHOUT_PIXELS,)
-        else:
-            zone_names = tuple(arrays["zone_names"].tolist())
-            left_out_s = tuple(map(tuple, arrays["left_out_s"].tolist()))
+        first_format = bool(arrays["format_version"] == 1)
+        cautions = (*arrays["cautions"].tolist(), *[REST_WITHOUT_PIXELS] * first_format)
+        zone_names = () if first_format else tuple(arrays["zone_names"].tolist())
+        left_out_s = () if first_format else tuple(map(tuple, arrays["left_out_s"].tolist()))
 
     def blocks() -> Iterator[np.ndarray]:
         with _opened(path) as arrays:
@@ -118,17 +110,7 @@ def _migrated(block: np.ndarray) -> np.ndarray:
     return frames
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[np.lib.npyio.NpzFile]:
-    if not path.is_file():
-        raise InputError(f"{path}: no such file. `mmrgbtdog kennel` writes it.")
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:  # type: ignore[arg-type]
-            if any(part.file_size > 2 * MAX_BLOCK_FRAMES * FRAME.itemsize for part in arrays.zip.filelist):
-                raise ValueError("a block is too large")
-            yield arrays
-    except InputError:
-        raise
-    except Exception as error:  # Damage fails in zipfile, zlib or numpy's header parser, with any type.
-        check_memory(error, path)
-        raise InputError(f"{path}: damaged, or not a track. Run `mmrgbtdog kennel` again.") from error
+def _opened(path: Path) -> AbstractContextManager[np.lib.npyio.NpzFile]:
+    return opened_arrays(
+        path, "a track", "`mmrgbtdog kennel` or `report`", 2 * MAX_BLOCK_FRAMES * FRAME.itemsize
+    )

@@ -1,32 +1,26 @@
-"""The track of a dog in ordinary or infrared video, from the keypoints that `predict` wrote."""
+"""The track of a dog in video, from the keypoints that `predict`, or the report of 0.2.0, wrote."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryFile
 
 import numpy as np
 from tqdm import tqdm
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.labels.names import match_names
-from mmrgbtdog.io.video_tracks import Tracks, iter_tracks
+from mmrgbtdog.io.video_tracks import Tracks, iter_tracks, read_info, tracks_files
 from mmrgbtdog.schema import JOINTS
-from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
-from mmrgbtdog.welfare.keypoint_net import (
-    AHEAD_LENGTHS,
-    FEWEST_JOINTS,
-    PREDICTION,
-    confident_keypoints,
-    predict_from_joints,
-)
+from mmrgbtdog.welfare.floor import Floor
+from mmrgbtdog.welfare.keypoint_net import FEWEST_JOINTS, confident_keypoints, predict_from_joints
 from mmrgbtdog.welfare.measures import FLAGS
-from mmrgbtdog.welfare.track import FRAME, Track, empty_frames, read_track, write_track
+from mmrgbtdog.welfare.pens import PenLayout
+from mmrgbtdog.welfare.pictured import PICTURED, store_pictured_track
+from mmrgbtdog.welfare.track import REST_WITHOUT_PIXELS, Track, empty_frames
 
-_SAMPLES_A_BLOCK = 100
-_SHALLOW, _STEEP = 0.26, 0.82  # the sines of 15 and 55 degrees
-# A dog that does not stir for so long is likelier to be lying. The odds are for each of SHAPES.
+# A dog that does not stir for so long is likelier to be lying. The odds are for each of `POSTURES`.
 _FROZEN_S, _FROZEN_ODDS = 8, (0.03, 0.1, 1, 0.003)
-_SPOOLED = np.dtype([("frame", FRAME), ("prediction", PREDICTION)])
+_UNNOTICED = "In tracks from `predict` a person in the pen is not noticed, nor is a camera that moves."
 
 
 def store_video_track(
@@ -40,44 +34,23 @@ def store_video_track(
 
     Lengths are metres with a `floor`, and body lengths without.
     """
-    # The floor is known only when every frame has been read, so the predictions wait on disk.
-    with TemporaryFile() as spool:
-        kept, size = [np.zeros(0, PREDICTION)], (0, 0)
-        for rows, size in _read_videos(videos):  # noqa: B007
-            spool.write(rows.tobytes())
-            seen = rows["prediction"][
-                np.isfinite(rows["prediction"]["length_px"]) & (rows["frame"]["flag"] == 0)
-            ]
-            kept.append(seen[:: len(rows) // _SAMPLES_A_BLOCK + 1].copy())
-        sample = np.concatenate(kept)
-        homography, body_length = _calibrate(sample, size, floor)
-
-        def blocks() -> Iterator[np.ndarray]:
-            spool.seek(0)
-            while len(rows := np.frombuffer(spool.read(3000 * _SPOOLED.itemsize), _SPOOLED)):
-                yield _on_floor(rows, homography, body_length)
-
-        cautions = (*cautions, *_cautions(sample, floor))
-        write_track(path, Track(blocks, "m" if floor else "body lengths", body_length, clock_s, cautions))
-    return read_track(path)
+    infos = [read_info(tracks_files(csv_path).info) for csv_path, _ in videos]
+    sizes = [(info["width"], info["height"]) for info in infos]
+    for (csv_path, _), size in zip(videos, sizes, strict=True):
+        if size != sizes[0]:
+            raise InputError(f"{csv_path}: its video is of another size. Give one camera's videos.")
+    pen = replace(PenLayout.whole(sizes[0] if sizes else (1, 1)), floor=floor)
+    cautions = *cautions, _UNNOTICED, REST_WITHOUT_PIXELS
+    return store_pictured_track(path, _read_videos(videos), pen, clock_s, None, cautions)
 
 
-def _read_videos(videos: Sequence[tuple[Path, float]]) -> Iterator[tuple[np.ndarray, tuple[int, int]]]:
-    """Blocks of `_SPOOLED`, and the size of the picture."""
-    end_s, size = -np.inf, None
+def _read_videos(videos: Sequence[tuple[Path, float]]) -> Iterator[np.ndarray]:
     with tqdm(unit="frame", disable=None, delay=2) as bar:
         for csv_path, start_s in sorted(videos, key=lambda video: video[1]):
             for block in iter_tracks(csv_path):
-                size = size or (block.width, block.height)
-                if size != (block.width, block.height):
-                    raise InputError(f"{csv_path}: its video is of another size. Give one camera's videos.")
                 if block.first_frame == 0:
                     names = _joint_names(csv_path, block.names)
-                rows = _read_block(block, names, start_s)
-                # Where two files overlap, the moment counts once.
-                if len(rows := rows[rows["frame"]["time_s"] > end_s]):
-                    end_s = rows["frame"]["time_s"][-1]
-                    yield rows, size
+                yield _read_block(block, names, start_s)
                 bar.update(len(block.times_s))
 
 
@@ -98,38 +71,14 @@ def _read_block(block: Tracks, joints: dict[int, int], start_s: float) -> np.nda
     keypoints = confident_keypoints(block.keypoints[dog], block.scores[dog])
     joints_px = np.full((len(present), len(JOINTS), 2), np.nan, np.float32)
     joints_px[:, list(joints.values())] = keypoints[:, list(joints)]
-    rows = np.zeros(len(present), _SPOOLED)
+    rows = np.zeros(len(present), PICTURED)
     rows["frame"], rows["prediction"] = empty_frames(block.times_s + start_s), predict_from_joints(joints_px)
     rows["frame"]["flag"] = (present.sum(axis=1) > 1) * (1 + FLAGS.index("second_dog"))
     rows["frame"]["cut"][0] = block.first_frame == 0
+    postures = rows["prediction"]["shapes"]
+    postures[_frozen(rows["frame"]["time_s"], rows["prediction"])] *= _FROZEN_ODDS
+    postures /= postures.sum(axis=1, keepdims=True)
     return rows
-
-
-def _calibrate(sample: np.ndarray, size: tuple[int, int], floor: Floor | None) -> tuple[np.ndarray, float]:
-    """The homography to the floor, and the dog's length there."""
-    if not len(sample):
-        return np.eye(3), np.nan
-    # The size of a dog on its feet is the surest.
-    standing = sample[sample["shapes"][:, 0] > 0.8]
-    sample = standing if len(standing) >= 20 else sample
-    if floor is None:
-        return guess_homography(sample, *size), 1.0
-    half_px = sample["length_px"][:, None] * (0.5, 0)
-    left, right = (to_floor(floor.homography, sample["ground_px"] + side * half_px) for side in (-1, 1))
-    return floor.homography, float(np.median(np.linalg.norm(right - left, axis=1)))
-
-
-def _on_floor(rows: np.ndarray, homography: np.ndarray, body_length: float) -> np.ndarray:
-    frames, predictions = rows["frame"].copy(), rows["prediction"]
-    frames["position"], frames["shapes"] = (
-        to_floor(homography, predictions["ground_px"]),
-        predictions["shapes"],
-    )
-    ahead = to_floor(homography, predictions["ground_px"] + predictions["ahead_px"]) - frames["position"]
-    frames["facing"] = ahead / (AHEAD_LENGTHS * body_length)
-    frames["shapes"][_frozen(frames["time_s"], predictions)] *= _FROZEN_ODDS
-    frames["shapes"] /= frames["shapes"].sum(axis=1, keepdims=True)
-    return frames
 
 
 def _frozen(times_s: np.ndarray, predictions: np.ndarray) -> np.ndarray:
@@ -138,19 +87,3 @@ def _frozen(times_s: np.ndarray, predictions: np.ndarray) -> np.ndarray:
     same = np.r_[0, np.cumsum(steps_px < 1e-4 * predictions["length_px"])]
     first, stop = np.searchsorted(times_s, [times_s - _FROZEN_S / 2, times_s + _FROZEN_S / 2])
     return same[stop] - same[first] > 0.7 * (stop - first)
-
-
-def _cautions(sample: np.ndarray, floor: Floor | None) -> tuple[str, ...]:
-    cautions = [
-        "In ordinary video a person in the pen is not noticed, and the camera must not have moved.",
-        "Video is read less surely than depth: some bouts are missed or mistaken, so watch each clip.",
-    ]
-    if floor is None:
-        cautions.append("The floor's corners were not given, so distance and the map are estimates.")
-    if len(sample) and np.median(sample["steepness"]) < _SHALLOW:
-        cautions.append("The camera looks nearly level, so distance and the shapes of routes are unreliable.")
-    if len(sample) and np.median(sample["steepness"]) > _STEEP:
-        cautions.append(
-            "The camera looks nearly straight down, so postures and wall bouncing are unreliable."
-        )
-    return tuple(cautions)

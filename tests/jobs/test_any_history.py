@@ -165,6 +165,7 @@ def quick_models(monkeypatch):
     monkeypatch.setattr(night, "load_model", cache(load_model))
     for module in ("predict.tracking.passes", "predict.tracking.chunk_store", "depth.scene.detections"):
         monkeypatch.setattr(f"mmrgbtdog.{module}.CHUNK_FRAMES", 2)
+    monkeypatch.setattr("mmrgbtdog.welfare.tracking.passes.CHUNK_LOOKS", 1)
 
 
 WATCH = SimpleNamespace(count=0, at=None, event=None, lock=threading.RLock())

@@ -12,12 +12,12 @@ from toy_videos import RED, ToyPredictor, encode, scene
 
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.predict import predictor
-from mmrgbtdog.predict.videos import VideoTracking
 from mmrgbtdog.report.footage import Reel
 from mmrgbtdog.report.request import ReportRequest, read_start
 from mmrgbtdog.report.writer import write_report
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.track import write_track
+from mmrgbtdog.welfare.tracking import passes
 
 FLOOR = ["--floor", 0, 120, 240, 120, 200, 20, 40, 20, "--floor-size", 3, 2]
 
@@ -111,22 +111,22 @@ def test_videos_make_one_night_and_corners_come_later(videos, tmp_path, capsys):
     assert run("report", max(videos.glob("*.mp4")), "--out", videos / "out", "--overwrite") == 0
     assert run("report", videos / "out", "--out", videos / "out", "--overwrite", *FLOOR) == 0
     assert [reel["tracks"] for reel in summary(videos / "out")["footage"]] == [
-        "tracks/pen_20260315_000050.csv"
+        "tracks/pen_20260315_000050.npz"
     ]
 
 
 def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(videos, tmp_path, monkeypatch):
     for video, name in zip(sorted(videos.iterdir()), ["10.mp4", "9.mp4"], strict=True):
         video.rename(videos / name)
-    tracked, track = [], VideoTracking.track
+    tracked, track = [], passes.track_pens
 
-    def stop_once(self, video, step):
+    def stop_once(video, *others):
         tracked.append(video.path.name)
         if len(tracked) == 2:
             raise KeyboardInterrupt
-        return track(self, video, step)
+        return track(video, *others)
 
-    monkeypatch.setattr(VideoTracking, "track", stop_once)
+    monkeypatch.setattr(passes, "track_pens", stop_once)
     assert [run("report", videos, "--out", tmp_path / "out") for _ in range(3)] == [130, 0, 1]
     assert tracked == ["9.mp4", "10.mp4", "10.mp4"]
     night = summary(tmp_path / "out")
@@ -140,9 +140,9 @@ def test_videos_with_no_times_follow_each_other_and_an_interruption_resumes(vide
 
 @pytest.mark.parametrize("among_them", [True, False])
 def test_adding_a_night_does_only_the_new_work(videos, tmp_path, monkeypatch, among_them):
-    out, tracked, track = videos if among_them else tmp_path / "out", [], VideoTracking.track
+    out, tracked, track = videos if among_them else tmp_path / "out", [], passes.track_pens
     monkeypatch.setattr(
-        VideoTracking, "track", lambda *given: (tracked.append(given[1].path.name), track(*given))
+        passes, "track_pens", lambda *given: (tracked.append(given[0].path.name), track(*given))
     )
     assert run("report", videos, "--out", out, *FLOOR) == 0
     if among_them:  # With the same videos, it is a folder of earlier results.
@@ -181,7 +181,7 @@ def test_patterns_that_also_name_our_own_files_count_the_night_once(videos, tmp_
     for file in (tmp_path / "plain/tracks").iterdir():
         shutil.copy(file, videos)
     overlays = [shutil.copy(video, video.with_suffix(".overlay.mp4")) for video in list(videos.glob("*.mp4"))]
-    for suffix in "mp4", "csv":
+    for suffix in "mp4", "npz":
         assert run("report", *videos.glob(f"*.{suffix}"), "--out", tmp_path / suffix) == 0
         assert summary(tmp_path / suffix)["duration_s"] == summary(tmp_path / "plain")["duration_s"]
     for mistake, cause in (overlays[0], "An overlay"), (tmp_path / "plain/frame.png", "is a photo"):

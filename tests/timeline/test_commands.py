@@ -17,8 +17,8 @@ from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.predict import predictor
-from mmrgbtdog.predict.videos import VideoTracking
 from mmrgbtdog.report.make import make_report
+from mmrgbtdog.welfare.tracking import passes
 
 FLOOR = ["--floor", 0, 120, 240, 120, 200, 20, 40, 20, "--floor-size", 3, 2]
 
@@ -34,10 +34,10 @@ def summary(folder):
 @pytest.fixture(autouse=True)
 def tracked(monkeypatch):
     """The names of the videos that get tracked."""
-    names, track = [], VideoTracking.track
+    names, track = [], passes.track_pens
     monkeypatch.setattr(predictor, "Predictor", lambda *_: ToyPredictor(masks=False))
     monkeypatch.setattr(
-        VideoTracking, "track", lambda *given: (names.append(given[1].path.name), track(*given))
+        passes, "track_pens", lambda *given: (names.append(given[0].path.name), track(*given))
     )
     return names
 

@@ -14,7 +14,8 @@ from mmrgbtdog.welfare.keypoint_net import predict_from_joints
 
 def test_a_dog_is_followed_from_above_in_infrared_until_it_sleeps(tmp_path):
     night = sample_night(7, split="validation", fps=5, acts=("curl",), mount="overhead", sleep_s=12)
-    write_video(tmp_path / "pen.mp4", film_night(night, sample_looks(7, "validation"), 7, infrared=True))
+    frames = film_night(night, sample_looks(7, "validation"), 7, infrared=True)
+    write_video(tmp_path / "pen.mp4", (frame[:2] for frame in frames))
     measures = make_report([tmp_path / "pen.mp4"], tmp_path / "out").measures
     assert measures.visible_s > 0.9 * night.duration_s
     lying_s = np.mean(night.truth["posture"] == "lying") * night.duration_s

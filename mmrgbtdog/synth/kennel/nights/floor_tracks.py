@@ -49,6 +49,10 @@ def joints_in_view(night: Night) -> np.ndarray:
 
 
 def floor_in_view(camera: Camera, width_m: float, depth_m: float) -> Floor:
-    """The far half of the pen's floor, whose corners are all in front of the camera."""
-    corners_m = np.array([(-0.5, 0.5, 0), (0.5, 0.5, 0), (0.5, 1, 0), (-0.5, 1, 0)]) * (width_m, depth_m, 0)
-    return Floor(camera.project(corners_m).tolist(), width_m, depth_m / 2)
+    """The far half of the pen's floor, or as large a middle of that as the picture holds."""
+    for share in np.arange(1, 0.2, -0.05):
+        size_m = share * np.array([width_m, depth_m / 2, 0])
+        corners_m = np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * size_m / 2
+        if camera.contains(corners_px := camera.project(np.add(corners_m, (0, 0.7 * depth_m, 0)))).all():
+            break
+    return Floor(corners_px.tolist(), *size_m[:2].tolist())

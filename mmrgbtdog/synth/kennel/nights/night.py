@@ -154,6 +154,16 @@ class Night:
         segments = true_segments(dog.keypoints, self.pen.camera, view.parts) if view.visible_share else hidden
         return NightFrame(depth, view, dog.keypoints, segments)
 
+    def bodies(self, frame: int, dog: PosedDog) -> list[Body]:
+        """The dog, and then all else that is in the pen in this frame."""
+        tick, notes = int(self._ticks[frame]), self.script.notes
+        (centre,), (cover,) = self._blanket_state(np.array([tick]))
+        left = self._props[: sum(prop.start <= tick for prop in notes.props)]
+        bodies = [*self._animals(tick, dog), *(Body("prop", *mesh, CLOTH) for mesh in left[-1:])]
+        if notes.covers:
+            bodies.append(Body("blanket", *self._blanket.mesh(centre, cover, dog.vertices), CLOTH))
+        return bodies
+
     def empty_frame(self, number: int = 0) -> np.ndarray:
         """The sensor's reading of the pen with no dog, blanket or prop. Each `number` has its own noise."""
         return self._read_still(self.stage.view([]), _BACKDROPS + number)
@@ -214,6 +224,7 @@ class Night:
                         second_dog.posed(joints, rotations).vertices,
                         second_dog.faces,
                         second_dog.reflectance,
+                        rotations=rotations,
                     )
                 )
         return bodies

@@ -21,6 +21,14 @@ _BALL = trimesh.creation.icosphere(2)
 _STRIDE_IN_HEIGHTS = 0.7
 
 
+def dressed(skin: np.ndarray, hair: np.ndarray, shirt: np.ndarray, trousers: np.ndarray) -> np.ndarray:
+    """(V, 3) a colour for each vertex of a `Person.mesh`."""
+    side = [shirt, shirt, trousers, trousers, hair, shirt, skin]
+    colours = np.repeat([skin, skin, *side, *side], len(_BALL.vertices), axis=0)
+    colours[len(_BALL.vertices) + np.flatnonzero(_BALL.vertices[:, 0] > 0)] = hair
+    return colours
+
+
 class Person:
     def __init__(self, ticks: np.ndarray, rng: np.random.Generator) -> None:
         self._ticks, self._stances = ticks, gaussian_filter1d(ticks["stance"], 0.3 * FPS, axis=0)

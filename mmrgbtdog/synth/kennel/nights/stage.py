@@ -22,6 +22,7 @@ class Body(NamedTuple):
     faces: np.ndarray
     reflectance: np.ndarray | float  # for each face, or for all
     face_parts: np.ndarray | None = None  # the dog's
+    rotations: np.ndarray | None = None  # of a second dog's joints, which its fur follows
 
 
 @dataclass(frozen=True)
