@@ -41,7 +41,7 @@ def store_pictured_track(
             spool.write(rows.tobytes())
             # Hours of one sleeping pose count once.
             fresh = np.isfinite(lengths_px) & (np.diff(lengths_px, prepend=last_px) != 0)
-            seen = rows["prediction"][fresh & (frames["flag"] == 0) & ~frames["camera_moved"]]
+            seen = rows["prediction"][fresh & (frames["flag"] == 0)]
             # The first are kept, so that adding a night changes none before it.
             sample, last_px = np.concatenate([sample, seen])[:_MOST_SAMPLES], lengths_px[-1]
             standing = np.concatenate([standing, seen[seen["shapes"][:, 0] > 0.8]])[:_MOST_SAMPLES]
