@@ -165,7 +165,8 @@ def _report_again(folder: Path, out: Path, earlier: Particulars, work: VideoWork
     stale = [] if in_place or any_in(out / TRACKS_FOLDER, work.tracks) else VIDEO_FILES
     with report_job(out, patterns=stale, inputs=[folder], overwrite=work.overwrite) as job:
         measures = measure(track, settle_settings(job, work.settings) or work.inherited)
-        write_report(job.folder, measures, work.request, earlier.footage, job.homes)
+        request = replace(work.request, dog="".join(pen.dog for pen in earlier_pens(folder)))
+        write_report(job.folder, measures, request, earlier.footage, job.homes)
         write_track(job.folder / TRACK_NAME, track)
         if (folder / LAYOUT_NAME).is_file() and not in_place:
             shutil.copyfile(folder / LAYOUT_NAME, job.folder / LAYOUT_NAME)

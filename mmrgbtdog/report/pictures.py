@@ -39,7 +39,7 @@ class Projector:
             wanted_s = list(group)
             played_s = [min(time_s, reel.end_s) - reel.start_s + reel.played_s for time_s in wanted_s]
             try:
-                for time_s, frame in zip(wanted_s, self._open(reel.path).at(played_s), strict=False):
+                for time_s, frame in zip(wanted_s, self._open(reel.shown).at(played_s), strict=False):
                     rgb = restamp(frame.rgb, self._clock.label(time_s)) if reel.shows_depth else frame.rgb
                     yield time_s, shrink_to_fit(rgb, pixels)
             except InputError:

@@ -30,6 +30,7 @@ class ReportRequest:
     scoring: PersonScoring | None = None
     hints: TimelineHints = field(default_factory=TimelineHints)
     recordings: tuple[str, ...] = ()
+    dog: str = ""  # from a `pens.json`
     editor: str | None = None
 
 

@@ -46,6 +46,7 @@ def write_summary(
     summary = {
         "format_version": FORMAT_VERSION,
         "name": request.name,
+        "dog": request.dog or None,
         "start": clock.start.isoformat() if clock.start else None,
         "start_s": measures.start_s,
         "duration_s": measures.duration_s,

@@ -89,7 +89,7 @@ def report_pens(
                 part.note, part.empty = listing(videos if len(parts) == 1 else paths), not own
                 if own:
                     name = heading(part.request.name, work.request.name, pen, len(parts) == 1)
-                    part.request = replace(part.request, name=name)
+                    part.request = replace(part.request, name=name, dog=pen.dog)
                     by_folder[part.job.out] = _report_pen(part, pen, own, work, [*lost, *timeline.skipped])
                     if own_tracks and not (part.job.folder / FRAME_NAME).exists():
                         part.job.keep([FRAME_NAME])  # Its video is gone.

@@ -118,4 +118,6 @@ class PenFrame:
         if (species := pose.species_scores) is None:
             return Appearance(box_xyxy, detected, 2 * _log_odds(detected[0]), 2 * person, pose)
         person = 1.5 * person + 0.5 * _log_odds(species[_PERSON])
-        return Appearance(box_xyxy, detected, _log_odds(dog_chance(species, detected)), person, pose)
+        return Appearance(
+            box_xyxy, detected, _log_odds(dog_chance(species, detected, pose.clarity)), person, pose
+        )
