@@ -436,7 +436,7 @@ $("file").onchange = async () => {
 $("camera").append(...cameras.map(one => new Option(one.name)));
 $("camera").onchange = () => change(() => chooseCamera($("camera").selectedIndex));
 $("cameras").hidden = cameras.length < 2;
-document.onkeydown = event => event.key === "Escape" && state.drawing && cancel();
+addEventListener("keydown", event => event.key === "Escape" && state.drawing && cancel());
 window.onbeforeunload = event => content() === saved ? undefined : event.preventDefault();
 
 addPen();
