@@ -15,7 +15,9 @@ from mmrgbtdog.io.labels.any_format import read_labels as read_labels
 from mmrgbtdog.io.segments import read_segments as read_segments
 from mmrgbtdog.io.video_masks import PartMasks as PartMasks
 from mmrgbtdog.io.video_tracks import read_tracks as read_tracks
+from mmrgbtdog.label.frames import pick_frames as pick_frames
 from mmrgbtdog.mm.export import export_model as export_model
+from mmrgbtdog.mm.fine_tuning import train_model as train_model
 from mmrgbtdog.predict.dog import Dog as Dog
 from mmrgbtdog.predict.dog import Dogs as Dogs
 from mmrgbtdog.predict.files import predict_files as predict_files

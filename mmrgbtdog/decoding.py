@@ -105,12 +105,17 @@ def _near(centres: np.ndarray, cells: np.ndarray, spread: float) -> np.ndarray:
 
 @cache
 def leg_pairs(keypoint_set: schema.KeypointSet) -> list[np.ndarray]:
-    """For the fore and the hind legs, the (joints, 2) slots of left and right, from the body down."""
-    ours = keypoint_set.ours[: keypoint_set.first_own]
+    """For the fore and the hind legs, the (joints, 2) slots of left and right, from the body down.
+
+    A fine-tuned model's legs come first, made of its own joints and the schema's others.
+    """
+    names = keypoint_set.ours
+    sets = (names, names[: keypoint_set.first_own]) if keypoint_set.own else (names,)
     return [
-        np.array([[ours.index(f"{side}_{joint}") for side in ("left", "right")] for joint in joints])
+        np.array([[slots[f"{side}_{joint}"] for side in ("left", "right")] for joint in joints])
+        for slots in ({name: slot for slot, name in enumerate(ours)} for ours in sets)
         for leg in _LEGS
-        if (joints := [joint for joint in leg if f"left_{joint}" in ours])
+        if (joints := [joint for joint in leg if f"left_{joint}" in slots])
     ]
 
 

@@ -62,8 +62,8 @@ def test_a_command_prints_options_as_flags():
 
 
 def test_no_message_outside_the_commands_speaks_of_a_flag():
-    """MMPose's scripts, and `tools/publish.py`, have no Python call."""
-    scripts = ("cli/*", "mm/scripts.py", "mm/kennel.py", "zoo/*")
+    """MMPose's scripts, and `tools/publish.py`, have no Python call. The last two quote whole commands."""
+    scripts = ("cli/*", "mm/scripts.py", "mm/kennel.py", "zoo/*", "derived_files.py", "label/project.py")
     found = [
         f"{path.name}: {text.value}"
         for path in (REPO / "mmrgbtdog").rglob("*.py")

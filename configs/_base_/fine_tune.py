@@ -1,9 +1,10 @@
-# Fine-tuning `fast` on a user's own keypoints. A config adds their names and labels: see configs/fine_tune.
+# Fine-tuning `fast` on a user's own keypoints. `mmrgbtdog train` adds their names and labels, as the configs
+# in configs/fine_tune do.
 _base_ = ["../rgbt_dog/fast.py"]
 
 load_from = "mmrgbtdog://fast"
 # With all seven stages frozen, the parts and the schema's keypoints stay exactly as they were.
-model = dict(backbone=dict(frozen_stages=7, pretrained=False))
+model = dict(backbone=dict(frozen_stages=7, pretrained=False), head=dict(doubt_weight=1.0))
 
 own_labels = dict(_delete_=True, type="OwnLabelsDataset")
 train_dataloader = dict(
@@ -13,10 +14,10 @@ train_dataloader = dict(
         own_labels,
         part="train",
         pipeline=[
-            *_base_.load,
+            dict(type="LoadDogWindow"),
             *_base_.upright,
             _base_.crop,
-            dict(type="RoughFootage"),
+            dict(type="RoughFootage", occlusion=0.15, infrared=0.05),
             *_base_.pack_targets,
         ],
     ),
@@ -27,7 +28,14 @@ val_evaluator = [dict(type="DogPCK", per_keypoint=True)]
 test_evaluator = val_evaluator
 
 train_cfg = dict(_delete_=True, by_epoch=False, max_iters=300, val_interval=100)
-optim_wrapper = dict(_delete_=True, optimizer=dict(type="AdamW", lr=3e-4, weight_decay=0.0))
+optim_wrapper = dict(
+    _delete_=True,
+    type="BFloat16OptimWrapper",
+    optimizer=dict(type="ConvMuon", lr=3e-4),
+    paramwise_cfg=dict(
+        custom_keys=dict(own_mix=dict(orthogonalise=False), own_in_view=dict(orthogonalise=False))
+    ),
+)
 auto_scale_lr = dict(base_batch_size=8)
 param_scheduler = [
     dict(type="LinearLR", start_factor=0.05, end=20, by_epoch=False),

@@ -7,7 +7,20 @@ from importlib import import_module
 from mmrgbtdog import __version__
 from mmrgbtdog.cli.messages import exit_status
 
-COMMANDS = ("demo", "predict", "fit", "gait", "kennel", "pens", "report", "compare", "mesh", "export")
+COMMANDS = (
+    "demo",
+    "predict",
+    "fit",
+    "gait",
+    "kennel",
+    "pens",
+    "report",
+    "compare",
+    "frames",
+    "train",
+    "mesh",
+    "export",
+)
 SYNTH_COMMANDS = ("photos", "kennel")
 
 

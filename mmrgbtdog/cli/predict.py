@@ -12,7 +12,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a photo, a video or a folder")
     add_output_options(parser)
     parser.add_argument(
-        "--model", default="fast", help="fast (the default), accurate, or a .pth or .onnx file"
+        "--model",
+        default="fast",
+        help="fast (the default), accurate, a folder from train, or a .pth or .onnx file",
     )
     parser.add_argument(
         "--keypoints", choices=KEYPOINT_SETS, help="default: the fullest set that the model was trained for"

@@ -25,6 +25,8 @@ from mmrgbtdog.metrics.pck import dog_area
 from mmrgbtdog.mm.metainfo import dataset_info
 from mmrgbtdog.train.splits import is_validation
 
+_LEFT_OUT_IN_VIEW = 0.1
+
 
 class DogDataset(BaseCocoStyleDataset):
     """MMPose's usual arguments (`data_root`, `ann_file`, `data_prefix`, `pipeline`...), and:
@@ -202,7 +204,15 @@ class OwnLabelsDataset(DogDataset):
             print_log(describe(self._keypoint_set), "current")
 
     def read(self, labels: Path, photos: Path) -> list[LabelledDog]:
-        return [dog for path in self._labels for dog in read_labels(Path(path), self._photos, self._names)]
+        dogs = [dog for path in self._labels for dog in read_labels(Path(path), self._photos, self._names)]
+        self._ever_labelled = np.isfinite([self._keypoints_of(dog) for dog in dogs]).any(0)
+        return dogs
+
+    def _data_info(self, dog: LabelledDog, number: int, photo_id: int) -> dict:
+        """A point that is left out is probably hidden, unless it is left out everywhere."""
+        info = super()._data_info(dog, number, photo_id)
+        left_out = np.where(self._ever_labelled[:, 0], _LEFT_OUT_IN_VIEW, np.nan)
+        return info | {"keypoints_in_view": np.where(info["keypoints_visible"] > 0, 1, left_out)}
 
     def _keypoints_of(self, dog: LabelledDog) -> np.ndarray:
         twins = self._keypoint_set.own - len(dog.keypoints)

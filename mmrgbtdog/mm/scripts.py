@@ -9,6 +9,7 @@ from mmengine.device import get_device
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.mm.distributed import launching_on_any_device
+from mmrgbtdog.train.derived_files import how_to_make
 
 
 def run_mmpose_tool(name: str) -> None:
@@ -22,4 +23,5 @@ def run_mmpose_tool(name: str) -> None:
             )
     except (InputError, FileNotFoundError) as error:
         # A loader's worker sends its whole traceback as the message.
-        sys.exit(f"error: {str(error).strip().rpartition('InputError: ')[2]}")
+        message = str(error).strip().rpartition("InputError: ")[2]
+        sys.exit(f"error: {how_to_make(message) or message}")

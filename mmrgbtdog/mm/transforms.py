@@ -36,6 +36,39 @@ class LoadDog(BaseTransform):
 
 
 @TRANSFORMS.register_module()
+class LoadDogWindow(BaseTransform):
+    """`LoadDog` for training on a few large frames: keeps a shrunk window round each dog in memory.
+
+    Needs `img_path`. Adds `img` (BGR). Changes `bbox` and `keypoints` to the window's pixels.
+    """
+
+    def __init__(self, side_px: int = 600, reach: float = 1.25, kept: int = 500) -> None:
+        self._side_px, self._reach, self._kept = side_px, reach, kept
+        self._windows: dict[tuple, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
+
+    def transform(self, results: dict) -> dict:
+        key = (results["img_path"], *results["bbox"][0].tolist())
+        window = self._windows.get(key) or self._window(Path(key[0]), results["bbox"].reshape(2, 2))
+        if len(self._windows) < self._kept:
+            self._windows[key] = window
+        image, corner, zoom = window
+        results["bbox"] = ((results["bbox"].reshape(2, 2) - corner) * zoom).reshape(1, 4).astype(np.float32)
+        results["keypoints"] = ((results["keypoints"] + 0.5 - corner) * zoom - 0.5).astype(np.float32)
+        return results | {"img": image.copy()}
+
+    def _window(self, photo: Path, box: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rgb, reach_px = read_photo(photo), self._reach * np.ptp(box, axis=0).max()
+        size = np.array(rgb.shape[1::-1])
+        low = (box.mean(0) - reach_px).clip(0, size - 1).astype(int)
+        high = (box.mean(0) + reach_px).clip(low + 1, size).astype(int)
+        small = np.ceil((high - low) * min(self._side_px / (2 * reach_px), 1)).astype(int)
+        image = cv2.resize(
+            rgb[low[1] : high[1], low[0] : high[0]], small.tolist(), interpolation=cv2.INTER_AREA
+        )
+        return cv2.cvtColor(image, cv2.COLOR_RGB2BGR), low, small / (high - low)
+
+
+@TRANSFORMS.register_module()
 class FlipDog(BaseTransform):
     """Flip at random, each way with its own probability. Use it before `CropDog`.
 

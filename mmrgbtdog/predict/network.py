@@ -20,11 +20,11 @@ _ODDS_WEIGHTS, _CLARITY_WEIGHT, _BIAS = np.array([1, 1, 0.25]), 4.0, -0.5
 
 
 class DogNetwork:
-    """`model` is a shipped model's name, a checkpoint from `tools/train.py` or a file from `export`."""
+    """`model` is a shipped model's name, a folder from `train`, a checkpoint or a file from `export`."""
 
     def __init__(self, model: str | Path, device: str | None = None, threads: int | None = None) -> None:
         path = model_file(model)
-        use_twin = str(model) in shipped(".onnx") and on_cpu(device)
+        use_twin = (str(model) in shipped(".onnx") or Path(model).is_dir()) and on_cpu(device)
         self._run, self.recipe = _open(model_file(model, ".onnx") if use_twin else path, device, threads)
         # The checkpoint's in either runtime, so that a job begun on a GPU can be merged or ended without one.
         self.fingerprint = digest(path)

@@ -11,6 +11,7 @@ from mmrgbtdog.io.links import link_target
 
 ZOO = Path(__file__).parent
 HASH_DIGITS = 8
+TRAINED_STEM = "model"  # of the files that `train` writes
 SCHEME = "mmrgbtdog://"  # before a name, wherever MMEngine takes a checkpoint
 
 
@@ -26,9 +27,11 @@ def shipped(suffix: str = ".pth") -> dict[str, Path]:
 
 
 def model_file(model: str | Path, suffix: str = ".pth") -> Path:
-    """The file that a user means by `model`: a shipped model's name, or else a path."""
+    """The file that a user means by `model`: a shipped model's name, a folder from `train`, or a path."""
     files = shipped(suffix)
     path = files.get(str(model), Path(model))
+    if path.is_dir() and not (path := path / f"{TRAINED_STEM}{suffix}").is_file():
+        raise InputError(f"{model}: it holds no {path.name}. Give the folder that `mmrgbtdog train` wrote.")
     if not path.suffix and not path.exists():
         raise InputError(
             f"There is no model {str(model)!r}. Use {', '.join(sorted(files))} or a checkpoint's path."

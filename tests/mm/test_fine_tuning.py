@@ -35,7 +35,7 @@ def own_config(toy_set, folder, steps):
     config.model.head.own_keypoints = NAMES
     # The dots' colours do not swap in a mirror, as a dog's sides do.
     config.model.test_cfg.flip_test = False
-    kept = ("LoadDog", "GetBBoxCenterScale", "CropDog", "GenerateTarget", "PackPoseInputs")
+    kept = ("LoadDog", "LoadDogWindow", "GetBBoxCenterScale", "CropDog", "GenerateTarget", "PackPoseInputs")
     for loader in (config.train_dataloader, config.val_dataloader, config.test_dataloader):
         steps_kept = [step for step in loader.dataset.pipeline if step["type"] in kept]
         loader.dataset.pipeline = [dict(s, input_size=SIZE) if "input_size" in s else s for s in steps_kept]

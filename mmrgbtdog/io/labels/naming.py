@@ -109,7 +109,7 @@ def own_set(keypoints: Sequence[str]) -> schema.KeypointSet:
     return schema.KeypointSet(tuple(names), tuple(ours), own=len(names))
 
 
-def describe(own: schema.KeypointSet) -> str:
+def describe(own: schema.KeypointSet, where: str = "the config") -> str:
     """A table of how a user's names were understood, for them to check."""
     width = max(map(len, own.names))
     rows = [
@@ -117,7 +117,7 @@ def describe(own: schema.KeypointSet) -> str:
         + ("has no side" if own.names[twin] == name else f"mirrors to {own.names[twin]}")
         for name, ours, twin in zip(own.names, own.ours, own.mirror, strict=True)
     ]
-    return "\n".join(["Your keypoints (to correct one, write it as name=meaning):", *rows])
+    return "\n".join([f"Your keypoints (to correct one, write name=meaning in {where}):", *rows])
 
 
 def keypoint_set_of(keypoints: str | Sequence[str]) -> schema.KeypointSet:

@@ -1,0 +1,1 @@
+"""Frames with a model's keypoints filled in, written as each labelling tool opens them."""
