@@ -127,6 +127,7 @@ _INDEXES: dict[str, Callable[[Path], Iterator[str]]] = {
     "summary.json": _report,
     "index.html": _page,
     "pens.html": _page,
+    "draw-pens.html": _page,
     "scene.json": _recording,
     "gallery.jpg": _demo,
     "shapes/00000.obj": _real_dogs,

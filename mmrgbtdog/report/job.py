@@ -32,10 +32,14 @@ def report_job(out: Path, results: Sequence[str] = (), patterns: Sequence[str] =
 
 @dataclass
 class CameraJob:
-    """One camera's part of a command. `note` is for `Job.finish`; a part that is `empty` writes nothing."""
+    """One camera's part of a command. `note` is for `Job.finish`; a part that is `empty` writes nothing.
+
+    `top` is the job of the command's own folder: `job` itself, for a lone camera.
+    """
 
     camera: CameraTimeline
     job: Job
+    top: Job
     request: ReportRequest
     settings: Settings | None
     note: str | None = None
@@ -74,7 +78,13 @@ def camera_jobs(
                 timeline.folder(camera, out), results, patterns, settings=job_settings, **options
             )
             parts.append(
-                CameraJob(camera, job, own, settle_settings(stack.enter_context(job), settings) or shared)
+                CameraJob(
+                    camera,
+                    job,
+                    outer or job,
+                    own,
+                    settle_settings(stack.enter_context(job), settings) or shared,
+                )
             )
         if tell and (account := str(timeline)):
             tell(account)

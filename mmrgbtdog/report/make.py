@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.folders import Paths, as_paths
+from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.report.earlier import (
     any_in,
     cameras_results,
@@ -16,10 +17,11 @@ from mmrgbtdog.report.earlier import (
     has_other_videos,
     is_being_made,
 )
-from mmrgbtdog.report.job import report_job, settle_settings
+from mmrgbtdog.report.index import write_index
+from mmrgbtdog.report.job import REPORT_JOB, report_job, settle_settings
 from mmrgbtdog.report.pens import LAYOUT_NAME, place_pens
 from mmrgbtdog.report.request import ReportOptions, ReportRequest, read_request
-from mmrgbtdog.report.summary import Particulars, read_particulars, read_summary
+from mmrgbtdog.report.summary import INDEX_NAME, Particulars, read_particulars, read_summary
 from mmrgbtdog.report.tracking import TRACKS_FOLDER
 from mmrgbtdog.report.video_report import VIDEO_FILES, VideoWork, report_pens
 from mmrgbtdog.report.videos import find_sources, videos_in
@@ -116,7 +118,11 @@ def make_report(
             remedy = "Give their videos." if pens else f"Give one, such as {cameras[0]}."
             raise InputError(f"{inputs[0]} holds the results of several pens or cameras. {remedy}")
         again = (make_report([one], out_dir / one.name, settings, overwrite=overwrite) for one in cameras)
-        return ReportResult({folder: its for result in again for folder, its in result.by_folder.items()}, [])
+        with Job(out_dir, REPORT_JOB, results=[INDEX_NAME], inputs=inputs, overwrite=overwrite) as job:
+            by_folder = {folder: its for result in again for folder, its in result.by_folder.items()}
+            write_index(job.folder / INDEX_NAME, {folder.name: folder for folder in by_folder})
+            job.finish()
+        return ReportResult(by_folder, [])
     if results := [path for path in inputs if (path / TRACK_NAME).is_file() and not is_being_made(path)]:
         if len(inputs) > 1:
             raise InputError(f"{results[0]} holds a whole night's results. Give it on its own.")

@@ -22,7 +22,7 @@ class ReportRequest:
     """`name` heads the report. `start` is the time of the first frame, in place of the recording's own.
 
     `hints` settle doubts about the recordings' names. `recordings` are sentences for the page on how the
-    files were placed, and `editor` is the way from the page to `pens.html`; the commands fill both in.
+    files were placed, and `editor` is the way from the page to the pens editor; the commands fill both in.
     """
 
     name: str = ""

@@ -21,6 +21,7 @@ from mmrgbtdog.report.wording import LABELS, amount, counted, duration, percent,
 from mmrgbtdog.welfare.measures import FLAGS, Measures, total_s
 
 SUMMARY_NAME, INDEX_NAME = "summary.json", "index.html"
+DRAW_PENS_NAME = "draw-pens.html"  # not the name that `pens` uses, so that both may share a folder
 FORMAT_VERSION = 1
 _MOST_BYTES = 256 << 20  # a month of one-minute files makes about 10 MB
 
@@ -123,7 +124,9 @@ def in_brief(folder: Path, *others: Path) -> str:
     """The report in `folder`, in a few plain lines. Several stand under their folders' names."""
     if others:
         each = [f"\n{one.name}:\n{in_brief(one)}" for one in (folder, *others)]
-        return "\n".join([*each, f"\n{folder.parent / INDEX_NAME} leads to them all."])
+        return "\n".join(
+            [*each, f"\n{folder.parent / INDEX_NAME} leads to them all.", *_on_pens(folder.parent)]
+        )
     summary = read_summary(folder)
     visible_s, kinds = summary["visible_s"], [bout["kind"] for bout in summary["bouts"]]
     lines = [f"The dog was seen for {duration(visible_s)} of the {duration(summary['duration_s'])} recorded."]
@@ -158,4 +161,11 @@ def in_brief(folder: Path, *others: Path) -> str:
         lines.append(f"Kappa with the scoring, for {row['comparison']}: {kappa} over {over}.")
     if summary["start"] is None:
         lines.append("The recording does not tell the time of day. For clock times, give `start`.")
-    return "\n".join([*lines, *summary["cautions"], f"Open {folder / 'report.html'} in a browser."])
+    return "\n".join(
+        [*lines, *summary["cautions"], *_on_pens(folder), f"Open {folder / 'report.html'} in a browser."]
+    )
+
+
+def _on_pens(folder: Path) -> list[str]:
+    line = f"For several pens, metres or zones, draw them on {folder / DRAW_PENS_NAME} and add `pens`."
+    return [line] * (folder / DRAW_PENS_NAME).is_file()

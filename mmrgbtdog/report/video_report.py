@@ -12,9 +12,11 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.video_tracks import read_info, tracks_files
 from mmrgbtdog.predict import predictor as predictors
 from mmrgbtdog.report.earlier import any_in, listing
+from mmrgbtdog.report.editor.page import sample_frames, write_editor
 from mmrgbtdog.report.job import CameraJob, camera_jobs
 from mmrgbtdog.report.pens import LAYOUT_NAME, PlacedPens, heading, tracked_pen
 from mmrgbtdog.report.request import ReportRequest
+from mmrgbtdog.report.summary import DRAW_PENS_NAME
 from mmrgbtdog.report.tracking import TRACKS_FOLDER, common_folder, draw_overlays, track_camera
 from mmrgbtdog.report.videos import join_night, save_frame
 from mmrgbtdog.report.writer import write_report
@@ -31,7 +33,7 @@ from mmrgbtdog.welfare.tracking.sightings import SUFFIX
 from mmrgbtdog.welfare.video import store_video_track
 
 FRAME_NAME = "frame.png"
-VIDEO_FILES = [FRAME_NAME, LAYOUT_NAME, f"{TRACKS_FOLDER}/**/*"]
+VIDEO_FILES = [FRAME_NAME, LAYOUT_NAME, DRAW_PENS_NAME, f"{TRACKS_FOLDER}/**/*"]
 _MOST_NAMED = 5
 _UNREAD = "Some of the video could not be read or placed, and is left out."
 
@@ -77,6 +79,8 @@ def report_pens(
         reuse=bool(videos),
     ) as parts:
         tell()
+        if videos and not any(pen.name for pen in placed.pens):
+            _offer_editor(parts)
         pairs = zip(parts, placed.pens, strict=True)
         for recordings, group in groupby(pairs, lambda pair: pair[0].camera.recordings):
             pens, paths = list(group), [place.path for place in recordings]
@@ -96,6 +100,17 @@ def report_pens(
         if not by_folder:
             raise InputError(skipped[-1])
     return by_folder, skipped
+
+
+def _offer_editor(parts: Sequence[CameraJob]) -> None:
+    """Write the page on which to draw the pens, and link each report to it."""
+    frames = {
+        one.camera.name: sample_frames([place.path for place in one.camera.recordings]) for one in parts
+    }
+    if readable := {name: its for name, its in frames.items() if its}:
+        write_editor(parts[0].top.folder / DRAW_PENS_NAME, readable)
+        for part in parts:
+            part.request = replace(part.request, editor="../" * (part.top is not part.job) + DRAW_PENS_NAME)
 
 
 def _predictor(model: str | Path, device: str | None) -> predictors.Predictor:

@@ -18,6 +18,7 @@ from mmrgbtdog import InputError, Settings, compare_results
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.report.compare import nights
 from mmrgbtdog.report.compare.trend import fit_trend
+from mmrgbtdog.report.index import write_index
 
 EVENING = datetime(2026, 3, 14, 22)
 
@@ -89,6 +90,16 @@ def test_copies_count_once_and_dogs_with_no_name_are_not_added_up(tmp_path):
     assert picked(rows, "dog", "period", "date") == [("b", "undated", None), ("a", "undated", None)]
     assert "a again is the same recording as a" in notes[0] and "2 results name no dog" in notes[1]
     assert {row["dog"] for row in compare_results(tmp_path, tmp_path / "named", name="Rex").rows} == {"Rex"}
+
+
+def test_two_dogs_of_one_name_in_neighbouring_pens_are_kept_apart(tmp_path):
+    pens = {
+        name: write_results(tmp_path / name, "Max", EVENING, rest)
+        for name, rest in (("A", 0.5), ("B #2", 0.8))
+    }
+    write_index(tmp_path / "index.html", pens)
+    assert 'href="B%20%232/report.html">Max' in (tmp_path / "index.html").read_text("utf-8")
+    assert [row["dog"] for row in compare_results(tmp_path, tmp_path).rows] == ["Max (A)", "Max (B #2)"]
 
 
 def test_only_a_new_night_is_measured(tmp_path, monkeypatch):

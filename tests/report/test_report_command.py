@@ -103,6 +103,7 @@ def test_videos_make_one_night_and_corners_come_later(videos, tmp_path, capsys):
     assert (night["duration_s"], night["not_recorded_s"]) == pytest.approx((1, 59.5), abs=0.21)
     assert (night["distance_m"], night["visible_s"] > 0) == (None, True)
     assert (videos / "out/frame.png").exists()
+    assert 'href="draw-pens.html"' in (videos / "out/report.html").read_text("utf-8")
     assert run("report", videos / "out", "--out", tmp_path / "metres", *FLOOR) == 0
     assert summary(tmp_path / "metres")["distance_m"] is not None
     assert summary(tmp_path / "metres")["name"] == "Rex"

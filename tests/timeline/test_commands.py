@@ -106,8 +106,11 @@ def test_a_second_camera_replaces_one_report_and_an_interruption_resumes(
     assert run("report", night, "--out", out, "--overwrite") == 0
     assert (tracked, sorted(path.name for path in out.glob("[!.]*"))) == (
         ["ch02_20260314_220000.mp4"],
-        ["ch01", "ch02", "index.html"],
+        ["ch01", "ch02", "draw-pens.html", "index.html"],
     )
+    assert 'href="../draw-pens.html"' in (out / "ch02/report.html").read_text("utf-8")
+    assert run("report", out, "--out", tmp_path / "again") == 0
+    assert 'href="ch02/report.html"' in (tmp_path / "again/index.html").read_text("utf-8")
 
 
 def test_a_question_comes_before_any_tracking_and_is_asked_once(film, tmp_path, tracked, capsys):

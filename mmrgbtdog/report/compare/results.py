@@ -12,7 +12,7 @@ from typing import NamedTuple
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.folders import find_files
 from mmrgbtdog.jobs.digest import digest
-from mmrgbtdog.report.summary import SUMMARY_NAME, read_summary
+from mmrgbtdog.report.summary import INDEX_NAME, SUMMARY_NAME, read_summary
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.track import TRACK_NAME
 
@@ -21,7 +21,10 @@ _REMEDY = "Give the folders that `mmrgbtdog report` or `mmrgbtdog kennel` wrote.
 
 
 class Result(NamedTuple):
-    """One folder. `label` tells it from the others. `start` is None unless it has a date."""
+    """One folder. `label` tells it from the others. `start` is None unless it has a date.
+
+    `pen` is the folder's name if it is one of several pens or cameras, and otherwise empty.
+    """
 
     folder: Path
     label: str
@@ -78,7 +81,7 @@ def _read(folder: Path, label: str) -> Result:
             folder,
             label,
             " ".join((summary.get("dog") or summary["name"]).split()),
-            " ".join((summary.get("pen") or "").split()),
+            folder.resolve().name * (folder.resolve().parent / INDEX_NAME).is_file(),
             datetime.fromisoformat(summary["start"]) if "T" in (summary["start"] or "") else None,
             float(summary["duration_s"] + summary["not_recorded_s"] + summary.get("left_out_s", 0)),
             float(summary["visible_s"]),
@@ -120,7 +123,9 @@ def by_dog(results: Sequence[Result], name: str = "") -> tuple[dict[str, list[Re
     dogs = defaultdict[str, list[Result]](list)
     for own in groups.values():
         if apart := any(_in_two_pens(*pair) for pair in combinations(own, 2)):
-            notes.append(f"{own[0].dog} is in two pens at once, so each pen is shown on its own.")
+            notes.append(
+                f"Two pens have the name {own[0].dog} at the same time, so each is shown on its own."
+            )
         for result in own:
             dogs[own[0].dog + f" ({result.pen})" * bool(apart and result.pen)].append(result)
     return dogs, notes

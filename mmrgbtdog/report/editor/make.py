@@ -38,7 +38,9 @@ def write_pens_editor(
     paths, earlier = as_paths(inputs), read_pens(pens) if pens else []
     frames, skipped = _camera_frames(paths, TimelineHints(**hints))
     for name, (rgb, *_) in frames.items():
-        for pen in (pen for pen in earlier if (pen.camera or name).casefold() == name.casefold()):
+        for pen in (
+            pen for pen in earlier if (pen.camera or next(iter(frames))).casefold() == name.casefold()
+        ):
             pen.in_picture((rgb.shape[1], rgb.shape[0]))  # It refuses a pen from another picture.
     with Job(Path(out), "pens", results=[EDITOR_NAME], inputs=paths, overwrite=overwrite) as job:
         write_editor(job.folder / EDITOR_NAME, frames, earlier)

@@ -31,6 +31,7 @@ function change(action) {
 function tell(problems) {
   $("saved").hidden = true;
   $("problems").replaceChildren(...problems.map(text => element("p", { className: "caution", textContent: text })));
+  if (problems.length) $("problems").scrollIntoView({ block: "nearest" });
 }
 
 // Drawing
@@ -146,7 +147,8 @@ function showShapes() {
     const line = document.createElementNS($("shapes").namespaceURI, open ? "polyline" : "polygon");
     line.setAttribute("class", kind);
     line.setAttribute("points", points.join(" "));
-    label(kind, name, middle(points));
+    const top = middle(sides(points).reduce((a, b) => middle(a)[1] <= middle(b)[1] ? a : b));
+    label(kind, name, kind === "zone" ? middle(points) : middle([top, top, top, middle(points)]));
     if (kind === "floor" && !open) ["width", "length"].forEach((side, i) => label(kind, side, middle(points.slice(i, i + 2))));
     return line;
   }));
@@ -335,7 +337,7 @@ function fromFile(file) {
   const unnamed = cameras.length === 1 && !cameras[0].name && new Set(file.pens.map(pen => pen.camera)).size === 1;
   file.pens.forEach((stored, index) => {
     only(stored, "name", "dog", "camera", "outline", "floor", "zones", "leave_out");
-    const pen = { name: String(stored.name || `Pen ${index + 1}`), dog: String(stored.dog ?? ""), camera: unnamed ? null : stored.camera || null };
+    const pen = { name: String(stored.name || `Pen ${index + 1}`), dog: String(stored.dog ?? ""), camera: (!unnamed && stored.camera) || (cameras[1] ? camera().name : null) };
     const own = cameras.find(one => shows(one, pen)), size = file.picture_size ?? own?.size;
     if (!own) return others.push(stored);
     if (!sameShape(size, own.size)) throw new RangeError(`it was drawn on a picture of ${size.join(" × ")}, and this one is ${own.size.join(" × ")}. Draw the pens again.`);
