@@ -1,6 +1,6 @@
 """Learns the motion prior from retargeted motion capture."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,19 +8,19 @@ import numpy as np
 import torch
 from scipy.cluster.vq import kmeans2
 from scipy.ndimage import gaussian_filter1d
-from torch import nn
+from torch import Tensor, nn
 
 from mmrgbtdog.body.kinematics import forward_kinematics
 from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.axes import about
-from mmrgbtdog.body.motion.motion_prior import MotionPrior, contact_features
+from mmrgbtdog.body.motion.motion_prior import PATH_FEATURES, STRIDE_ANGLES, MotionPrior, paw_features
 from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.body.motion.pose_variation import mirror, vary
 from mmrgbtdog.body.pose_sampler import PoseSampler
 from mmrgbtdog.body.retarget import LEGS, leg_height_m, retarget
 from mmrgbtdog.fit.priors import POSE_RESIDUALS_RAD
 from mmrgbtdog.fit.skinning import TURNED_JOINTS
-from mmrgbtdog.schema import JOINTS
+from mmrgbtdog.schema import JOINT_MIRROR, JOINTS
 
 _CODE_SIZE, _BUILDS_A_CLIP, _POSES_A_CLUSTER, _WIDTH = 64, 3, 900, 64
 # Each posture's share of filmed frames, and its clusters.
@@ -43,7 +43,7 @@ class _Take(NamedTuple):
 
 
 def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: int = 0) -> MotionPrior:
-    """`steps` are those of the contact classifier; the rest is in closed form."""
+    """`steps` are those of the two perceptrons; the rest is in closed form."""
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     takes = [_take(clip, rng) for clip in clips for _ in range(_BUILDS_A_CLIP)]
@@ -57,6 +57,8 @@ def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: in
         for cluster in _clusters((poses - mean).reshape(len(poses), -1) @ encoder, *_POSTURES[posture], rng)
     ]
     shares, means, covariances = map(np.array, zip(*clusters, strict=True))
+    examples = zip(*(_paw_examples(take, rng) for take in takes), strict=True)
+    features, planted, poses, moving = (torch.tensor(np.concatenate(parts)) for parts in examples)
     return MotionPrior(
         mean,
         basis,
@@ -67,7 +69,8 @@ def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: in
         encoder.T * slack.ravel() ** 2 @ encoder,
         _rate_covariance(takes, encoder, signs, rng),
         _travel_spreads(takes),
-        *_train_contacts(takes, steps, rng),
+        *_train_contacts(features.float(), planted.float(), steps),
+        *_train_strides(features[moving, :, :PATH_FEATURES].float(), poses[moving].float(), steps),
     )
 
 
@@ -166,8 +169,8 @@ def _travel_spreads(takes: Sequence[_Take]) -> np.ndarray:
     return np.sqrt([(x + y) / 2, z, turn]) * FPS**2
 
 
-def _contact_examples(take: _Take, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Features and labels, with the joints blurred and disturbed as a fit's are."""
+def _paw_examples(take: _Take, rng: np.random.Generator) -> list[np.ndarray]:
+    """Features of joints that are disturbed as a fit's are; contacts; poses; and whether the dog moves."""
     count = len(take.joints)
     noise = gaussian_filter1d(rng.normal(0, 2 * _JOINT_NOISE * rng.random(), take.joints.shape), 1.5, axis=0)
     offsets = gaussian_filter1d(rng.normal(0, 8 * _JOINT_OFFSET, take.joints.shape), 20, axis=0)
@@ -175,21 +178,52 @@ def _contact_examples(take: _Take, rng: np.random.Generator) -> tuple[np.ndarray
     joints = gaussian_filter1d(take.joints, rng.uniform(0.3, 0.9), axis=0, mode="nearest") + noise + offsets
     time_s = np.arange(count) / FPS / rng.lognormal(0, _TEMPO_SPREAD)
     kept = _moving(take) | (rng.random(count) < 0.3)
-    return contact_features(time_s, joints @ tilts)[kept], take.performance.planted[kept] > 0.5
+    columns = paw_features(time_s, joints @ tilts), take.performance.planted > 0.5, take.poses, _moving(take)
+    return [column[kept] for column in columns]
 
 
-def _train_contacts(takes: Sequence[_Take], steps: int, rng: np.random.Generator) -> list[np.ndarray]:
-    features, labels = (
-        torch.tensor(np.vstack(parts), dtype=torch.float32).flatten(0, 1)
-        for parts in zip(*(_contact_examples(take, rng) for take in takes), strict=True)
-    )
-    layers = [nn.Linear(features.shape[1], _WIDTH), nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, 1)]
-    network = nn.Sequential(layers[0], nn.ReLU(), layers[1], nn.ReLU(), layers[2])
+def _train_contacts(features: Tensor, planted: Tensor, steps: int) -> list[np.ndarray]:
+    def loss(outputs: Tensor, rows: Tensor) -> Tensor:
+        return nn.functional.binary_cross_entropy_with_logits(outputs[..., 0], planted[rows])
+
+    return _layers(_train_perceptron(features, 1, loss, steps))
+
+
+def _train_strides(features: Tensor, poses: Tensor, steps: int) -> list[np.ndarray]:
+    """The layers of `MotionPrior.stride_poses`, and the covariance of its errors."""
+    own = torch.tensor(STRIDE_ANGLES[[0, 0, 2, 2]] | STRIDE_ANGLES[4])
+
+    def errors(outputs: Tensor, rows: Tensor | slice) -> Tensor:
+        shares = outputs.unflatten(2, (-1, 3)) * own
+        mirrored = shares[:, 1::2].sum(1)[:, list(JOINT_MIRROR)] * torch.tensor([-1, 1, -1])
+        return shares[:, ::2].sum(1) + mirrored - poses[rows]
+
+    def loss(outputs: Tensor, rows: Tensor) -> Tensor:
+        found = errors(outputs, rows)
+        return nn.functional.smooth_l1_loss(found, torch.zeros_like(found), beta=0.1)
+
+    network = _train_perceptron(features, 3 * len(JOINTS), loss, steps)
+    with torch.no_grad():
+        found = errors(network(features), slice(None)).numpy()
+    return [*_layers(network), np.cov(np.vstack([found, mirror(found)]).reshape(2 * len(found), -1).T)]
+
+
+def _train_perceptron(
+    features: Tensor, outputs: int, loss: Callable[[Tensor, Tensor], Tensor], steps: int
+) -> nn.Sequential:
+    """`loss` takes the network's outputs and the rows of `features` that gave them."""
+    first, second = nn.Linear(features.shape[-1], _WIDTH), nn.Linear(_WIDTH, _WIDTH)
+    network = nn.Sequential(first, nn.ReLU(), second, nn.ReLU(), nn.Linear(_WIDTH, outputs))
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps)
-    for rows in torch.randint(len(labels), (steps, 512)):
+    for rows in torch.randint(len(features), (steps, 128)):
         optimiser.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(network(features[rows])[:, 0], labels[rows]).backward()
+        loss(network(features[rows]), rows).backward()
         optimiser.step()
         schedule.step()
-    return [torch.vstack([layer.weight.T, layer.bias]).detach().numpy() for layer in layers]
+    return network
+
+
+def _layers(network: nn.Sequential) -> list[np.ndarray]:
+    linear = (layer for layer in network if isinstance(layer, nn.Linear))
+    return [torch.vstack([layer.weight.T, layer.bias]).detach().numpy() for layer in linear]

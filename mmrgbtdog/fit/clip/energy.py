@@ -8,7 +8,7 @@ import torch
 
 from mmrgbtdog.body.model import BodyModel
 from mmrgbtdog.body.motion.axes import about
-from mmrgbtdog.body.motion.motion_prior import MotionPrior
+from mmrgbtdog.body.motion.motion_prior import STRIDE_ANGLES, MotionPrior, paw_features
 from mmrgbtdog.body.motion.tail import TAIL
 from mmrgbtdog.body.retarget import LEGS, leg_height_m
 from mmrgbtdog.fit.clip import parameters as slots
@@ -19,17 +19,18 @@ from mmrgbtdog.fit.energy import ABOVE_FLOOR, PAWS
 from mmrgbtdog.fit.evidence import Targets
 from mmrgbtdog.fit.mixtures import Mixture, shape_mixture
 from mmrgbtdog.fit.outline import OutlineTerm
-from mmrgbtdog.fit.priors import cauchy
+from mmrgbtdog.fit.priors import POSE_RESIDUALS_RAD, cauchy
 from mmrgbtdog.fit.skinning import TURNED_JOINTS, Skinned, Skinning
 from mmrgbtdog.schema import KEYPOINTS
 
 USUAL_FOCAL, _LOG_FOCAL_SPREAD, _LEAST_FOCAL = 1.0, 0.35, 0.01
 # Lengths are on a dog of the model's size, which is 57 cm at the withers.
-_KEYPOINT_SPREAD_M, _KEYPOINT_KNEE = 0.015, 2.5
+_KEYPOINT_SPREAD_M, _KEYPOINT_KNEE = 0.02, 2.0
 _OUTLINE_SPREAD, _OUTLINE_WEIGHT = 0.025, 1.0
 _POSE_SLACK, _POSE_WEIGHT = 0.7, 0.5
 # The rates, in hertz, at which other dogs' angles depart from the captured dog's.
 _SLACK_RATES, _RATES_WEIGHT, _RATES_KNEE = (10.0, 250.0), 0.5, 12.0
+_STRIDE_SLACK, _STRIDE_WEIGHT, _STRIDE_KNEE = 0.7, 1.0, 4.0
 _SIDEWAYS_SPREAD_M_S, _SIDEWAYS_KNEE = 0.2, 2.0
 _FLOOR_SPREAD_M, _FLOOR_KNEE, _SWINGING_M_S, _SLIDING_KNEE = 0.008, 2.0, 2.0, 4.0
 # A network errs in the same way in frame after frame, so the shared priors count again in each.
@@ -105,6 +106,12 @@ class ClipEnergy:
         self._poses = Mixture(*prior.clusters(_POSE_SLACK))
         slack = np.kron(np.diag(np.square(_SLACK_RATES)), prior.slack_covariance)
         self._rate_precision = np.linalg.inv(prior.rate_covariance + slack)
+        slack = np.zeros_like(prior.mean_pose)
+        slack[TURNED_JOINTS] = _STRIDE_SLACK * POSE_RESIDUALS_RAD
+        covariance = prior.stride_covariance + np.diag(slack.ravel() ** 2)
+        self._stride_precisions = [
+            np.linalg.inv(covariance[np.ix_(*[own.ravel()] * 2)]) for own in STRIDE_ANGLES
+        ]
         level, upward, turning = prior.travel_spreads
         self._travel_stiffness = np.r_[
             np.zeros(slots.CAMERA.stop), np.array([level, level, upward, turning]) ** -2
@@ -119,10 +126,9 @@ class ClipEnergy:
     def rest_joints(self, shared: np.ndarray) -> np.ndarray:
         return self.model.rest_joints(self.model.rest_vertices(shared[slots.SHAPE]))
 
-    def contacts(self, time_s: np.ndarray, frames: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        """(T, 4) the chance that each paw is planted."""
+    def paw_features(self, time_s: np.ndarray, frames: np.ndarray, shared: np.ndarray) -> np.ndarray:
         joints = self.skinned(frames, shared).world.numpy() / leg_height_m(self.rest_joints(shared))
-        return self.prior.contacts(time_s, joints)
+        return paw_features(time_s, joints)
 
     def soles_m(self, frames: np.ndarray, shared: np.ndarray) -> np.ndarray:
         """(T, 4, 3) the paws in the world."""
@@ -141,6 +147,7 @@ class ClipEnergy:
         self._add_keypoints(equations, scene, window, stage)
         self._add_floor(equations, scene, window, stage, self.rest_joints(shared)[_SOLES, 2])
         self._add_pose_prior(equations, frames[:, slots.CODE], window)
+        self._add_stride_prior(equations, frames[:, slots.CODE], window)
         self._add_travel_prior(equations, frames, window)
         add_camera_terms(equations, window, frames, shared[slots.FOCAL])
         if stage.outlines and outlines:
@@ -188,15 +195,15 @@ class ClipEnergy:
             weights[:, :paws], 0.3 if window.contacts is None else window.contacts**2
         )
         costs, trust = cauchy(heights**2, _FLOOR_KNEE)
-        if window.contacts is None:  # A first guess may be far off the floor.
+        if stage.sliding_m_s is None:  # A first guess may be far off the floor.
             weights, (costs, trust) = weights / 10, cauchy(heights**2, 5 * _FLOOR_KNEE)
         gain = np.sqrt(window.share * weights * trust)
         equations.cost += window.share * (weights * costs).sum()
         equations.add(gain * heights, [gain[..., None] * own], gain[..., None] * by_shared)
 
-        if window.contacts is None or stage.sliding_m_s is None:
+        if stage.sliding_m_s is None:
             return
-        planted = np.minimum(window.contacts[1:], window.contacts[:-1])
+        planted = window.planted
         spread_m = (stage.sliding_m_s + _SWINGING_M_S * (1 - planted) ** 2) / window.slopes[:, 1:]
         moves = np.diff(scene.world[:, _SOLES], axis=0) / spread_m[..., None]
         costs, trust = cauchy((moves**2).sum(2), _SLIDING_KNEE)
@@ -234,6 +241,24 @@ class ClipEnergy:
                 mixes[later - earlier, rows] += gains * window.rates[..., earlier].T[:, None]
         quarters = self._rate_precision.reshape(2, size, 2, size).swapaxes(1, 2)
         equations.bands[..., slots.CODE, slots.CODE] += np.tensordot(mixes, quarters, 2)
+
+    def _add_stride_prior(self, equations: NormalEquations, codes: np.ndarray, window: Window) -> None:
+        """A leg bends as the captured one does on the same path, and the body sways with the legs."""
+        if window.stride_poses is None:
+            return
+        offsets, weights = (
+            self.prior.poses(codes) - window.stride_poses,
+            _STRIDE_WEIGHT * window.share * window.striding,
+        )
+        gains, hessians = [], []
+        for angles, precision in zip(STRIDE_ANGLES, self._stride_precisions, strict=True):
+            pulls, basis = offsets[:, angles] @ precision, self.prior.pose_basis[:, angles]
+            costs, trust = cauchy((pulls * offsets[:, angles]).sum(1), _STRIDE_KNEE)
+            equations.cost += weights @ costs
+            equations.gradient[:, slots.CODE] += (weights * trust)[:, None] * pulls @ basis.T
+            gains.append(weights * trust)
+            hessians.append(basis @ precision @ basis.T)
+        equations.bands[0, :, slots.CODE, slots.CODE] += np.tensordot(np.transpose(gains), hessians, 1)
 
     def _add_travel_prior(self, equations: NormalEquations, frames: np.ndarray, window: Window) -> None:
         """The dog speeds up and turns no faster than the captured one, and seldom goes sideways."""

@@ -24,6 +24,7 @@ STAGES = (
     ClipStage(steps=5, sliding_m_s=0.05, shared=False),
 )
 _RIGID_SPREADS, _CODE_SPREAD, _FOCAL_SPREAD = (1, 0.5, 0.5, 3, 3, 1, 3, 3, 1, 0.5), 0.5, 0.05
+_STRIDE_S, _STRIDING_SHARES = 0.3, (0.08, 0.2, 0.8, 0.95)
 _BELT_M_S, _BELT_SHARE = 0.25, 0.7
 
 
@@ -50,10 +51,12 @@ class ClipFitter:
         else:
             stages = tuple(replace(stage, shared=False, outlines=False) for stage in STAGES)
         frames = [self._initialiser(window, shared[slots.FOCAL]) for window in windows]
-        for stage in stages:
-            if stage.sliding_m_s is not None:
-                for window, own in zip(windows, frames, strict=True):
-                    self._plant(window, own, shared)
+        for number, stage in enumerate(stages):
+            for window, own in zip(windows, frames, strict=True):
+                if number:
+                    self._read_paws(window, own, shared)
+                if stage.sliding_m_s is not None:
+                    window.on_treadmill |= self._on_treadmill(window, own, shared)
             energies = [
                 partial(self.energy, window=window, stage=stage, outlines=its)
                 for window, its in zip(windows, outlines or [None] * len(windows), strict=True)
@@ -61,13 +64,20 @@ class ClipFitter:
             frames, shared = minimise_windows(energies, frames, shared, self._spreads, stage.steps)
         return frames, shared
 
-    def _plant(self, window: Window, frames: np.ndarray, shared: np.ndarray) -> None:
-        """Find the contacts. If the paws go back while the body stays, the floor is a belt."""
-        window.contacts = self.energy.contacts(window.time_s, frames, shared)
-        planted = np.minimum(window.contacts[1:], window.contacts[:-1]) > 0.5
-        if planted.any():
-            ahead = np.exp(-1j * frames[1:, slots.HEADING, None]) * window.slopes[:, 1:]
-            paws = (np.diff(self.energy.soles_m(frames, shared) @ (1, 1j, 0), axis=0) * ahead).real
-            body = (np.diff(frames[:, None, slots.PLACE_M] @ (1, 1j, 0), axis=0) * ahead).real
-            sliding, walking = -np.median(paws[planted]), np.median((body - paws)[planted])
-            window.on_treadmill |= bool(walking > _BELT_M_S and sliding > _BELT_SHARE * walking)
+    def _read_paws(self, window: Window, frames: np.ndarray, shared: np.ndarray) -> None:
+        prior, features = self.energy.prior, self.energy.paw_features(window.time_s, frames, shared)
+        window.contacts, window.stride_poses = prior.contacts(features), prior.stride_poses(features)
+        # A dog strides when even its least lifted paw but one is often in the air.
+        lifted = np.sort(1 - window.smooth(window.contacts, _STRIDE_S), 1)[:, 1]
+        window.striding = np.interp(lifted, _STRIDING_SHARES, (0, 1, 1, 0))
+
+    def _on_treadmill(self, window: Window, frames: np.ndarray, shared: np.ndarray) -> bool:
+        """Whether planted paws go back while the body stays."""
+        planted = window.planted > 0.5
+        if not planted.any():
+            return False
+        ahead = np.exp(-1j * frames[1:, slots.HEADING, None]) * window.slopes[:, 1:]
+        paws = (np.diff(self.energy.soles_m(frames, shared) @ (1, 1j, 0), axis=0) * ahead).real
+        body = (np.diff(frames[:, None, slots.PLACE_M] @ (1, 1j, 0), axis=0) * ahead).real
+        sliding, walking = -np.median(paws[planted]), np.median((body - paws)[planted])
+        return bool(walking > _BELT_M_S and sliding > _BELT_SHARE * walking)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import torch
-from scipy.ndimage import gaussian_filter1d
 from scipy.special import logsumexp, softmax
 
 from mmrgbtdog.body.motion.motion_prior import MotionPrior
@@ -79,7 +78,7 @@ class ClipInitialiser:
             filled = np.apply_along_axis(
                 lambda v: np.interp(window.time_s, window.time_s[rows], v), 0, values
             )
-            return gaussian_filter1d(filled, seconds / np.median(np.diff(window.time_s)), 0, mode="nearest")
+            return window.smooth(filled, seconds)
 
         return [
             smooth(np.unwrap(_AZIMUTHS[sectors])),

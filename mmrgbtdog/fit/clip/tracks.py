@@ -136,7 +136,8 @@ def _fill(
         kept = (motion.spans[around] >= 0) & np.isin(around, span[start : start + _BLOCK_FRAMES])
         if not kept.any():
             continue
-        motion.contacts[around[kept]] = fitter.energy.contacts(motion.time_s[around], frames, shared)[kept]
+        features = fitter.energy.paw_features(motion.time_s[around], frames, shared)
+        motion.contacts[around[kept]] = fitter.energy.prior.contacts(features[kept])
         rows, frames = around[kept], frames[kept]
         pose, turn = fitter.energy.prior.poses(frames[:, slots.CODE]), about(2, frames[:, slots.HEADING])
         pose[:, 0] = (Rotation.from_matrix(turn) * Rotation.from_rotvec(pose[:, 0])).as_rotvec()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 
 from mmrgbtdog.body.motion.performance import FPS
 from mmrgbtdog.fit.clip.background import Flow
@@ -20,12 +21,24 @@ class Window:
     # The fit fills in the rest as it goes.
     zoom: np.ndarray = field(init=False)  # (T,) image units a metre, at the dog
     contacts: np.ndarray | None = None  # (T, 4) the chance that each paw is planted
+    stride_poses: np.ndarray | None = None  # (T, 43, 3) what the paws' paths suggest
+    striding: np.ndarray = field(init=False)  # (T,) from 0 to 1: how far those apply
     on_treadmill: bool = False
 
     @cached_property
     def share(self) -> float:
         """What a frame counts for. The energy is an integral over time, whatever the frame rate."""
         return min(float(np.median(np.diff(self.time_s))) * FPS, 1)
+
+    @property
+    def planted(self) -> np.ndarray:
+        """(T - 1, 4) the chance that each paw is planted from one frame to the next."""
+        if self.contacts is None:
+            return np.zeros((len(self.time_s) - 1, 4))
+        return np.minimum(self.contacts[1:], self.contacts[:-1])
+
+    def smooth(self, values: np.ndarray, spread_s: float) -> np.ndarray:
+        return gaussian_filter1d(values, spread_s / np.median(np.diff(self.time_s)), 0, mode="nearest")
 
     @cached_property
     def slopes(self) -> np.ndarray:
