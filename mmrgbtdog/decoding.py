@@ -20,6 +20,7 @@ _LEGS = (("forearm", "wrist", "hand", "finger"), ("lower_leg", "ankle", "foot", 
 _SHARED_SPOT_COST, _SPOT, _CROSSING_COST = 2.0, 0.03, 15.0
 # From a peak's sharpness to the chance that it lies within PCK@0.05 of a person's label.
 _SHARPNESS, _PLACED = (0, 0.2, 0.5, 0.8, 1), (0, 0.2, 0.7, 0.95, 1)
+_CALIBRATION_POWER = 4 / 3  # The plain product is too sure on validation photos.
 _CLEAR_POSTURE, _LIKELY_DOG = 0.5, 0.6
 
 
@@ -150,7 +151,8 @@ def decode_together(
     slots, modes = np.arange(len(heatmaps)), np.zeros(len(heatmaps), int)
     for pair in leg_pairs(keypoint_set):
         modes[pair] = choose_leg_modes(positions[pair], sharpness[pair], in_view[pair])
-    return positions[slots, modes], in_view * np.interp(sharpness[slots, modes], _SHARPNESS, _PLACED)
+    placed = np.interp(sharpness[slots, modes], _SHARPNESS, _PLACED)
+    return positions[slots, modes], (in_view * placed) ** _CALIBRATION_POWER
 
 
 def name_posture(scores: np.ndarray | None) -> str:

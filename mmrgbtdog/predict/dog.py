@@ -48,7 +48,7 @@ class Dog:
     names: schema.KeypointSet = schema.KEYPOINT_SETS["rgbt"]  # of the rows of `keypoints`
     photo: np.ndarray | None = None
     track_id: int | None = None  # from `Predictor.track`
-    clarity: float = 0.25  # the mean keypoint score, from the crop alone
+    clarity: float = 0.2  # the mean keypoint score, from the crop alone
 
     def __repr__(self) -> str:
         track = "" if self.track_id is None else f"track_id={self.track_id}, "

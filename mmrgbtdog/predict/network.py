@@ -16,7 +16,7 @@ from mmrgbtdog.predict.dog import Dog
 from mmrgbtdog.zoo import model_file, shipped
 
 # Chosen on validation photos: for the log odds of a detected dog, of any detected animal, and of the species.
-_ODDS_WEIGHTS, _CLARITY_WEIGHT, _BIAS = np.array([1, 1, 0.25]), 4.0, -0.5
+_ODDS_WEIGHTS, _CLARITY_WEIGHT, _BIAS = np.array([1, 1, 0.25]), 5.0, -0.5
 
 
 class DogNetwork:
@@ -113,7 +113,7 @@ class DogNetwork:
         return rows
 
 
-def dog_chance(species: np.ndarray, detected: np.ndarray | None, clarity: float = 0.25) -> float:
+def dog_chance(species: np.ndarray, detected: np.ndarray | None, clarity: float = 0.2) -> float:
     """The chance of a dog, from the crop's species, the detector's scores and `Dog.clarity`.
 
     They err in different ways: a toy has no clear keypoints, and a curled dog may pass for another animal.
