@@ -72,7 +72,7 @@ def draw_timeline(measures: Measures, clock: Clock) -> TimelineChart:
         bounds = np.r_[0, (its[kept[:-1], 1] + its[kept[1:], 0]) / 2, 1].tolist()
         keys = (f"bout-{numbers[spells[i]]}" if group == "bouts" else f"spell-{index}-{i}" for i in kept)
         marks = [
-            Mark(key, *spells[i][:2], *reach)
+            Mark(key, spells[i].start_s, spells[i].end_s, *reach)
             for key, i, reach in zip(keys, kept, pairwise(bounds), strict=False)
         ]
         seconds = seconds_between(spells, edges_s)

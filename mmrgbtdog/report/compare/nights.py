@@ -138,6 +138,8 @@ def _joined(one: DogPeriod, other: DogPeriod) -> DogPeriod:
 
 def _doubt(night: DogPeriod, all_nights: Sequence[DogPeriod], settings: Settings) -> str:
     totals, alike = night.totals, [one for one in all_nights if one.period == night.period]
+    if totals.recorded_s < settings.shortest_rest_s:
+        return "too short"
     if totals.judged_s < max(ENOUGH_SHARE * totals.recorded_s, settings.shortest_rest_s):
         return "seen too little"
     if night.day and totals.recorded_s < ENOUGH_SHARE * median_high(one.totals.recorded_s for one in alike):

@@ -48,8 +48,8 @@ def fit_trend(days: Sequence[int], values: Sequence[float], seen: Sequence[float
         verdict = NO_CHANGE
     elif whole_slope / slope < 0.5:
         verdict = OUT_OF_SIGHT
-    figures = (float(value) for value in (slope, slope - margin, slope + margin))
-    return Trend(verdict, len(x), *figures, middle=(float(x.mean()), float(y.mean())))  # type: ignore[misc]
+    middle = float(x.mean()), float(y.mean())
+    return Trend(verdict, len(x), float(slope), float(slope - margin), float(slope + margin), middle)
 
 
 def opposite(trend: Trend, whole: float) -> Trend:

@@ -8,6 +8,7 @@ import numpy as np
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.folders import Paths, as_paths
 from mmrgbtdog.io.images import PHOTO_SUFFIXES, read_photo
+from mmrgbtdog.io.video_tracks import read_info, tracks_files
 from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.report.editor.page import EDITOR_NAME, sample_frames, write_editor
 from mmrgbtdog.report.videos import find_sources
@@ -23,7 +24,7 @@ def write_pens_editor(
     """`mmrgbtdog pens`: write `pens.html`, on which a person draws the pens and saves `pens.json`.
 
     Args:
-        inputs: Videos or their folder, as for `make_report`; or one picture from the camera.
+        inputs: Videos, their folder or their results; or one picture from the camera.
         out: The folder for the page.
         pens: An earlier `pens.json` to start from.
         overwrite: Replace an earlier page.
@@ -52,8 +53,7 @@ def _camera_frames(paths: list[Path], hints: TimelineHints) -> tuple[dict[str, l
     if len(paths) == 1 and paths[0].suffix.lower() in PHOTO_SUFFIXES:
         return {"": [read_photo(paths[0])]}, []
     videos, tracked = find_sources(paths)
-    if tracked:
-        raise InputError(f"{tracked[0]} holds tracks, and pens are drawn on a picture. Give the videos.")
+    videos += dict.fromkeys(Path(read_info(tracks_files(path).info)["video"]) for path in tracked)
     sources, unread = video_sources(videos)
     timeline = settle_timeline(sources, hints, None, unread)
     frames, skipped = {}, [*timeline.skipped]
