@@ -9,6 +9,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from mmrgbtdog.io.video import Video
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.predict.predictor import Predictor
 
-_SIDE_PX, _RUN = 640, 10
+_SIDE_PX, _RUN = 640, 50
 
 
 def export_yolo(path: Path) -> None:
@@ -51,10 +52,12 @@ def main() -> None:
     )
     parser.add_argument("--clips", type=Path, nargs="+", default=[Path("data/dog-videos/10.mp4")])
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--peer", type=Path, metavar="FILE.onnx", help="the peer, if it is already exported")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        export_yolo(Path(folder, "yolo.onnx"))
-        yolo = OnnxNetwork(Path(folder, "yolo.onnx"), args.threads)
+        if not args.peer:
+            export_yolo(Path(folder, "yolo.onnx"))
+        yolo = OnnxNetwork(args.peer or Path(folder, "yolo.onnx"), args.threads)
     predictor, blank = (
         Predictor("fast", "cpu", args.threads),
         np.zeros((1, 3, _SIDE_PX, _SIDE_PX), np.float32),
@@ -62,11 +65,13 @@ def main() -> None:
     yolo(blank), predictor(np.zeros((64, 64, 3), np.uint8))
     for path in args.photos:
         photos = [read_photo(photo) for photo in find_photos(path)[:200]]
-        results = map(predictor, photos * _RUN)
+        results = map(predictor, cycle(photos))
         compare(f"a photo of {path}", results.__next__, lambda: yolo(blank), max(len(photos), 200))
     for path in args.clips:
         frames = [frame.rgb for frame in Video(path).frames()]
-        compare(f"a frame of {path}", predictor.track(frames).__next__, lambda: yolo(blank), len(frames))
+        list(predictor.track(frames[:_RUN]))
+        for title, source in ((f"a frame of {path}", frames), ("the same, as from a camera", iter(frames))):
+            compare(title, predictor.track(source).__next__, lambda: yolo(blank), len(frames))
 
 
 if __name__ == "__main__":

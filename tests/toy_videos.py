@@ -63,6 +63,7 @@ class ToyNetwork:
 
     fingerprint, mirror, keypoint_set = "toy", schema.KEYPOINT_MIRROR, schema.KEYPOINT_SETS["rgbt"]
     trained_keypoints = frozenset(schema.KEYPOINTS)
+    halved = None
 
     def __init__(self, masks):
         self.recipe, self.calls = SimpleNamespace(trained_silhouette=masks, global_heads=False), 0

@@ -25,7 +25,7 @@ class OnnxNetwork:
         if not path.is_file():
             raise InputError(f"{path}: no such model. Check its name and folder.")
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or min(cv2.getNumberOfCPUs(), _MAX_THREADS)
+        self.threads = options.intra_op_num_threads = threads or min(cv2.getNumberOfCPUs(), _MAX_THREADS)
         options.log_severity_level = 4
         # Between calls the other cores decode and write, so idle threads must not spin.
         options.add_session_config_entry("session.force_spinning_stop", "1")

@@ -1,6 +1,8 @@
 """A trained model, run on boxes without MMPose: an ONNX file in ONNX Runtime, a checkpoint in torch."""
 
 from collections.abc import Callable
+from copy import copy
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +27,8 @@ class DogNetwork:
     def __init__(self, model: str | Path, device: str | None = None, threads: int | None = None) -> None:
         path = model_file(model)
         use_twin = (str(model) in shipped(".onnx") or Path(model).is_dir()) and on_cpu(device)
-        self._run, self.recipe = _open(model_file(model, ".onnx") if use_twin else path, device, threads)
+        self._file = model_file(model, ".onnx") if use_twin else path
+        self._run, self.recipe = _open(self._file, device, threads)
         # The checkpoint's in either runtime, so that a job begun on a GPU can be merged or ended without one.
         self.fingerprint = digest(path)
         self.keypoint_set = self.recipe.keypoint_set
@@ -34,6 +37,16 @@ class DogNetwork:
         self._rows = schema.KEYPOINT_SETS["rgbt"].followed_by(self.keypoint_set.only_own)
         # For each row of a `Dog`'s keypoints, the row that it becomes in a mirrored photo.
         self.mirror = self._rows.mirror
+
+    @cached_property
+    def halved(self) -> "DogNetwork | None":
+        """A small ONNX network on half of its threads, for two calls at once; None for any other."""
+        threads = getattr(self._run, "threads", 1) // 2
+        if not threads or self.recipe.hub_encoder:
+            return None
+        twin = copy(self)
+        twin._run, _ = _open(self._file, None, threads)
+        return twin
 
     @property
     def trained_keypoints(self) -> set[str]:

@@ -10,10 +10,10 @@ from mmrgbtdog.body.model import load_body_model
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.body.retarget import leg_height_m, retarget
 from mmrgbtdog.body.sampling import sample_dog
-from mmrgbtdog.predict.tracking.legs.body_frame import LEG_ROWS, body_frame
+from mmrgbtdog.predict.tracking.legs.body_frame import LEG_ROWS, PAWS, body_frame
 
 _PIECE_FRAMES = 400  # each is played by a dog of its own
-_SPEEDS = (0.2, 2.3)  # frames of capture for each of video: from slow motion to a small dog's trot
+_SPEEDS = (0.2, 3.0)  # frames of capture for each of video: from slow motion to a small dog's trot
 _DOWN_THE_LEG = np.tile([0.35, 0.7, 1], 2)[:, None]
 
 
@@ -81,8 +81,21 @@ class LegMotion:
         forward += (forward - forward.mean(1, keepdims=True)) * np.expm1(for_each_leg(0.15))
         forward += for_each_leg(0.05) * _DOWN_THE_LEG
         up += (up - up.min(1, keepdims=True)) * rng.uniform(-0.6, 0.4, (clips, 1, 2, 1)).repeat(3, 2)
+        # A leg that is carried hangs folded, and swings little.
+        carried = (rng.random((clips, 1, 2, 2)) < 0.015).repeat(3, 2) * _DOWN_THE_LEG
+        forward -= 0.8 * carried * (forward - forward.mean(1, keepdims=True))
+        up += 0.15 * carried
+        self._vary_gait(legs)
         headings = self._headings[whole[:, :, 0, 0]]
         return legs, headings - headings[:, frames // 2, None]
+
+    def _vary_gait(self, legs: np.ndarray) -> None:
+        """The captured dog often paces where most trot, and has habits at rest. Mirror its hind legs then."""
+        fore, hind = (np.diff(legs[:, :, paw, :, 0])[..., 0] for paw in PAWS)
+        fore, hind = fore - fore.mean(1, keepdims=True), hind - hind.mean(1, keepdims=True)
+        pacing = (fore * hind).mean(1) > 0.8 * fore.std(1) * hind.std(1)
+        chosen = (pacing | (fore.std(1) < 0.12)) & (self._rng.random(len(legs)) < 0.5)
+        legs[chosen, :, 3:] = legs[chosen, :, 3:, ::-1] * np.float32((1, -1, 1))
 
     def _filmed(self, legs: np.ndarray, turns: np.ndarray) -> np.ndarray:
         """(clips, frames, 6, 2) complex places in the picture, mostly from the side."""

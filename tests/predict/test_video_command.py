@@ -75,6 +75,10 @@ def test_every_frame_has_a_row_its_time_and_an_overlay(done):
     np.testing.assert_allclose([frame.time_s for frame in overlay], TIMES_S, atol=1e-3)
     changed = np.abs(overlay[25].rgb - scene((PATH[25], 60, RED)).astype(int)).max(2) > 60
     assert np.nonzero(changed)[1].mean() == pytest.approx(PATH[25], abs=4)
+    skeleton = list(Video(done / "a" / "rex.skeleton.overlay.mp4").frames())
+    assert len(skeleton) == len(overlay)
+    plain, tinted = (np.abs(each[25].rgb[60, PATH[25] - 18] - RED).max() for each in (skeleton, overlay))
+    assert plain < 25 < tinted
 
 
 def test_left_and_right_are_held_in_keypoints_and_masks(done):

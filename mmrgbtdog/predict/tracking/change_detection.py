@@ -39,5 +39,8 @@ def cells(box_xyxy: np.ndarray, shape: tuple[int, ...], margin: int = 0) -> tupl
 
 def is_cut(small: np.ndarray, previous: np.ndarray) -> bool:
     """Correlation ignores a change of exposure, and the blur a quick pan."""
-    one, other = (cv2.blur(picture, (3, 3)) for picture in (small, previous))
+    # Black bars, which every shot shares, would hide the cut.
+    x, y, width, height = cv2.boundingRect((cv2.max(small, previous) > _BLANK_LEVELS).view(np.uint8))
+    inner = np.s_[y + 1 : y + height - 1, x + 1 : x + width - 1] if min(width, height) > SIDE // 4 else ...
+    one, other = (cv2.blur(picture[inner], (3, 3)) for picture in (small, previous))
     return bool(cv2.matchTemplate(one, other, cv2.TM_CCOEFF_NORMED)[0, 0] < _CUT_CORRELATION)

@@ -13,6 +13,7 @@ _TOGETHER_S = 0.7
 _COAT_LEVELS = 14.0  # a difference in coat that costs as much as standing a body's length away
 _FAR_SIZES = 1.5
 _MEMORY_S = 3.0  # how long a dog's last place says where it will return
+_ACROSS_CUT = 0.15
 _RIVALS = 3
 
 
@@ -110,5 +111,6 @@ def _gap_cost(earlier: Tracklet, later: Tracklet) -> float:
     before, after = np.array(earlier.last_motion), np.array(later.first_motion)
     apart = before[:2] + before[2:4] * (min(gap_s, 1) + SETTLING_S) - after[:2] - after[2:4] * SETTLING_S
     sizes = min(float(np.hypot(*apart)) / max(before[4], after[4]), _FAR_SIZES)
-    # Long after, a place says nothing either way.
-    return _FAR_SIZES + (sizes - _FAR_SIZES) * float(np.exp(-gap_s / _MEMORY_S))
+    # Long after, a place says nothing either way, and after a cut only enough to settle a tie.
+    weight = float(np.exp(-gap_s / _MEMORY_S)) * (1 if earlier.shot == later.shot else _ACROSS_CUT)
+    return _FAR_SIZES + (sizes - _FAR_SIZES) * weight

@@ -17,6 +17,7 @@ from mmrgbtdog.jobs.prefetch import prefetch
 from mmrgbtdog.jobs.streaming import frame_by_frame
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking.chunk_store import CHUNK_FRAMES, VideoChunkStore
+from mmrgbtdog.predict.tracking.crop_reader import with_upcoming
 from mmrgbtdog.predict.tracking.left_right import LeftRightGroup
 from mmrgbtdog.predict.tracking.overlay import draw_frame
 from mmrgbtdog.predict.tracking.postprocessing import CONTEXT_S, postprocess
@@ -26,22 +27,24 @@ from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
 
 def predict_pass(video: Video, predictor: Predictor, store: VideoChunkStore, pen: bool) -> None:
-    """One thread decodes, this one runs the networks, and a third makes the masks and candidates."""
+    """This thread tracks, while others decode, run the pose network, and make the masks and candidates."""
     if store.complete:
         return
     start, tracker = store.count * CHUNK_FRAMES, Tracker(predictor, store.tracker_state(), pen)
-    decoded = ((frame.index, frame.time_s, frame.rgb) for frame in video.frames(start))
+    decoded = ((frame.time_s, frame.rgb) for frame in video.frames(start))
     bar, network = _progress(video.path.name, video.expected_frames, start), predictor.network
     with frame_by_frame(), bar, prefetch(decoded) as frames, ThreadPoolExecutor(1) as cutter:
         while not store.complete:
             times_s, rows = [], []
-            for index, time_s, rgb in islice(frames, CHUNK_FRAMES):
-                for tracklet, dog in tracker.step(index, time_s, rgb):
+            for index, frame in enumerate(
+                with_upcoming(islice(frames, CHUNK_FRAMES)), store.count * CHUNK_FRAMES
+            ):
+                for tracklet, dog in tracker.step(index, *frame):
                     rows.append(cutter.submit(as_row, index, tracklet.number, dog, network.keypoint_set))
                 # Each waiting dog holds a megabyte.
                 for behind in rows[-9:-8]:
                     behind.result()
-                times_s.append(time_s)
+                times_s.append(frame[0])
                 bar.update()
             last = len(times_s) < CHUNK_FRAMES
             if last:

@@ -5,15 +5,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mmrgbtdog.metrics.boxes import box_iou
 from mmrgbtdog.predict.dog import Dog
+from mmrgbtdog.predict.tracking.crop_reader import Request
 from mmrgbtdog.predict.tracking.tracklet import Tracklet
 
-MIN_SCORE = 0.1
-# Shares of what a track scores when the detector agrees: below the first a prediction is dropped, below the
-# second it counts only if the detector agrees later, and below the third it is weak. The network draws some
-# dog in any crop, so no fixed score would do.
+MIN_LIKENESS = 0.03
+# Shares of a track's likeness when the detector agrees: below the first a prediction is dropped once the
+# detector has missed the dog, below the second it counts only if the detector agrees later, and below the
+# third it is weak. Some dogs always look less like one, so no fixed score would do.
 _GOOD_SHARE, _TRUSTED_SHARE, _STRONG_SHARE = 0.5, 0.65, 0.8
+_VOUCHING = 0.5  # a detection with this score for a dog speaks for the frames up to the next search
 _MIN_SHARE_IN_FRAME = 0.15
+_PLANNED_IOU, _LONGEST_PLAN_S = 0.75, 0.07
 _FASTEST_SIZES_PER_S = 6
 # The detector must see a new dog in this many frames before it has missed it in as many.
 _MIN_HITS = 3
@@ -25,6 +29,11 @@ _STRONG_DOUBT, _TRUSTED_DOUBT_S, _MAX_DOUBT_S = 0.2, 0.3, 1.5
 _SHRINKING_S, _CENTRING_S, _VELOCITY_S = 0.5, 0.15, 0.15
 
 
+def likeness(dog: Dog) -> float:
+    """How much the crop looks like a dog to the pose model alone."""
+    return dog.score if dog.species_scores is None else float(dog.species_scores[0])
+
+
 @dataclass
 class DogTrack:
     """Plain numbers only, so that it can be kept as JSON."""
@@ -32,9 +41,13 @@ class DogTrack:
     centre: list[float]
     extent: list[float]
     seen_s: float
-    usual_score: float
+    usual_likeness: float
     velocity: list[float] = field(default_factory=lambda: [0.0, 0.0])
     anchor: list[float] | None = None  # the detector's box, from the keypoints' middle
+    detected: list[float] = field(
+        default_factory=list
+    )  # the detector's latest scores, if they were for a dog
+    planned: Request | None = None  # for the next frame
     hits: int = 0
     misses: int = 0
     missed: bool = False  # by the latest search
@@ -47,7 +60,7 @@ class DogTrack:
     @classmethod
     def starting(cls, dog: Dog, time_s: float) -> "DogTrack":
         low, high = dog.box_xyxy.reshape(2, 2)
-        return cls(((low + high) / 2).tolist(), (high - low).tolist(), time_s, dog.score)
+        return cls(((low + high) / 2).tolist(), (high - low).tolist(), time_s, likeness(dog))
 
     @property
     def confirmed(self) -> bool:
@@ -55,7 +68,15 @@ class DogTrack:
 
     def box_at(self, time_s: float) -> np.ndarray:
         centre = self.centre + np.multiply(self.velocity, time_s - self.seen_s)
-        return np.r_[centre - np.divide(self.extent, 2), centre + np.divide(self.extent, 2)]
+        return (centre + np.outer((-0.5, 0.5), self.extent)).ravel()
+
+    def request(self, time_s: float, step_s: float) -> Request:
+        """What to read in this frame. It was planned a frame ago, unless the dog has since turned aside."""
+        box, planned = self.box_at(time_s), self.planned
+        soon = step_s <= _LONGEST_PLAN_S
+        self.planned = [self.box_at(time_s + step_s).tolist(), self.detected] if soon else None
+        kept = planned and box_iou(box, np.array(planned[:1]))[0] >= _PLANNED_IOU
+        return planned if planned and kept else [box.tolist(), self.detected]
 
     def leap(self, box_xyxy: np.ndarray, time_s: float) -> float:
         """How far off a box lies, where 1 is as far as the dog could have run."""
@@ -66,31 +87,33 @@ class DogTrack:
         low, high = dog.box_xyxy.reshape(2, 2)
         inside = np.diff(np.clip([low, high], 0, dog.photo_shape[::-1]), axis=0).prod()
         return bool(
-            dog.score >= max(MIN_SCORE, _GOOD_SHARE * self.usual_score)
+            likeness(dog) >= max(MIN_LIKENESS, _GOOD_SHARE * self.usual_likeness * self.missed)
             and inside >= _MIN_SHARE_IN_FRAME * (high - low).prod()
             and (dog.outline_xyxy is not None or not dog.has_silhouette)
         )
 
     def is_strong(self, dog: Dog) -> bool:
-        return dog.score >= _STRONG_SHARE * self.usual_score
+        return likeness(dog) >= _STRONG_SHARE * self.usual_likeness
 
     def is_trusted(self, frame: int) -> bool:
         return self.trusted_until == frame or (self.confirmed and not self.missed)
 
-    def count_search(self, detected: bool, dog: Dog) -> None:
-        self.missed = not detected
-        self.misses += not detected
-        if detected:
+    def count_search(self, detected: np.ndarray | None, dog: Dog) -> None:
+        """`detected` is the detector's scores for this dog, or None if it missed it."""
+        self.missed = detected is None
+        self.misses += self.missed
+        self.detected = [] if detected is None or detected[0] < _VOUCHING else detected.tolist()
+        if not self.missed:
             self.hits += 1
-            self.usual_score += (0.5 if dog.score > self.usual_score else 0.2) * (
-                dog.score - self.usual_score
-            )
+            gain = likeness(dog) - self.usual_likeness
+            self.usual_likeness += (0.5 if gain > 0 else 0.2) * gain
 
     def advance(self, dog: Dog, frame: int, time_s: float, detector_box: np.ndarray | None) -> None:
         """Take in a good prediction. `detector_box` is the detector's for this dog in this frame, if any."""
         step_s, strong, detected = time_s - self.seen_s, self.is_strong(dog), detector_box is not None
         self.doubt_s = 0 if detected else self.doubt_s + step_s * (_STRONG_DOUBT if strong else 1)
-        if detected or (dog.score >= _TRUSTED_SHARE * self.usual_score and self.doubt_s <= _TRUSTED_DOUBT_S):
+        plausible = likeness(dog) >= _TRUSTED_SHARE * self.usual_likeness
+        if detected or (plausible and self.doubt_s <= _TRUSTED_DOUBT_S):
             self.trusted_until = frame
         low, high = self._seen_box(dog, detector_box).reshape(2, 2)
         expected = self.box_at(time_s).reshape(2, 2).mean(0)

@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mmrgbtdog.metrics.boxes import box_iou
+from mmrgbtdog.predict.detector import Detections
 from mmrgbtdog.predict.dog import Dog, same_dog
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking import change_detection
-from mmrgbtdog.predict.tracking.track import MIN_SCORE, DogTrack
+from mmrgbtdog.predict.tracking.crop_reader import CropReader
+from mmrgbtdog.predict.tracking.track import MIN_LIKENESS, DogTrack, likeness
 from mmrgbtdog.predict.tracking.tracklet import Tracklet, coat_colours
 
 MAX_DOGS = 10
@@ -19,7 +21,8 @@ MAX_DOGS = 10
 # Seconds between runs of the detector: while all is well, while a track is in doubt, and while the picture
 # changes with no dog in it.
 _SEARCH_S, _DOUBTFUL_SEARCH_S, _EMPTY_SEARCH_S = 0.5, 0.19, 0.12
-_CLOSER_SEARCH_S = 0.5
+_CLOSER_SEARCH_S, _SMALL_SHARE = 0.5, 0.05  # of the picture's area
+_REPLACING_SHARE = 0.9  # the detector's box replaces one that has drifted unless it holds less of a dog
 _AWAITED_S = 2.0  # a dog that went behind another keeps all in doubt for this long
 _PAUSE_S = 0.7  # frames further apart than this are unrelated
 _MATCH_IOU, _ADRIFT_IOU, _TOUCH_IOU = 0.25, 0.6, 0.1
@@ -36,6 +39,11 @@ class _Counters:
     tracklets: int = 0
 
 
+class _Detection(NamedTuple):
+    box: np.ndarray
+    scores: np.ndarray
+
+
 @dataclass(eq=False)
 class _Attempt:
     """A track in the frame at hand."""
@@ -43,7 +51,7 @@ class _Attempt:
     track: DogTrack
     dog: Dog
     good: bool
-    detector_box: np.ndarray | None = None
+    detection: _Detection | None = None
 
     @property
     def box(self) -> np.ndarray:
@@ -65,6 +73,7 @@ class Tracker:
         ]
         self._thumbnails = [np.array(small, np.uint8) for small in state.get("thumbnails", [])]
         self._now = _Counters(**state.get("counters", {}))
+        self._reader = CropReader(predictor.network)
         self._finished: list[Tracklet] = []
         self._at_rest: tuple[np.ndarray, list[_Attempt]] | None = None
 
@@ -87,14 +96,14 @@ class Tracker:
     def finish(self) -> None:
         self._end(self._tracks)
 
-    def step(self, frame: int, time_s: float, rgb: np.ndarray) -> list[tuple[Tracklet, Dog]]:
-        """The frame's dogs, each with its tracklet."""
+    def step(
+        self, frame: int, time_s: float, rgb: np.ndarray, upcoming: np.ndarray | None = None
+    ) -> list[tuple[Tracklet, Dog]]:
+        """The frame's dogs, each with its tracklet. `upcoming`, the next picture, changes only the speed."""
         small = change_detection.thumbnail(rgb)
         previous, last_searched = self._thumbnails or (small, small)
-        blank, cut = (
-            change_detection.is_blank(small),
-            time_s - self._now.time_s > _PAUSE_S or change_detection.is_cut(small, previous),
-        )
+        blank, step_s = change_detection.is_blank(small), time_s - self._now.time_s
+        cut = step_s > _PAUSE_S or change_detection.is_cut(small, previous)
         self._now.time_s, self._thumbnails = time_s, [small, last_searched]
         if cut or blank:
             self.finish()
@@ -104,10 +113,11 @@ class Tracker:
 
         # Predicting a sleeping dog again would only add jitter, and a night is mostly that.
         if cut or not self._at_rest or _stirred(small, *self._at_rest, rgb.shape):
-            attempts = self._predict_frame(rgb, small, last_searched)
-            found = attempts and all(
-                each.detector_box is not None and each.track.confirmed for each in attempts
-            )
+            wanted = [track.request(time_s, step_s) for track in self._tracks]
+            planned = [track.planned for track in self._tracks if track.planned]
+            dogs = self._reader.read_all(rgb, wanted, upcoming, planned)
+            attempts = self._check(rgb, dogs, small, last_searched)
+            found = attempts and all(each.detection and each.track.confirmed for each in attempts)
             resting = self._pen and found and not _stirred(small, last_searched, attempts, rgb.shape)
             self._at_rest = (small, attempts) if resting else None
         else:
@@ -117,28 +127,25 @@ class Tracker:
             others = (other.box for other in seen if other is not attempt)
             self._record(attempt, frame, rgb, any(_iou(attempt.box, box) > _TOUCH_IOU for box in others))
             tracklet = attempt.track.tracklets[-1]
-            tracklet.crowd = max(tracklet.crowd, sum(other.detector_box is not None for other in seen))
+            tracklet.crowd = max(tracklet.crowd, sum(other.detection is not None for other in seen))
         self._end([track for track in self._tracks if track.is_over(time_s)])
         return [(attempt.track.tracklets[-1], attempt.dog) for attempt in seen]
 
-    def _predict_frame(self, rgb: np.ndarray, small: np.ndarray, last_searched: np.ndarray) -> list[_Attempt]:
-        time_s = self._now.time_s
-        dogs = [self._predict(rgb, track.box_at(time_s)) for track in self._tracks]
+    def _check(
+        self, rgb: np.ndarray, dogs: Sequence[Dog], small: np.ndarray, last_searched: np.ndarray
+    ) -> list[_Attempt]:
+        """Judge each track's dog, with the detector if it is due."""
         attempts = [
             _Attempt(track, dog, track.is_good(dog)) for track, dog in zip(self._tracks, dogs, strict=True)
         ]
         searching = self._needs_detector(attempts, change_detection.has_changed(small, last_searched))
         if searching:
-            self._now.searched_s, self._thumbnails = time_s, [small, small]
+            self._now.searched_s, self._thumbnails = self._now.time_s, [small, small]
             self._search(rgb, attempts)
         self._drop_doubles(attempts)
         for attempt in attempts if searching else ():
-            attempt.track.count_search(attempt.detector_box is not None, attempt.dog)
+            attempt.track.count_search(attempt.detection.scores if attempt.detection else None, attempt.dog)
         return attempts
-
-    def _predict(self, rgb: np.ndarray, box_xyxy: np.ndarray) -> Dog:
-        # Smoothing over frames does the work of the mirrored pass.
-        return self._predictor.network(rgb, box_xyxy, mirror=False)
 
     def _needs_detector(self, attempts: Sequence[_Attempt], changed: bool) -> bool:
         waited_s = self._now.time_s - self._now.searched_s
@@ -149,67 +156,75 @@ class Tracker:
         confident = all(
             each.good and each.track.is_strong(each.dog) and not each.track.missed for each in attempts
         )
-        awaited = self._now.time_s - self._now.lost_s < _AWAITED_S
-        return waited_s >= (_SEARCH_S if confident and not awaited else _DOUBTFUL_SEARCH_S)
+        return waited_s >= (_SEARCH_S if confident and not self._awaits_dog else _DOUBTFUL_SEARCH_S)
+
+    @property
+    def _awaits_dog(self) -> bool:
+        return self._now.time_s - self._now.lost_s < _AWAITED_S
 
     def _search(self, rgb: np.ndarray, attempts: list[_Attempt]) -> None:
         """Confirm the tracks that the detector sees, move those that have slipped, and start the others."""
-        predictor = self._predictor
-        found = predictor.candidates(predictor.detector(rgb))
-        # A closer search costs three, so it is made only for a track that needs it, and now and then.
-        if not found and (attempts or self._now.time_s - self._now.closer_s >= _CLOSER_SEARCH_S):
-            found, self._now.closer_s = (
-                predictor.candidates(predictor.detector.search_closer(rgb)),
-                self._now.time_s,
-            )
-        boxes = {j: box for j, (box, _) in enumerate(found[:MAX_DOGS])}
+        detector, now = self._predictor.detector, self._now
+        self._take_in(rgb, detector(rgb), attempts)
+        # A closer search costs three, so it is made for a small dog that was missed, or now and then.
+        area = rgb.shape[0] * rgb.shape[1]
+        missed = [each.box for each in attempts if each.detection is None]
+        if any(np.prod(box[2:] - box[:2]) < _SMALL_SHARE * area for box in missed) or (
+            not attempts and now.time_s - now.closer_s >= _CLOSER_SEARCH_S
+        ):
+            now.closer_s = now.time_s
+            self._take_in(rgb, detector.search_closer(rgb), attempts)
+
+    def _take_in(self, rgb: np.ndarray, detections: Detections, attempts: list[_Attempt]) -> None:
+        found = dict(enumerate(_Detection(*each) for each in self._predictor.candidates(detections)))
         overlaps = [
-            (max(_iou(attempt.box, box), _iou(attempt.dog.box_xyxy, box)), i, j)
+            (max(_iou(attempt.box, each.box), _iou(attempt.dog.box_xyxy, each.box)), i, j)
             for i, attempt in enumerate(attempts)
-            for j, box in boxes.items()
+            for j, each in found.items()
         ]
         for overlap, i, j in sorted(overlaps, reverse=True):
-            attempt = attempts[i]
-            if overlap < _MATCH_IOU or attempt.detector_box is not None or j not in boxes:
-                continue
-            box = boxes.pop(j)
-            if not attempt.good or _iou(attempt.box, box) < _ADRIFT_IOU:
-                again = self._predict(rgb, box)
-                if again.score >= max(MIN_SCORE, attempt.dog.score * attempt.good):
-                    attempt.dog, attempt.good = again, True
-            attempt.detector_box = box if attempt.good else None
-        for j, box in boxes.items():
-            dog = self._predict(rgb, box)
-            if dog.score >= MIN_SCORE and predictor.accepts(dog, found[j][1]):
-                self._adopt(dog, attempts)
+            if overlap >= _MATCH_IOU and attempts[i].detection is None and j in found:
+                self._match(rgb, attempts[i], found.pop(j))
+        for detection in list(found.values())[:MAX_DOGS]:
+            dog = self._reader.read(rgb, detection.box, detection.scores)
+            if likeness(dog) >= MIN_LIKENESS and self._predictor.accepts(dog, detection.scores):
+                self._adopt(dog, detection, attempts)
 
-    def _adopt(self, dog: Dog, attempts: list[_Attempt]) -> None:
+    def _match(self, rgb: np.ndarray, attempt: _Attempt, detection: _Detection) -> None:
+        """A new track must pass the test of a photo's dog. An old one needs only to be nothing else."""
+        if not attempt.good or _iou(attempt.box, detection.box) < _ADRIFT_IOU:
+            again = self._reader.read(rgb, detection.box, detection.scores)
+            if likeness(again) >= max(MIN_LIKENESS, _REPLACING_SHARE * likeness(attempt.dog) * attempt.good):
+                attempt.dog, attempt.good = again, True
+        known = attempt.track.confirmed and detection.scores.argmax() == 0
+        if attempt.good and (known or self._predictor.accepts(attempt.dog, detection.scores)):
+            attempt.detection = detection
+
+    def _adopt(self, dog: Dog, detection: _Detection, attempts: list[_Attempt]) -> None:
         """A dog that no track expected goes to one that has lost its own nearby, or starts a track."""
         lost = [
             attempt
             for attempt in attempts
-            if attempt.detector_box is None
+            if attempt.detection is None
             and not (attempt.good and attempt.track.is_strong(attempt.dog))
             and attempt.track.leap(dog.box_xyxy, self._now.time_s) < 1
         ]
         if lost:
             attempt = min(lost, key=lambda each: each.track.leap(dog.box_xyxy, self._now.time_s))
-            attempt.dog, attempt.good, attempt.detector_box, attempt.track.broken = (
-                dog,
-                True,
-                dog.box_xyxy,
-                True,
-            )
+            attempt.dog, attempt.good, attempt.detection, attempt.track.broken = dog, True, detection, True
         elif len(self._tracks) < MAX_DOGS:
+            # Where a dog went behind another, the one track may have come out with either.
+            for track in self._tracks if self._awaits_dog else ():
+                track.broken = True
             self._tracks.append(DogTrack.starting(dog, self._now.time_s))
-            attempts.append(_Attempt(self._tracks[-1], dog, True, dog.box_xyxy))
+            attempts.append(_Attempt(self._tracks[-1], dog, True, detection))
 
     def _drop_doubles(self, attempts: list[_Attempt]) -> None:
         """Where two tracks follow one dog, only the older goes on, with the better prediction."""
         for older, newer in combinations([attempt for attempt in attempts if attempt.good], 2):
             if older in attempts and newer in attempts and same_dog(older.dog, newer.dog):
-                older.dog = max(older.dog, newer.dog, key=lambda dog: dog.score)
-                older.detector_box = newer.detector_box if older.detector_box is None else older.detector_box
+                older.dog = max(older.dog, newer.dog, key=likeness)
+                older.detection = older.detection or newer.detection
                 if newer.track.confirmed:
                     older.track.broken, self._now.lost_s = True, self._now.time_s
                 attempts.remove(newer)
@@ -218,7 +233,7 @@ class Tracker:
 
     def _record(self, attempt: _Attempt, frame: int, rgb: np.ndarray, touching: bool) -> None:
         track, dog, now = attempt.track, attempt.dog, self._now
-        track.advance(dog, frame, now.time_s, attempt.detector_box)
+        track.advance(dog, frame, now.time_s, attempt.detection.box if attempt.detection else None)
         motion = [*track.centre, *track.velocity, max(track.extent)]
         coat = coat_colours(rgb, dog.keypoints, dog.keypoint_scores)
         # While dogs touch, a track may pass from one to the other.

@@ -37,10 +37,10 @@ class Tracklet:
 
 def coat_colours(rgb: np.ndarray, keypoints: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """(15,) quantiles of the colours at and between the more confident keypoints, which lie on the dog."""
-    confident = keypoints[(scores >= np.median(scores[scores > 0]) if scores.any() else scores > 0)]
+    confident = keypoints[(scores > 0) & (scores >= 0.99 * scores.mean())]
     if len(confident) == 0:
         return np.zeros(3 * len(_QUANTILES))
-    points = np.concatenate([confident, 0.8 * confident + 0.2 * np.median(confident, axis=0)])
+    points = np.concatenate([confident, 0.8 * confident + 0.2 * confident.mean(0)])
     x, y = points.round().clip(0, np.array(rgb.shape[1::-1]) - 1).astype(int).T
     ranks = (np.array(_QUANTILES) * len(points)).astype(int)
     return np.sort(_OPPONENTS @ rgb[y, x].T)[:, ranks].ravel()

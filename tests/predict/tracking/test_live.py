@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from PIL import Image
-from toy_videos import BLUE, RED, ToyPredictor, encode, scene
+from toy_videos import BLUE, RED, ToyNetwork, ToyPredictor, encode, scene
 
 from mmrgbtdog.errors import InputError
 
@@ -47,3 +47,15 @@ def test_mistakes_are_refused(tmp_path):
         ToyPredictor().track(tmp_path / "none.mp4")
     with pytest.raises(InputError, match="float64"):
         next(ToyPredictor().track([np.zeros((8, 8, 3))]))
+
+
+def test_reading_two_frames_at_once_changes_nothing():
+    pictures = [scene((30 + 3 * n + 20 * (n > 12), 60, RED)) for n in range(25)]
+    paired = ToyPredictor()
+    paired.network.halved = ToyNetwork(True)
+    boxes = [
+        [dog.box_xyxy for dogs in tracked for dog in dogs]
+        for tracked in (paired.track(pictures), ToyPredictor().track(iter(pictures)))
+    ]
+    np.testing.assert_array_equal(*boxes)
+    assert paired.network.halved.calls > 3 * paired.network.calls

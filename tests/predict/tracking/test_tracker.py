@@ -84,9 +84,10 @@ def test_a_track_that_sticks_to_something_else_is_dropped():
     assert np.isnan(xs[0, 75:]).all()
 
 
-def test_a_cut_ends_every_track():
-    other = 170 - scene()[..., 0]
-    xs = follow([scene((100, 60, RED))] * 10 + [scene((100, 60, GREEN), ground=other)] * 10)
+@pytest.mark.parametrize("bar_px", [0, 70])
+def test_a_cut_ends_every_track_even_between_black_bars(bar_px):
+    shots = scene((100, 60, RED)), scene((100, 60, GREEN), ground=170 - scene()[..., 0])
+    xs = follow([np.pad(shot, ((bar_px, bar_px), (0, 0), (0, 0))) for shot in shots for _ in range(10)])
     assert np.isfinite(xs).tolist() == [[True] * 10 + [False] * 10]
 
 
