@@ -30,7 +30,7 @@ _POSTURES = {
 }
 _SAMPLED_SHARE = 0.15  # of a captured posture's poses come from the pose prior, which has seen other dogs
 _TEMPO_SPREAD = 0.25  # of its log: small dogs step more quickly
-_JOINT_NOISE, _JOINT_OFFSET, _TILT_NOISE_RAD = 0.025, 0.02, 0.04  # a fit's errors; the first two in legs
+_JOINT_NOISE, _JOINT_OFFSET, _TILT_NOISE_RAD = 0.03, 0.035, 0.05  # a fit's errors; the first two in legs
 
 
 class _Take(NamedTuple):
@@ -172,10 +172,15 @@ def _travel_spreads(takes: Sequence[_Take]) -> np.ndarray:
 def _paw_examples(take: _Take, rng: np.random.Generator) -> list[np.ndarray]:
     """Features of joints that are disturbed as a fit's are; contacts; poses; and whether the dog moves."""
     count = len(take.joints)
-    noise = gaussian_filter1d(rng.normal(0, 2 * _JOINT_NOISE * rng.random(), take.joints.shape), 1.5, axis=0)
-    offsets = gaussian_filter1d(rng.normal(0, 8 * _JOINT_OFFSET, take.joints.shape), 20, axis=0)
-    tilts = about(1, gaussian_filter1d(rng.normal(0, 8 * _TILT_NOISE_RAD, count), 20))
-    joints = gaussian_filter1d(take.joints, rng.uniform(0.3, 0.9), axis=0, mode="nearest") + noise + offsets
+
+    def wander(spread: float, frames: float, shape: tuple[int, ...]) -> np.ndarray:
+        return gaussian_filter1d(rng.normal(0, spread * np.sqrt(3.5 * frames), shape), frames, axis=0)
+
+    # Some joints are well seen for a while, and others badly.
+    noise = wander(_JOINT_NOISE, 1.5, take.joints.shape) * np.abs(wander(1, 15, (count, len(JOINTS), 1)))
+    noise += wander(_JOINT_OFFSET, 12, take.joints.shape)
+    tilts = about(1, wander(_TILT_NOISE_RAD, 20, (count,)))
+    joints = gaussian_filter1d(take.joints, rng.uniform(0.5, 1.3), axis=0, mode="nearest") + noise
     time_s = np.arange(count) / FPS / rng.lognormal(0, _TEMPO_SPREAD)
     kept = _moving(take) | (rng.random(count) < 0.3)
     columns = paw_features(time_s, joints @ tilts), take.performance.planted > 0.5, take.poses, _moving(take)

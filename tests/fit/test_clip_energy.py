@@ -3,7 +3,7 @@ import pytest
 import torch
 
 from mmrgbtdog.body.model import load_body_model
-from mmrgbtdog.body.motion.motion_prior import load_motion_prior
+from mmrgbtdog.body.motion.motion_prior import STRIDE_ANGLES, load_motion_prior, paw_features
 from mmrgbtdog.body.motion.pose_variation import mirror
 from mmrgbtdog.fit.clip.background import Flow
 from mmrgbtdog.fit.clip.banded import NormalEquations, solve
@@ -42,12 +42,13 @@ def test_the_gradient_is_the_slope_of_the_cost(part):
     """For the camera's angles and place, the dog's, its pose, the focal length and the shape."""
     rng, energy, count = np.random.default_rng(0), ClipEnergy(load_body_model(), load_motion_prior()), 6
     points, no = rng.uniform(-0.3, 0.3, (count, 8, 2)), np.zeros(count, bool)
-    flow = Flow(points, points + rng.normal(0, 0.002, points.shape), points[..., 0] < 1, None, no, no)
+    flow = Flow(points, points + rng.normal(0, 0.002, points.shape), points[..., 0] < 1, None, no, no, no)
     time_s = np.cumsum(rng.uniform(0.02, 0.05, count))
     window = Window(
         time_s, rng.normal(0, 0.1, (count, 48, 2)), rng.random((count, 48)), flow, rng.random((count, 4))
     )
     window.weights[:, 43:] = 0  # The landmarks' Jacobians are approximate.
+    window.stride_poses, window.striding = rng.normal(0, 0.1, (count, 43, 3)), rng.random(count)
     window.zoom = np.full(count, 0.4)
     frames = np.r_[1.5, 0.2, 0, 0, -2.5, 1, 0, 0, 0.42, 0.2, np.zeros(64)] + rng.normal(0, 0.004, (count, 74))
     shared = np.r_[1.1, rng.normal(0, 0.5, 48)]
@@ -72,5 +73,10 @@ def test_the_prior_favours_neither_side():
     assert np.allclose(prior.poses(codes * signs), mirror(prior.poses(codes)), atol=1e-5)
     assert not prior.rate_covariance[np.outer(*[np.tile(signs, 2)] * 2) < 0].any()
     time_s, joints = np.arange(9) / 30, rng.normal(0, 0.05, (9, 43, 3))
-    mirrored = prior.contacts(time_s, joints[:, JOINT_MIRROR] * (1, -1, 1))
-    assert np.allclose(mirrored[:, [1, 0, 3, 2]], prior.contacts(time_s, joints))
+    mirrored = paw_features(time_s, joints[:, JOINT_MIRROR] * (1, -1, 1))
+    features = paw_features(time_s, joints)
+    assert np.allclose(prior.contacts(mirrored)[:, [1, 0, 3, 2]], prior.contacts(features))
+    assert np.allclose(prior.stride_poses(mirrored), mirror(prior.stride_poses(features)))
+    features[:, 0] += 1
+    changed = ~np.isclose(prior.stride_poses(features), mirror(prior.stride_poses(mirrored))).all(0)
+    assert changed[STRIDE_ANGLES[0]].all() and not changed[STRIDE_ANGLES[1:4].any(0)].any()

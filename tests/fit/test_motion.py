@@ -73,6 +73,7 @@ def test_absences_are_nan_and_dogs_share_one_floor_and_camera(tmp_path):
     assert big.spans[[0, 3, 4, 12, 24]].tolist() == [0, -1, 0, -1, 1]
     assert np.array_equal(np.isnan(big.joints_m).all((1, 2)), ~big.present)
     assert travel_m(big.joints_m[:, 0]) == pytest.approx(travel_m(walk.joints_m[:, 0]), rel=0.25)
+    assert np.nanmax(np.abs(big.camera_positions_m - big.camera_positions_m[0])) < 0.01
     assert small.camera_positions_m[6] == pytest.approx(big.camera_positions_m[6], abs=0.05)
     assert 0.4 < small.rest_vertices[:, 2].max() / big.rest_vertices[:, 2].max() < 0.85
 

@@ -12,7 +12,7 @@ from mmrgbtdog.predict.tracking.change_detection import is_cut, thumbnail
 
 _SIDE_PX, _CORNERS, _KEPT_POINTS = 480, 60, 24
 _LEAST_POINTS, _LEAST_FLOOR_POINTS = 8, 30
-_INLIER_PX, _STILL_PX = 1.5, 0.06
+_INLIER_PX, _STILL_PX, _SAME_AIM_PX = 1.5, 0.06, 4
 _BLACK_LEVEL, _MARGIN_PX = 20, 8
 
 
@@ -25,6 +25,12 @@ class Flow(NamedTuple):
     shift: np.ndarray  # (T, 2) the median move
     still: np.ndarray  # (T,) the camera stands still, here and in the frames around
     cut: np.ndarray  # (T,) another shot starts
+    aim: np.ndarray  # (T,) a number that rises whenever the picture has shifted
+
+    @property
+    def tripod(self) -> int | None:
+        """The same number for all runs of frames that one fixed camera took; None if the camera moves."""
+        return int(self.aim[0]) if self.aim[0] == self.aim[-1] and self.found[:, 0].mean() > 0.5 else None
 
     def of(self, rows: slice) -> "Flow":
         return Flow(*(values[rows] for values in self))
@@ -47,7 +53,14 @@ def background_flow(pictures: Iterable[tuple[int, np.ndarray, np.ndarray]], coun
                 shift[row] = np.median(pairs[1] - pairs[0], 0) / _SIDE_PX
         earlier = row, grey, small
     moving = np.linalg.norm(shift, axis=1) > _STILL_PX / _SIDE_PX
-    return Flow(points[0], points[1], found, shift, found[:, 0] & ~maximum_filter1d(moving, 9), cut)
+    aim, drift = np.zeros(count, int), np.zeros(2)
+    for row in np.flatnonzero(moving | cut):
+        drift += shift[row]
+        if cut[row] or np.linalg.norm(drift) > _SAME_AIM_PX / _SIDE_PX:
+            aim[row], drift = 1, np.zeros(2)
+    return Flow(
+        points[0], points[1], found, shift, found[:, 0] & ~maximum_filter1d(moving, 9), cut, aim.cumsum()
+    )
 
 
 def _matches(earlier: np.ndarray, grey: np.ndarray, boxes_xyxy: np.ndarray) -> np.ndarray:

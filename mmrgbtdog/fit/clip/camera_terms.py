@@ -8,7 +8,8 @@ from mmrgbtdog.fit.clip.window import Window, differences
 from mmrgbtdog.fit.priors import cauchy
 
 # Spreads of the three angles and the three coordinates, in radians, metres and seconds.
-_USUAL, _USUAL_SPREADS = np.array([0, 0.2, 0]), np.array([np.inf, 1.0, 0.2])
+_USUAL, _USUAL_SPREADS = np.array([0, 0.15, 0, 0, 0, 0]), np.array([np.inf, 0.7, 0.2, np.inf, np.inf, np.inf])
+_MOUNTING_SPREADS = np.array([np.inf, 0.003, 0.003, np.inf, np.inf, 0.01])
 _VELOCITY_SPREADS = np.array([1.0, 0.5, 0.3, 0.1, 0.1, 0.05])
 _ACCELERATION_SPREADS = np.array([6, 4, 3, 1.5, 1.5, 1.0])
 _STILL_SPREAD, _TRAVEL_COST = 0.001, 1.5
@@ -18,7 +19,10 @@ _LOWEST_M, _NUDGE = 0.05, 1e-6
 
 def add_camera_terms(equations: NormalEquations, window: Window, frames: np.ndarray, focal: float) -> None:
     camera = frames[:, slots.CAMERA]
-    offsets, weights = camera[:, slots.ANGLES] - _USUAL, window.share / _USUAL_SPREADS**2
+    usual, spreads = (
+        (_USUAL, _USUAL_SPREADS) if window.mounting is None else (window.mounting, _MOUNTING_SPREADS)
+    )
+    offsets, weights = camera - usual, window.share / spreads**2
     equations.cost += (weights * offsets**2).sum()
     equations.add_separately(offsets, np.ones((len(frames), 1)), weights)
 

@@ -1,5 +1,6 @@
 """From windows of evidence to their parameters, in stages."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -28,6 +29,16 @@ _STRIDE_S, _STRIDING_SHARES = 0.3, (0.08, 0.2, 0.8, 0.95)
 _BELT_M_S, _BELT_SHARE = 0.25, 0.7
 
 
+def tripod_cameras(windows: Sequence[Window], frames: Sequence[np.ndarray]) -> dict[int | None, np.ndarray]:
+    """The mean (6,) camera of each tripod. Only its tilt and its height mean the same in every window."""
+    cameras = defaultdict(list)
+    for window, own in zip(windows, frames, strict=True):
+        if window.flow.tripod is not None:
+            cameras[window.flow.tripod].append(np.column_stack([own[:, slots.CAMERA], window.weights.sum(1)]))
+    joined = {tripod: np.vstack(rows) for tripod, rows in cameras.items()}
+    return {tripod: np.average(rows[:, :-1], 0, rows[:, -1]) for tripod, rows in joined.items()}
+
+
 class ClipFitter:
     def __init__(self, model: BodyModel) -> None:
         self.energy = energy = ClipEnergy(model, load_motion_prior())
@@ -52,6 +63,14 @@ class ClipFitter:
             stages = tuple(replace(stage, shared=False, outlines=False) for stage in STAGES)
         frames = [self._initialiser(window, shared[slots.FOCAL]) for window in windows]
         for number, stage in enumerate(stages):
+            if stage.sliding_m_s is not None:
+                agreed = tripod_cameras(windows, frames)
+                for window in windows:
+                    if (
+                        window.mounting is None
+                        and sum(each.flow.tripod == window.flow.tripod for each in windows) > 1
+                    ):
+                        window.mounting = agreed.get(window.flow.tripod)
             for window, own in zip(windows, frames, strict=True):
                 if number:
                     self._read_paws(window, own, shared)

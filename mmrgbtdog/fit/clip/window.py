@@ -23,6 +23,7 @@ class Window:
     contacts: np.ndarray | None = None  # (T, 4) the chance that each paw is planted
     stride_poses: np.ndarray | None = None  # (T, 43, 3) what the paws' paths suggest
     striding: np.ndarray = field(init=False)  # (T,) from 0 to 1: how far those apply
+    mounting: np.ndarray | None = None  # (6,) the camera that other windows from its tripod agree on
     on_treadmill: bool = False
 
     @cached_property

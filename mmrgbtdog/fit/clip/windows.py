@@ -14,7 +14,7 @@ from tqdm import tqdm
 from mmrgbtdog.fit.clip import parameters as slots
 from mmrgbtdog.fit.clip.background import Flow
 from mmrgbtdog.fit.clip.energy import Outlines
-from mmrgbtdog.fit.clip.fitter import ClipFitter
+from mmrgbtdog.fit.clip.fitter import ClipFitter, tripod_cameras
 from mmrgbtdog.fit.clip.window import Window
 from mmrgbtdog.fit.evidence import Evidence, Targets, UnfittableError, score_weights
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
@@ -103,17 +103,21 @@ def fit_spans(
             scratch / f"{rows.start}.npz", f"unfinished work (to start again, delete {scratch})"
         )
 
-    shared = None
+    shared, mountings = None, dict[int | None, np.ndarray]()
     with tqdm(
         desc="fitting", total=sum(r.stop - r.start for r in windows), unit="frame", leave=False, disable=None
     ) as bar:
         for batch in [windows[:first], *([rows] for rows in windows[first:])]:
+            evidence = [dog.window(rows) for rows in batch]
+            for window in evidence:
+                window.mounting = mountings.get(window.flow.tripod)
             if not (scratch / f"{batch[-1].start}.npz").exists():
                 outlines = [dog.outlines(rows) for rows in batch] if shared is None else []
-                fitted, found = fitter([dog.window(rows) for rows in batch], outlines, shared)
+                fitted, found = fitter(evidence, outlines, shared)
                 for rows, frames in zip(batch, fitted, strict=True):
                     write_arrays(scratch / f"{rows.start}.npz", frames=frames, shared=found)
             shared = stored(batch[-1])["shared"]
+            mountings = tripod_cameras(evidence, [stored(rows)["frames"] for rows in batch]) | mountings
             bar.update(sum(rows.stop - rows.start for rows in batch))
     return (_joined([stored(rows)["frames"] for rows in own]) for own in by_span), stored(windows[0])[
         "shared"
