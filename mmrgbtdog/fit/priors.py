@@ -1,7 +1,7 @@
 """What is expected of each parameter before the photo is seen."""
 
 import math
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -53,7 +53,8 @@ _KNEE = 4.0  # spreads: a dog on its back is unusual, not impossible
 def cauchy(squares: Values, knee: Values | float) -> tuple[Values, Values]:
     """The robust cost of squared errors, and the least-squares weight that has the same slope."""
     ratio = squares / knee**2
-    return knee**2 * (ratio.log1p() if isinstance(ratio, Tensor) else np.log1p(ratio)), 1 / (1 + ratio)
+    log1p: Any = torch.log1p if isinstance(ratio, Tensor) else np.log1p
+    return knee**2 * log1p(ratio), 1 / (1 + ratio)
 
 
 class Priors(nn.Module):

@@ -143,7 +143,7 @@ class ClipEnergy:
         stage: ClipStage,
         outlines: Outlines | None,
     ) -> NormalEquations:
-        equations = NormalEquations(*frames.shape, shared=stage.shared * len(shared))
+        equations = NormalEquations(len(frames), frames.shape[1], shared=stage.shared * len(shared))
         scene = _Scene(self, frames, shared, skin=False)
         self._add_keypoints(equations, scene, window, stage)
         self._add_floor(equations, scene, window, stage, self.rest_joints(shared)[_SOLES, 2])

@@ -56,7 +56,7 @@ class ClipFitter:
         shared: np.ndarray | None = None,
     ) -> tuple[list[np.ndarray], np.ndarray]:
         """Each window's (T, D) parameters, and the shared ones, which are fitted unless they are given."""
-        stages = STAGES
+        stages: Sequence[ClipStage] = STAGES
         if shared is None:
             shared = np.r_[USUAL_FOCAL, np.zeros(len(self.energy.model.shape_basis))]
         else:
@@ -86,7 +86,7 @@ class ClipFitter:
     def _read_paws(self, window: Window, frames: np.ndarray, shared: np.ndarray) -> None:
         prior, features = self.energy.prior, self.energy.paw_features(window.time_s, frames, shared)
         window.contacts, window.stride_poses = prior.contacts(features), prior.stride_poses(features)
-        # A dog strides when even its least lifted paw but one is often in the air.
+        # A dog strides when three or more of its paws are often in the air.
         lifted = np.sort(1 - window.smooth(window.contacts, _STRIDE_S), 1)[:, 1]
         window.striding = np.interp(lifted, _STRIDING_SHARES, (0, 1, 1, 0))
 

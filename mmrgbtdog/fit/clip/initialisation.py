@@ -94,7 +94,10 @@ def _camera_path(window: Window, guesses: np.ndarray, focal: float) -> np.ndarra
     """(T, 6) cameras that follow the background, at about the elevations and the height of `guesses`."""
 
     def energy(cameras: np.ndarray, _: np.ndarray) -> NormalEquations:
-        equations, weights = NormalEquations(*cameras.shape, shared=0), window.share / _CAMERA_SPREADS**2
+        equations, weights = (
+            NormalEquations(len(cameras), cameras.shape[1], shared=0),
+            window.share / _CAMERA_SPREADS**2,
+        )
         add_camera_terms(equations, window, cameras, focal)
         equations.cost += (weights * (cameras - guesses) ** 2).sum()
         equations.add_separately(cameras - guesses, np.ones((len(cameras), 1)), weights)

@@ -75,7 +75,7 @@ class MotionOverlay:
         bearing = np.angle((motion.camera_positions_m[rows].mean(0) - target_m) @ (1, 1j, 0)) + _ROUND_RAD
         away = np.array([np.cos(bearing), np.sin(bearing), np.tan(_DOWN_RAD)]) * np.cos(_DOWN_RAD)
         reach_m = _AWAY_LENGTHS * self._lengths_m[number]
-        camera = Camera.centred(*canvas.shape[1::-1], _FOV_DEG).looking_at(
+        camera = Camera.centred(canvas.shape[1], len(canvas), _FOV_DEG).looking_at(
             target_m, target_m + reach_m * away
         )
 

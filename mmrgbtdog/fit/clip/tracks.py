@@ -57,7 +57,7 @@ def fit_tracks(
                 tracks.scores[::step, dog],
                 flow,
                 (tracks.width, tracks.height),
-                masks and partial(_silhouette, masks, dog, step),
+                partial(_silhouette, masks, dog, step) if masks else None,
             )
             if not (spans := evidence.spans()):
                 continue

@@ -19,7 +19,7 @@ from mmrgbtdog.fit.clip.window import Window
 from mmrgbtdog.fit.evidence import Evidence, Targets, UnfittableError, score_weights
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 
-_WINDOW_FRAMES, _OVERLAP_FRAMES, _LEAST_FRAMES = 200, 24, 5
+_WINDOW_FRAMES, _OVERLAP_FRAMES, _LEAST_FRAMES = 200, 24, 8
 _SHAPE_FRAMES, _OUTLINE_STEP = (
     300,
     10,
@@ -53,7 +53,8 @@ class DogEvidence:
             np.linalg.norm(np.diff(low + high, axis=0), axis=1) / 2 > _LEAP_SIZES * (high - low).max(1)[1:]
         )
         cuts = np.diff(np.cumsum(self.flow.cut)[rows]) > 0
-        runs = np.split(rows, 1 + np.flatnonzero(leaps | cuts | (np.diff(self.time_s[rows]) > _BRIDGED_S)))
+        bridged_s = max(_BRIDGED_S, 1.5 * np.median(np.diff(self.time_s)))
+        runs = np.split(rows, 1 + np.flatnonzero(leaps | cuts | (np.diff(self.time_s[rows]) > bridged_s)))
         return [slice(run[0], run[-1] + 1) for run in runs if len(run) >= _LEAST_FRAMES]
 
     def window(self, rows: slice) -> Window:
@@ -96,7 +97,7 @@ def fit_spans(
     """
     by_span = [_windows(span) for span in spans]
     windows = sorted((rows for own in by_span for rows in own), key=lambda rows: -np.nansum(dog.scores[rows]))
-    first = max(np.searchsorted(np.cumsum([rows.stop - rows.start for rows in windows]), _SHAPE_FRAMES), 1)
+    first = max(int((np.cumsum([rows.stop - rows.start for rows in windows]) <= _SHAPE_FRAMES).sum()), 1)
 
     def stored(rows: slice) -> dict[str, np.ndarray]:
         return read_arrays(
