@@ -12,8 +12,7 @@ _DOUBT = 0.05  # added to each chance of a side: the model is wrong more often t
 _SETTLED_ODDS = 100.0
 # In the unit of the body's frame: how far apart two legs can be and still make one mode, and a toe's reach.
 _MERGED, _TOE = 0.3, 0.25
-# The longest that legs are bridged while they pass, and while one is lost and found on the same side.
-_PASSING_S, _LOST_S = 0.4, 0.11
+_PASSING_S = 0.4  # the longest that two legs are bridged
 
 
 class Legs(NamedTuple):
@@ -44,26 +43,32 @@ def follow_legs(
     chosen = choose_pairs(places[:, :6], chances[:, :6].sum(3), bones, step_s)
     legs, sides = (np.take_along_axis(each[:, :6], chosen[..., None], 2) for each in (places, chances))
     together = chosen[..., 0] == chosen[..., 1]
-    # Within one mode, each side's own heatmap may still tell the two apart.
-    near = (np.linalg.norm(read[:, :6] - legs, axis=3) < _MERGED).all(2)
-    legs[together & near] = read[:, :6][together & near]
+    # Each side's own heatmap places a leg better than their sum, and may tell two apart within one mode.
+    sided = _matched(read[:, :6], _alignment(legs, read[:, :6]) < 0)
+    agreed = (np.linalg.norm(sided - legs, axis=3) < _MERGED).all(2)
+    agreed &= 2 * _alignment(sided, legs) >= _alignment(legs, legs)
+    legs[agreed] = sided[agreed]
 
     evidence = np.log(sides + _DOUBT).reshape(-1, 6, 4) @ (0.5, -0.5, -0.5, 0.5)
     known = _SETTLED_ODDS * np.tanh(_alignment(legs, settled[:, LEG_ROWS[:6]] / unit))
     left_first = name_sides(legs, np.where(np.isnan(known), evidence, known), step_s)
-    legs, sides = (np.where(left_first[..., None, None], each, each[:, :, ::-1]) for each in (legs, sides))
+    legs, sides = _matched(legs, ~left_first), _matched(sides, ~left_first)
     legs = _bridged(legs, together, step_s)
 
     legs = np.concatenate([legs, _toes(legs[:, PAWS], places[:, TOES], chances[:, TOES].sum(3))], 1)
     # A point keeps the score of the reading that it matches. One that no reading matches has its own chance.
     crossed = _alignment(legs, read) < 0
-    read = np.where(crossed[..., None, None], read[:, :, ::-1], read)
-    matched = np.where(crossed[..., None], read_scores[..., ::-1], read_scores)
+    read, matched = _matched(read, crossed), _matched(read_scores, crossed)
     support = np.where(together[..., None], 0.5, sides.sum(3).clip(max=1))[:, [*range(6), *PAWS]]
     own = support * read_scores.max(2, keepdims=True)
     scores = np.where(np.linalg.norm(legs - read, axis=3) < _MERGED, matched, own)
     exchanged = np.where(left_first, evidence, -evidence).reshape(-1, 2, 3).sum(2) < 0
     return Legs(legs * unit + origin, scores, exchanged)
+
+
+def _matched(pairs: np.ndarray, crossed: np.ndarray) -> np.ndarray:
+    """(T, J, 2, ...) pairs, exchanged where (T, J) `crossed`."""
+    return np.where(np.expand_dims(crossed, tuple(range(2, pairs.ndim))), pairs[:, :, ::-1], pairs)
 
 
 def _alignment(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -72,14 +77,13 @@ def _alignment(pairs: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 
 def _bridged(legs: np.ndarray, together: np.ndarray, step_s: float) -> np.ndarray:
-    """Where two legs briefly made one mode, each goes on from where it was to where it comes out."""
+    """Where two legs made one mode as they passed, each goes on from where it was to where it comes out."""
     frames = np.arange(len(legs))[:, None]
     before = np.maximum.accumulate(np.where(together, 0, frames))
     after = np.minimum.accumulate(np.where(together, len(legs) - 1, frames)[::-1])[::-1]
     ends_seen = ~np.take_along_axis(together, before, 0) & ~np.take_along_axis(together, after, 0)
     passing = _alignment(*(legs[ends, np.arange(6)] for ends in (before, after))) < 0
-    brief = (after - before) * step_s <= np.where(passing, _PASSING_S, _LOST_S)
-    t, joint = np.nonzero(together & ends_seen & brief)
+    t, joint = np.nonzero(together & ends_seen & passing & ((after - before) * step_s <= _PASSING_S))
     start, stop = before[t, joint], after[t, joint]
     share = ((t - start) / (stop - start))[:, None, None]
     expected = legs[start, joint] * (1 - share) + legs[stop, joint] * share

@@ -10,8 +10,8 @@ _STATES = np.transpose(np.triu_indices(CANDIDATES))
 _LEAST_CHANCE = 0.02
 # Costs are in negative log chances, and lengths in the unit of the body's frame.
 _TOGETHER_COST = 0.7  # the model is too sure that a leg which it overlooks is behind the other
-_JUMP_COST, _JITTER, _SPEED_PER_S = 0.7, 0.08, 4.0
-_STRETCH, _SLACK, _MAX_BONE_COST = 1.25, 0.2, 3.0
+_JUMP_COST, _JITTER, _SPEED_PER_S = 0.9, 0.08, 4.0
+_STRETCH, _SLACK, _MAX_BONE_COST = 1.5, 0.2, 3.0
 
 
 def choose_pairs(places: np.ndarray, chances: np.ndarray, bones: np.ndarray, step_s: float) -> np.ndarray:

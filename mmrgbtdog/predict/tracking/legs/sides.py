@@ -21,6 +21,7 @@ _FASTEST_FPS = 60  # of the network's training, for a dog at life speed
 # Neighbouring frames repeat one mistake, so their odds are tempered: those of a lag count as this much of
 # one opinion in all, and the pose model gives a new opinion only after so many seconds.
 _LAG_WEIGHT, _OPINION_S = 0.5, 0.25
+_GAIT_WEIGHT = 2.5  # dogs trot, rather than pace, more often than in the network's training
 _MEAN_FIELD_STEPS = 8
 
 
@@ -44,9 +45,9 @@ def name_sides(legs: np.ndarray, evidence: np.ndarray, step_s: float) -> np.ndar
     for paw in PAWS:
         beliefs[:, paw] = _consistent_order(couplings[paw])
         beliefs[:, paw] = _overrule(beliefs[:, paw], couplings[paw], opinions[:, paw])
-    # Dogs use few of the possible phases between fore and hind legs. That is one opinion however long the
+    # Dogs use few of the possible phases between fore and hind legs. That counts the same however long the
     # clip, so that it cannot turn a pace into a trot. The less certain pair yields first.
-    gait = links[:, PAWS].mean(1) / len(links)
+    gait = _GAIT_WEIGHT * links[:, PAWS].mean(1) / len(links)
     for paw in sorted(PAWS, key=lambda paw: beliefs[:, paw] @ opinions[:, paw]):
         field = opinions[:, paw] + gait * beliefs[:, PARTNERS[paw]]
         beliefs[:, paw] = _settle(_overrule(beliefs[:, paw], couplings[paw], field), couplings[paw], field)
