@@ -3,14 +3,14 @@
 import math
 from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from mmrgbtdog.report.clock import Clock
 from mmrgbtdog.report.spells import seconds_between
-from mmrgbtdog.welfare.measures import SEEN, Measures, total_s
+from mmrgbtdog.welfare.measures import SEEN, Interval, Measures, total_s
 from mmrgbtdog.welfare.settings import Settings
 
 
@@ -26,12 +26,13 @@ class Period(NamedTuple):
 class Totals(NamedTuple):
     """They add up, but for `longest_rest_s`.
 
-    `judged_s` is the time in which the dog was seen by a camera that kept still, so that rest and movement
-    could be told. `mapped_s` is the part of that in which distance and bouts were measured.
+    `steady_s` is the time in which the dog was seen by a camera that kept still. `judged_s` is that without
+    glimpses, which are too brief to hold a rest. `mapped_s` is the time in which distance and bouts count.
     """
 
     recorded_s: float = 0.0
     visible_s: float = 0.0
+    steady_s: float = 0.0
     judged_s: float = 0.0
     mapped_s: float = 0.0
     rest_s: float = 0.0
@@ -46,12 +47,16 @@ class Totals(NamedTuple):
     def of(cls, measures: Measures) -> "Totals":
         moved_s = np.ravel([spell[:2] for spell in measures.camera_moved])
         seen = [spell for spell in measures.timeline if spell.state in SEEN]
-        judged_s = round(measures.visible_s - float(seconds_between(seen, moved_s)[::2].sum()), 3)
+        steady_s, judged_s = (
+            round(total_s(spells) - float(seconds_between(spells, moved_s)[::2].sum()), 3)
+            for spells in (seen, _without_glimpses(measures))
+        )
         return cls(
             measures.duration_s,
             measures.visible_s,
+            steady_s,
             judged_s,
-            judged_s * measures.fixed_camera,
+            steady_s * measures.fixed_camera,
             measures.rest_s,
             measures.longest_rest_s,
             measures.rest_interruptions,
@@ -76,7 +81,7 @@ class Totals(NamedTuple):
 
     @property
     def moving_percent(self) -> float:
-        return _percent(self.moving_s, self.judged_s)
+        return _percent(self.moving_s, self.steady_s)
 
     @property
     def rest_bounds_percent(self) -> tuple[float, float]:
@@ -87,6 +92,25 @@ class Totals(NamedTuple):
     def per_hour(self, amount: float) -> float:
         """Of distance or bouts. NaN if they were not measured."""
         return 3600 * amount / self.mapped_s if self.mapped_s else math.nan
+
+
+def _without_glimpses(measures: Measures) -> list[Interval]:
+    """The spells seen. A sleeping dog that is lost every few seconds would otherwise seem never to rest."""
+    runs = [(seen, [*spells]) for seen, spells in groupby(measures.timeline, lambda one: one.state in SEEN)]
+    resting_s = seconds_between(
+        measures.rests, np.array([*(run[0].start_s for _, run in runs), measures.end_s])
+    )
+    return [
+        spell
+        for index, (seen, run) in enumerate(runs)
+        if seen
+        and (
+            resting_s[index] > 1e-3
+            or index in (0, len(runs) - 1)
+            or total_s(run) >= measures.settings.shortest_rest_s
+        )
+        for spell in run
+    ]
 
 
 def _percent(part: float, whole: float) -> float:

@@ -62,11 +62,11 @@ def mean_speed(measures: Measures) -> float:
 def totals_row(totals: Totals, distance_m: float, distance_body_lengths: float) -> tuple[Any, ...]:
     """The `TOTALS_COLUMNS`. What was not measured is None, and never 0."""
     rest = (totals.rest_s, totals.rest_percent, *totals.rest_bounds_percent, totals.longest_rest_s)
-    judged = (*rest, totals.rest_interruptions, totals.moving_s, totals.moving_percent)
     mapped = (distance_m, distance_body_lengths, totals.bouts, totals.bouts_s)
     return (
         *(totals.recorded_s, totals.visible_s, totals.seen_percent),
-        *(value if totals.judged_s else None for value in judged),
+        *(value if totals.judged_s else None for value in (*rest, totals.rest_interruptions)),
+        *(value if totals.steady_s else None for value in (totals.moving_s, totals.moving_percent)),
         *(value if totals.mapped_s else None for value in mapped),
     )
 

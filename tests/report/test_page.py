@@ -69,6 +69,13 @@ def test_rest_leads_as_a_share_of_the_time_seen(tmp_path):
     )
 
 
+def test_a_sleeping_dog_that_is_often_lost_does_not_seem_restless(tmp_path):
+    text = words(
+        tmp_path, toy_measures([("lying", 30), *[("not_visible", 2), ("lying", 6)] * 20, ("person", 1)])
+    )
+    assert "Rest 100% of the time seen" in text and "For 2 min the dog was only glimpsed" in text
+
+
 def test_a_camera_that_moved_gives_no_figure_in_place_of_zero(tmp_path):
     night = toy_measures([("lying", 40), ("unclear", 60)])
     partly = replace(night, camera_moved=[Interval(40, 90, "camera_moved")])

@@ -102,7 +102,7 @@ def test_the_clocks_go_back(london):
 def test_no_time_of_day_and_no_metres(tmp_path):
     write_report(tmp_path, toy_measures(NIGHT, unit="body lengths"))
     assert "does not tell the time of day" in page(tmp_path)
-    assert "metre" not in page(tmp_path)
+    assert "metre" not in page(tmp_path).replace("To get metres", "")
     assert json.loads((tmp_path / "summary.json").read_text())["distance_m"] is None
     assert table(tmp_path, "hours")[0]["distance_body_lengths"] == "300"
 

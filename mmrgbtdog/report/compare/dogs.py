@@ -40,10 +40,11 @@ def _summarise(name: str, nights: list[DogPeriod], metres: bool) -> DogNights:
     counted = [night for night in nights if not night.doubt]
     dated = [night for night in counted if night.day]
     days, totals = [night.day.toordinal() for night in dated if night.day], [night.totals for night in dated]
-    seen = [its.judged_s / its.recorded_s for its in totals]
+    judged = [its.judged_s / its.recorded_s for its in totals]
+    seen = [its.steady_s / its.recorded_s for its in totals]
     distances = [one.totals.per_hour(one.distance_m if metres else one.totals.distance) for one in dated]
     trends = (
-        opposite(fit_trend(days, [100 - its.rest_percent for its in totals], seen, _CLEAR_POINTS), 100),
+        opposite(fit_trend(days, [100 - its.rest_percent for its in totals], judged, _CLEAR_POINTS), 100),
         fit_trend(days, [its.moving_percent for its in totals], seen, _CLEAR_POINTS / 2),
         fit_trend(days, distances, seen, max(1, 0.05 * max(distances, default=0))),
         fit_trend(days, [its.per_hour(its.bouts) for its in totals], seen, 0.1),
