@@ -50,10 +50,10 @@ class _Stroke:
         # In units of the stroke's own duration and length, all the parameters are near one.
         time, place = (self.time_s - self.start_s) / self.duration_s, self.reach / self.length
         skew, speed_unit = _FRONT_SKEW if is_front(self.leg) else _REAR_SKEW, self.length / self.duration_s
-        known = () if speed is None else (speed / speed_unit,)
+        known = [] if speed is None else [speed / speed_unit]
 
         def residuals(parameters: np.ndarray) -> np.ndarray:
-            start, duration, offset, length, slope = (*parameters, *known)
+            start, duration, offset, length, slope = parameters.tolist() + known
             progress = np.clip((time - start) / duration, 0, 1) ** skew
             return offset - slope * time + length * progress**2 * (3 - 2 * progress) - place
 
@@ -66,7 +66,7 @@ class _Stroke:
             f_scale=_OUTLIER,
             ftol=1e-4,
         )
-        start, duration, _, _, slope = (*fit.x.tolist(), *known)
+        start, duration, _, _, slope = fit.x.tolist() + known
         misfit = float(np.sqrt(np.average(residuals(fit.x) ** 2, weights=self.weights**2)))
         lift_off_s = self.start_s + start * self.duration_s
         return Swing(lift_off_s, lift_off_s + duration * self.duration_s, slope * speed_unit, misfit)

@@ -10,6 +10,7 @@ from mmrgbtdog.gait.curves import PHASES
 from mmrgbtdog.gait.legs import LEG_NAMES
 
 MOST_STRETCHES = 6
+_LEAST_MARGIN = 1.0  # degrees or per cent, so that a flat curve looks flat
 _LONGEST_STRETCH_S, _LONGEST_PAUSE_S = 6.0, 0.5
 
 Ticks = list[tuple[float, str]]
@@ -52,7 +53,7 @@ def curve_chart(clips: Sequence[dict[str, Any]], pair: str, name: str, scale: fl
     means = [leg["curves"][name]["mean"] for sides in legs for leg in sides.values() if leg["curves"]]
     if not means:
         return None
-    margin = 0.15 * np.ptp(means)
+    margin = max(0.15 * np.ptp(means), _LEAST_MARGIN / scale)
     ticks = _ticks(scale * (np.min(means) - margin), scale * (np.max(means) + margin), 4)
 
     def place(values: Any) -> np.ndarray:
