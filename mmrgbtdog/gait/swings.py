@@ -13,12 +13,13 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.optimize import least_squares
 from scipy.signal import find_peaks
 
-from mmrgbtdog.gait.legs import is_front
+from mmrgbtdog.gait.legs import OPPOSITE, is_front
 
 # The swing is the smoothstep of time to this power, as in the training capture: a rear paw starts slower.
 _FRONT_SKEW, _REAR_SKEW = 0.98, 1.08
 _LEAST_STROKE = 0.2  # trunk lengths: a dog that shifts its weight moves a paw less
 _PEAK_SMOOTHING_S, _SPEED_SMOOTHING_S = 0.025, 0.45
+_PASSING = 0.35  # trunk lengths between the paws of a pair
 _STANCE_USED = 0.75
 _OUTLIER = 0.04  # of a stroke
 _LEAST_FRAMES = 7
@@ -74,6 +75,9 @@ class _Stroke:
 
 def find_swings(time_s: np.ndarray, reach: np.ndarray, weights: np.ndarray) -> list[list[Swing]]:
     """Each leg's whole swings, in order. `reach` (T, 4) is from `paw_reach`; `weights` are from 0 to 1."""
+    # As two legs pass, the tracker draws each paw towards the other.
+    gaps = np.abs(reach - reach[:, OPPOSITE]) / _PASSING
+    weights = weights * gaps.clip(0.1, 1) ** 1.5
     strokes = [each for leg in range(4) for each in _strokes(leg, time_s, reach[:, leg], weights[:, leg])]
     # One swing tells the speed poorly, and all the planted paws share it.
     alone = [stroke.fit() for stroke in strokes]
