@@ -57,7 +57,7 @@ def measure_gait(motion: Motion | None) -> dict[str, Any]:
         "near_side": "both" if len(sides) == 2 else next(iter(sides), None),
         **_means(list(used.values()), TRAVEL, max(map(len, by_leg))),
         "legs": {
-            name: _leg(leg, values[leg], reason or reasons.too_few([s for s in strides if s.leg == leg]))
+            name: _leg(leg, values[leg], reason or reasons.too_few_of_leg(strides, leg))
             for leg, name in enumerate(LEG_NAMES)
         },
         "left_against_right": {

@@ -29,14 +29,12 @@ def symmetric_gait(limb_phase: float) -> str | None:
 
 
 def name_gait(limb_phases: Sequence[float], *pair_phases: Sequence[float]) -> str | None:
-    """None if the strides disagree. A pair's phases say how long after its left paw its right one lands."""
-    pairs = [Phase.of(phases) for phases in pair_phases if len(phases)]
-    if not pairs or min(pair.agreement for pair in pairs) < _LEAST_AGREEMENT:
+    """None if a leg is missing or the strides disagree. A pair's phases run from left paw to right."""
+    pairs = [Phase.of(phases) for phases in pair_phases]
+    if min(pair.agreement for pair in pairs) < _LEAST_AGREEMENT:
         return None
-    offsets = [abs(pair.mean % 1 - 0.5) for pair in pairs]
     # A limp unbalances one pair; a gallop or a canter, both.
-    if len(pairs) == 2 and min(offsets) > _GALLOP_OFFSET:
+    if min(abs(pair.mean % 1 - 0.5) for pair in pairs) > _GALLOP_OFFSET:
         return "gallop"
     limb = Phase.of(limb_phases)
-    alternating = min(offsets) <= _GALLOP_OFFSET
-    return symmetric_gait(limb.mean) if alternating and limb.agreement >= _LEAST_AGREEMENT else None
+    return symmetric_gait(limb.mean) if limb.agreement >= _LEAST_AGREEMENT else None

@@ -12,8 +12,9 @@ LEGS_DISAGREE = (
 )
 UNPAIRED = "Too few strides of the two legs were seen together."
 GALLOP = "A gallop is uneven in every dog."
-UNCLEAR_GAIT = "The order of the footfalls is unclear, so left and right may have been confused."
+UNCLEAR_GAIT = "That needs a clear walk, trot or pace on all four legs."
 _NO_STRIDES = "No strides were found. Film the dog from the side as it walks or trots past."
+_NOT_STEPPING = "It was hardly seen to step: it may be carried, or the tracker lost it. Watch the clip."
 _REMEDIES = {
     HIDDEN: "Keep all four paws in the picture, with the handler on the far side.",
     NOT_SIDE_ON: "Film from the side, and from further away.",
@@ -21,6 +22,12 @@ _REMEDIES = {
     BADLY_TRACKED: "Film closer, in good light, against a ground that differs from the coat.",
     UNEVEN: "Keep to one speed, and give the factor if the clip is in slow motion.",
 }
+
+
+def too_few_of_leg(strides: Sequence[Stride], leg: int) -> str:
+    """For a leg with no figures in a clip that has some."""
+    own, counts = [each for each in strides if each.leg == leg], Counter(each.leg for each in strides)
+    return _NOT_STEPPING if 3 * len(own) <= max(counts.values()) else too_few(own)
 
 
 def too_few(strides: Sequence[Stride]) -> str:

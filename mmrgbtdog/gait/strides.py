@@ -24,6 +24,7 @@ _MOST_MISFIT = 0.11
 _LEAST_PASSING = 0.2  # of a paw's stroke: how far it must get ahead of its opposite, and behind it
 _STRIDES_S, _DUTY_FACTORS = (0.15, 2.5), (0.15, 0.88)
 _MOST_UNEVEN = 0.2
+_ROLL_OFF = 0.04  # of a stride: a real paw starts to move this long before its toes leave the ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,8 @@ def _strides(passage: Passage) -> Iterator[Stride]:
             # Swings that overlap are one movement of the tracker's, read twice.
             if before.touchdown_s < swing.lift_off_s:
                 speed = (before.speed + swing.speed) / 2
-                stride = Stride(passage, leg, before.touchdown_s, swing.lift_off_s, swing.touchdown_s, speed)
+                lift_off_s = swing.lift_off_s + _ROLL_OFF * (swing.touchdown_s - before.touchdown_s)
+                stride = Stride(passage, leg, before.touchdown_s, lift_off_s, swing.touchdown_s, speed)
                 yield replace(stride, left_out=_fault(stride, before, swing))
 
 

@@ -78,6 +78,14 @@ def test_a_hidden_leg_is_null_and_the_others_are_measured():
     assert gait["left_against_right"]["rear"]["stance_percent"] is None
 
 
+def test_a_dog_on_three_legs_gets_no_gait_and_no_comparison():
+    motion = filmed(toy_walk().performance)
+    motion.keypoints[:, PAWS[2]] = motion.keypoints[:, LEGS[2, 0]] + (0, 70)
+    gait = measure_gait(motion)
+    assert "carried" in gait["legs"]["rear_left"]["reason"] and gait["legs"]["rear_right"]["stride_s"]
+    assert gait["gait"] is gait["left_against_right"]["front"]["stance_percent"] is None
+
+
 def test_strides_in_a_turn_are_left_out():
     performance = toy_walk(seconds=6).performance
     bearing = np.interp(np.arange(180), (80, 105), (-0.6, 0.6))

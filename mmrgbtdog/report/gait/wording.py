@@ -12,8 +12,12 @@ def leg_words(leg: str) -> str:
 
 
 def findings(clip: dict[str, Any]) -> list[str]:
-    """A line for each pair of legs, on its stance."""
-    lines = []
+    """A line for each leg that has no figures, and one for each pair's stance."""
+    lines = [
+        f"{leg_words(name).capitalize()} leg: no figures. {leg['reason']}"
+        for name, leg in clip["legs"].items()
+        if leg["reason"]
+    ]
     for pair, compared in clip["left_against_right"].items():
         legs = f"{leg_words(pair).capitalize()} legs"
         if compared["reason"]:
