@@ -20,8 +20,8 @@ from mmrgbtdog.schema import KEYPOINT_INDEX
 TIMINGS = ("stride_s", "stance_s", "swing_s", "duty_factor")
 TRAVEL = ("stride_s", "stride_length_m", "stride_length_withers", "speed_m_s", "speed_withers_s")
 LEAST_STRIDES = 2  # of a leg, and the least that has an interval
-# Per cent: what perspective and a half-hidden far leg add to a comparison, and the least that is named.
-VIEW_MARGIN, LEAST_ASYMMETRY = 3.0, 5.0
+# Per cent of stance: the tracker misplaces a half-hidden far paw alike in every stride. Set on validation.
+VIEW_MARGIN = 7.5
 _LEAST_LEGS = 2  # so that one can check another
 _MOST_DISAGREEMENT = 0.15  # between the legs' mean strides
 
@@ -184,7 +184,7 @@ def _compare(left: list[_Measured], right: list[_Measured], gait: str | None) ->
     duty_factor = np.mean([np.mean([each.stride.duty_factor for each in side]) for side in (left, right)])
     stance = Estimate.of_difference(*percents("duty_factor", duty_factor), view_margin=VIEW_MARGIN)
     dip = Estimate.of_difference(*percents(f"{_carried(leg)}_dip_withers", 1))
-    clear = abs(stance.mean) >= LEAST_ASYMMETRY and not stance.low <= 0 <= stance.high
+    clear = not stance.low <= 0 <= stance.high
     shorter = LEG_NAMES[leg if stance.mean < 0 else OPPOSITE[leg]] if clear else None
     estimates = dict(zip(names, (stance, dip), strict=True))
     return _with_intervals(estimates) | {"shorter_stance": shorter, "reason": None}

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.gait.curves import FRONT_JOINTS, REAR_JOINTS
-from mmrgbtdog.gait.measures import LEAST_ASYMMETRY
+from mmrgbtdog.gait.measures import VIEW_MARGIN
 from mmrgbtdog.pages.data_uris import data_uri
 from mmrgbtdog.pages.writer import write_html
 from mmrgbtdog.report.gait import charts, wording
@@ -33,6 +33,6 @@ def write_page(
         curve_chart=partial(charts.curve_chart, measured),
         csv_uri=lambda name: data_uri("text/csv;charset=utf-8", (folder / TABLE_FILES[name]).read_bytes()),
         JOINTS={"front": FRONT_JOINTS, "rear": REAR_JOINTS},
-        LEAST_ASYMMETRY=LEAST_ASYMMETRY,
+        VIEW_MARGIN=VIEW_MARGIN,
         MOST_STRETCHES=charts.MOST_STRETCHES,
     )
