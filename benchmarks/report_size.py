@@ -18,7 +18,7 @@ from mmrgbtdog.welfare.track import TRACK_NAME, read_track
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="a folder from `mmrgbtdog kennel`, with its overlay")
+    parser.add_argument("results", type=Path, help="a folder from `report` or `kennel`, with its overlay")
     parser.add_argument("--hours", type=float, default=8)
     parser.add_argument("--out", type=Path, help="keep the report here")
     args = parser.parse_args()
