@@ -1,6 +1,8 @@
 """The config of `mmrgbtdog train`, which is configs/_base_/fine_tune.py filled in, and a quiet run of it."""
 
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -67,11 +69,15 @@ def run_quietly(config: Config, work_dir: Path, title: str) -> Path:
     )  # MMEngine shares a log and a visualizer among runs of one name.
     config.merge_from_dict({"work_dir": str(work_dir), "log_level": "ERROR"})
     config.merge_from_dict({"experiment_name": name, "visualizer.name": name})
-    if find_latest_checkpoint(str(work_dir)):
-        config.merge_from_dict({"resume": True, "load_from": None})
-    runner = Runner.from_cfg(config)
-    runner.model.backbone.requires_grad_(False)  # Its learning rate is 0, but gradients would cost time.
-    with tqdm(desc=title, total=config.train_cfg.max_iters, unit="step", disable=None) as bar:
+    # MMEngine prints a few lines whatever the level of its log.
+    with (
+        redirect_stdout(StringIO()),
+        tqdm(desc=title, total=config.train_cfg.max_iters, unit="step", disable=None) as bar,
+    ):
+        if find_latest_checkpoint(str(work_dir)):
+            config.merge_from_dict({"resume": True, "load_from": None})
+        runner = Runner.from_cfg(config)
+        runner.model.backbone.requires_grad_(False)  # It never changes, but gradients would cost time.
         runner.register_hook(_ProgressHook(bar))
         runner.train()
     return Path(find_latest_checkpoint(str(work_dir)))

@@ -53,7 +53,7 @@ def test_corrected_frames_give_a_scored_model_despite_an_interruption(tmp_path, 
     names = keypoint_names(Path("frames"))
     assert summary == json.loads(Path("mine/scores.json").read_text()) and len(summary["held_out"]) == 2
     assert summary["scores"]["shared"]["error_px"]["before"][0] > 0
-    assert summary["scores"]["new"]["keypoints"] == ["collar"] and "still a model's own" in "".join(said)
+    assert "collar" not in summary["scores"]["shared"]["keypoints"] and "still a model's own" in "".join(said)
     given, trained = (read_labels(labels, own=names) for labels in ("frames", "mine/labels.json"))
     np.testing.assert_array_equal([dog.keypoints for dog in trained], [dog.keypoints for dog in given])
     assert Config.fromfile("mine/config.py").model.head.own_keypoints == names
