@@ -17,6 +17,7 @@ from mmrgbtdog.nets.losses import heatmap_cross_entropy, weighted_mean
 
 # A new keypoint's row of the mix starts from nothing. Under Adam, this makes it learn so many times faster.
 _MIX_GAIN = 16
+_HIDDEN_WEIGHT = 4  # Few labels are of hidden points. Unweighted, every point drifts towards being in view.
 _LIKELY = 2.0  # the logit, at first, that a new keypoint is in view
 
 
@@ -124,8 +125,9 @@ class FineTunedHead(DogHead):
             each = functional.binary_cross_entropy_with_logits(
                 logits.float(), labels.in_view.nan_to_num(), reduction="none"
             )
+            counts = labels.in_view.isfinite() * torch.where(labels.in_view < 0.5, _HIDDEN_WEIGHT, 1)
             # In place of flattening their heatmaps, so that hidden points keep a likely position.
-            found["loss_doubt"] = weighted_mean(each, labels.in_view.isfinite()) * self._doubt_weight
+            found["loss_doubt"] = weighted_mean(each, counts) * self._doubt_weight
         return found
 
 
