@@ -126,7 +126,7 @@ class DogNetwork:
         return rows
 
 
-def dog_chance(species: np.ndarray, detected: np.ndarray | None, clarity: float = 0.2) -> float:
+def dog_chance(species: np.ndarray, detected: np.ndarray | None, clarity: float) -> float:
     """The chance of a dog, from the crop's species, the detector's scores and `Dog.clarity`.
 
     They err in different ways: a toy has no clear keypoints, and a curled dog may pass for another animal.
