@@ -52,6 +52,20 @@ def score_motion(motion: Motion, truth: WalkTruth) -> dict[str, float]:
         "slide of a planted paw": percent * scale * np.mean(slides),
         "contacts right, %": 100 * np.mean((motion.contacts[rows] > 0.5) == truth.planted[rows]),
         "error of the distance gone, %": 100 * abs(travels[0] / travels[1] - 1),
+        **_stance_errors(motion.contacts[rows] > 0.5, truth.planted[rows], truth),
+    }
+
+
+def _stance_errors(found: np.ndarray, true: np.ndarray, truth: WalkTruth) -> dict[str, float]:
+    """Whether the fit invents an asymmetry or erases one. In % of a stance."""
+    gains = 100 * (found.sum(0) - true.sum(0)) / true.sum(0)
+    near, short = int(truth.near_side == "right"), int(truth.stance_shares.argmin())
+    sound = truth.stance_shares[short] == 1
+    return {
+        "stance added to near legs against far ones": (gains[near::2] - gains[1 - near :: 2]).mean(),
+        "stance added to a 10% short leg against its pair": np.nan
+        if sound
+        else gains[short] - gains[short ^ 1],
     }
 
 
@@ -68,4 +82,5 @@ def score_motions(clips: Path, model: str = "fast") -> None:
     ]
     print(f"synthetic; a dog was fitted in {len(scores)} of {len(videos)} clips")
     for name in scores[0] if scores else ():
-        print(f"{name}: {with_interval(np.array([clip[name] for clip in scores]))}")
+        values = np.array([clip[name] for clip in scores])
+        print(f"{name}: {with_interval(values[np.isfinite(values)])}")

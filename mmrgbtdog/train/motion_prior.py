@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy.cluster.vq import kmeans2
+from scipy.interpolate import interp1d
 from scipy.ndimage import gaussian_filter1d
+from scipy.spatial.transform import Rotation
 from torch import Tensor, nn
 
 from mmrgbtdog.body.kinematics import forward_kinematics
@@ -30,7 +32,8 @@ _POSTURES = {
 }
 _SAMPLED_SHARE = 0.15  # of a captured posture's poses come from the pose prior, which has seen other dogs
 _TEMPO_SPREAD = 0.25  # of its log: small dogs step more quickly
-_JOINT_NOISE, _JOINT_OFFSET, _TILT_NOISE_RAD = 0.03, 0.035, 0.05  # a fit's errors; the first two in legs
+_LIMP_FRAMES = 1.0
+_JOINT_NOISE, _JOINT_OFFSET, _TILT_NOISE_RAD = 0.022, 0.035, 0.05  # a fit's errors; the first two in legs
 
 
 class _Take(NamedTuple):
@@ -42,7 +45,7 @@ class _Take(NamedTuple):
     leg_m: float
 
 
-def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: int = 0) -> MotionPrior:
+def train_motion_prior(clips: Sequence[Performance], steps: int = 4000, seed: int = 0) -> MotionPrior:
     """`steps` are those of the two perceptrons; the rest is in closed form."""
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
@@ -57,7 +60,8 @@ def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: in
         for cluster in _clusters((poses - mean).reshape(len(poses), -1) @ encoder, *_POSTURES[posture], rng)
     ]
     shares, means, covariances = map(np.array, zip(*clusters, strict=True))
-    examples = zip(*(_paw_examples(take, rng) for take in takes), strict=True)
+    limping = (_take(_limping(take.performance, rng), rng) for take in takes)
+    examples = zip(*(_paw_examples(take, rng) for take in limping), strict=True)
     features, planted, poses, moving = (torch.tensor(np.concatenate(parts)) for parts in examples)
     return MotionPrior(
         mean,
@@ -77,13 +81,29 @@ def train_motion_prior(clips: Sequence[Performance], steps: int = 3000, seed: in
 def _take(clip: Performance, rng: np.random.Generator) -> _Take:
     model = load_body_model()
     rest = model.rest_joints(model.rest_vertices(rng.choice(model.exemplar_shapes)))
-    on_the_spot = replace(
-        clip, position=0 * clip.position, heading=0 * clip.heading, planted=0 * clip.planted
-    )
-    played = retarget(on_the_spot, rest)
-    joints = forward_kinematics(rest, played.pose, played.root_rotation, played.translation_m)[0]
-    poses = np.concatenate([played.root_rotation[:, None], played.pose[:, 1:]], 1)
+    played, unturn = retarget(clip, rest), about(2, -clip.heading)
+    tilts = Rotation.from_matrix(unturn) * Rotation.from_rotvec(played.root_rotation)
+    poses = np.concatenate([tilts.as_rotvec()[:, None], played.pose[:, 1:]], 1)
+    joints = forward_kinematics(rest, poses)[0]
+    joints[..., 2] += (
+        Rotation.from_rotvec(played.root_rotation).apply(rest[0]) + played.translation_m - rest[0]
+    )[:, 2:]
     return _Take(clip, poses, joints / leg_height_m(rest), leg_height_m(rest))
+
+
+def _wander(rng: np.random.Generator, spread: float, frames: float, shape: tuple[int, ...]) -> np.ndarray:
+    """Noise that is smooth along its first axis."""
+    return gaussian_filter1d(rng.normal(0, spread * np.sqrt(3.5 * frames), shape), frames, axis=0)
+
+
+def _limping(clip: Performance, rng: np.random.Generator) -> Performance:
+    """Each leg runs early and late by itself. From sound steps alone, a network learns to overlook a limp."""
+    frames, legs = np.arange(len(clip)), {}
+    played = np.clip(frames + _wander(rng, _LIMP_FRAMES, 3, (len(clip), 4)).T, 0, len(clip) - 1)
+    for name in ("paws", "pasterns", "hinges", "planted"):
+        values = getattr(clip, name)
+        legs[name] = np.stack([interp1d(frames, values[:, leg], axis=0)(played[leg]) for leg in range(4)], 1)
+    return replace(clip, **legs)
 
 
 def _moving(take: _Take) -> np.ndarray:
@@ -172,15 +192,13 @@ def _travel_spreads(takes: Sequence[_Take]) -> np.ndarray:
 def _paw_examples(take: _Take, rng: np.random.Generator) -> list[np.ndarray]:
     """Features of joints that are disturbed as a fit's are; contacts; poses; and whether the dog moves."""
     count = len(take.joints)
-
-    def wander(spread: float, frames: float, shape: tuple[int, ...]) -> np.ndarray:
-        return gaussian_filter1d(rng.normal(0, spread * np.sqrt(3.5 * frames), shape), frames, axis=0)
-
     # Some joints are well seen for a while, and others badly.
-    noise = wander(_JOINT_NOISE, 1.5, take.joints.shape) * np.abs(wander(1, 15, (count, len(JOINTS), 1)))
-    noise += wander(_JOINT_OFFSET, 12, take.joints.shape)
-    tilts = about(1, wander(_TILT_NOISE_RAD, 20, (count,)))
-    joints = gaussian_filter1d(take.joints, rng.uniform(0.5, 1.3), axis=0, mode="nearest") + noise
+    noise = _wander(rng, _JOINT_NOISE, 1.5, take.joints.shape) * np.abs(
+        _wander(rng, 1, 15, (count, len(JOINTS), 1))
+    )
+    noise += _wander(rng, _JOINT_OFFSET, 12, take.joints.shape)
+    tilts = about(1, _wander(rng, _TILT_NOISE_RAD, 20, (count,)))
+    joints = gaussian_filter1d(take.joints, rng.uniform(0.4, 1.0), axis=0, mode="nearest") + noise
     time_s = np.arange(count) / FPS / rng.lognormal(0, _TEMPO_SPREAD)
     kept = _moving(take) | (rng.random(count) < 0.3)
     columns = paw_features(time_s, joints @ tilts), take.performance.planted > 0.5, take.poses, _moving(take)

@@ -27,7 +27,7 @@ USUAL_FOCAL, _LOG_FOCAL_SPREAD, _LEAST_FOCAL = 0.95, 0.35, 0.01
 # Lengths are on a dog of the model's size, which is 57 cm at the withers.
 _KEYPOINT_SPREAD_M, _KEYPOINT_KNEE = 0.02, 2.0
 _PAW_WEIGHT = 2.5  # or the priors would shorten the steps of the legs that are seen worst
-_OUTLINE_SPREAD, _OUTLINE_WEIGHT = 0.025, 1.0
+_OUTLINE_SPREAD, _OUTLINE_WEIGHT = 0.025, 3.0
 _POSE_SLACK, _POSE_WEIGHT = 0.7, 0.5
 # The rates, in hertz, at which other dogs' angles depart from the captured dog's.
 _SLACK_RATES, _RATES_WEIGHT, _RATES_KNEE = (10.0, 250.0), 0.35, 12.0
@@ -35,7 +35,7 @@ _STRIDE_SLACK, _STRIDE_WEIGHT, _STRIDE_KNEE = 0.7, 1.0, 4.0
 _SIDEWAYS_SPREAD_M_S, _SIDEWAYS_KNEE = 0.2, 2.0
 _FLOOR_SPREAD_M, _FLOOR_KNEE, _SWINGING_M_S, _SLIDING_KNEE = 0.008, 2.0, 2.0, 4.0
 # A network errs in the same way in frame after frame, so the shared priors count again in each.
-_SHAPE_WEIGHT, _FOCAL_WEIGHT = 0.08, 0.25
+_SHAPE_WEIGHT, _FOCAL_WEIGHT = 0.15, 0.25
 _SOLES = LEGS[:, 3]
 _CLEAR_OF_FLOOR = [*PAWS, *ABOVE_FLOOR, *LEGS[:, 1]]
 _NEAREST_M = 0.1
