@@ -21,7 +21,7 @@ from mmrgbtdog.report.index import write_index
 from mmrgbtdog.report.job import REPORT_JOB, report_job, settle_settings
 from mmrgbtdog.report.pens import LAYOUT_NAME, place_pens
 from mmrgbtdog.report.request import ReportOptions, ReportRequest, read_request
-from mmrgbtdog.report.summary import INDEX_NAME, Particulars, read_particulars, read_summary
+from mmrgbtdog.report.summary import DRAW_PENS_NAME, INDEX_NAME, Particulars, read_particulars, read_summary
 from mmrgbtdog.report.tracking import TRACKS_FOLDER
 from mmrgbtdog.report.video_report import VIDEO_FILES, VideoWork, report_pens
 from mmrgbtdog.report.videos import find_sources, videos_in
@@ -172,6 +172,9 @@ def _report_again(folder: Path, out: Path, earlier: Particulars, work: VideoWork
     with report_job(out, patterns=stale, inputs=[folder], overwrite=work.overwrite) as job:
         measures = measure(track, settle_settings(job, work.settings) or work.inherited)
         request = replace(work.request, dog="".join(pen.dog for pen in earlier_pens(folder)))
+        editors = [name for name in (DRAW_PENS_NAME, f"../{DRAW_PENS_NAME}") if (out / name).is_file()]
+        if in_place and editors:
+            request = replace(request, editor=editors[0])
         write_report(job.folder, measures, request, earlier.footage, job.homes)
         write_track(job.folder / TRACK_NAME, track)
         if (folder / LAYOUT_NAME).is_file() and not in_place:

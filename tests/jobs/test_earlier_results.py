@@ -24,6 +24,8 @@ LINES = {
     "fit": "fit photos --labels labels.json --out out",
     "kennel": "kennel pen --out out",
     "report": "report walk.mp4 --out out",
+    "pens": "pens walk.mp4 --out out",
+    "compare": "compare configs/../tests/released/0.2.0/night --out out",
     "export": "export configs/rgbt_dog/fast.py fast --out out/fast.onnx",
 }
 
@@ -92,10 +94,11 @@ def test_every_command_is_tried():
 def test_earlier_results_outlive_a_failed_overwrite(command, user_folder, capsys):
     words = LINES[command].split()
     assert main(words) == 0
+    first = results()
     with interrupt_at(None) as written:
         assert main([*words, "--overwrite"]) == 0
     earlier = results()
-    largest = max(size for _, size in earlier.values())
+    largest = max(its[1] for path, its in earlier.items() if its != first[path])  # Tracks are reused.
 
     for failure, status, cause in (
         (interrupt_at(len(written)), 130, "interrupted"),
