@@ -91,7 +91,9 @@ class Tracker:
 
     def trusts(self, tracklet: Tracklet, frame: int) -> bool:
         """Whether the tracklet's dog in the latest frame counts with no later frame to bear it out."""
-        return any(track.tracklets[-1:] == [tracklet] and track.is_trusted(frame) for track in self._tracks)
+        # Beside a known dog, a new one is often a part of it.
+        known = [track for track in self._tracks if track.confirmed] or self._tracks
+        return any(track.tracklets[-1:] == [tracklet] and track.is_trusted(frame) for track in known)
 
     def finish(self) -> None:
         self._end(self._tracks)

@@ -40,6 +40,13 @@ def test_dogs_that_return_are_known_by_their_coats():
     assert seen[-1] == {1: pytest.approx(seen[0][2], abs=2), 2: pytest.approx(seen[0][1], abs=2)}
 
 
+def test_a_glimpse_of_a_second_dog_takes_no_id():
+    one, two = scene((50, 60, RED)), scene((50, 60, RED), (190, 60, BLUE))
+    glimpses = [one] * 10 + [two, one, one] * 15
+    assert set().union(*places(ToyPredictor().track(glimpses))) == {1}
+    assert set(places(ToyPredictor().track([one] * 10 + [two] * 20))[-1]) == {1, 2}
+
+
 def test_mistakes_are_refused(tmp_path):
     with pytest.raises(InputError, match="frame rate"):
         ToyPredictor().track([], fps=0)
