@@ -41,7 +41,7 @@ def track_video(
         predictor: By default, one with the "fast" model.
         keypoints, max_dogs, overwrite: As for `predict_files`.
         overlay: Draw the overlay videos: one with the parts, and one of the skeleton alone.
-        pen: The camera is fixed on a dog's pen, as `make_report` assumes.
+        pen: The camera is fixed, so no network need run while the dog's part of the picture is still.
 
     Returns:
         None or, for a partly damaged video, a line that says so.

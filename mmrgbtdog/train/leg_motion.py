@@ -21,7 +21,7 @@ class LegMotion:
     """Draws short clips. Lengths are in the dog's leg heights until `sample` takes the body's frame."""
 
     def __init__(self, performances: Sequence[Performance], rng: np.random.Generator) -> None:
-        self._rng, model, legs, headings, speeds, spans = rng, load_body_model(), [], [], [], []
+        self._rng, model, legs, spans = rng, load_body_model(), list[np.ndarray](), []
         pieces = [
             each[rows]
             for each in performances
@@ -38,11 +38,12 @@ class LegMotion:
             start = sum(map(len, legs))
             spans += [(start, start + len(piece) - 1)] * len(piece)
             legs.append(np.stack([floor.real, floor.imag, points[..., 2]], -1))
-            headings.append(piece.heading)
-            speeds.append(piece.speed)
-        self._legs, self._headings = np.concatenate(legs, dtype=np.float32), np.concatenate(headings)
+        self._legs, self._headings = (
+            np.concatenate(legs, dtype=np.float32),
+            np.concatenate([piece.heading for piece in pieces]),
+        )
         # The capture is mostly rest and slow walking.
-        weights = 0.25 + np.concatenate(speeds).clip(0, 4)
+        weights = 0.25 + np.concatenate([piece.speed for piece in pieces]).clip(0, 4)
         self._spans, self._shares = np.array(spans), weights.cumsum() / weights.sum()
 
     def sample(self, clips: int, frames: int) -> tuple[np.ndarray, np.ndarray]:
@@ -95,7 +96,7 @@ class LegMotion:
         fore, hind = fore - fore.mean(1, keepdims=True), hind - hind.mean(1, keepdims=True)
         pacing = (fore * hind).mean(1) > 0.8 * fore.std(1) * hind.std(1)
         chosen = (pacing | (fore.std(1) < 0.12)) & (self._rng.random(len(legs)) < 0.5)
-        legs[chosen, :, 3:] = legs[chosen, :, 3:, ::-1] * np.float32((1, -1, 1))
+        legs[chosen, :, 3:] = legs[chosen, :, 3:, ::-1] * np.array([1, -1, 1])
 
     def _filmed(self, legs: np.ndarray, turns: np.ndarray) -> np.ndarray:
         """(clips, frames, 6, 2) complex places in the picture, mostly from the side."""

@@ -1,15 +1,17 @@
 import numpy as np
 
-from mmrgbtdog.io.video import Video
+from mmrgbtdog.evaluate.legs import TOGETHER_TRUNKS, paw_leads
 from mmrgbtdog.io.video_tracks import read_tracks
 from mmrgbtdog.predict.videos import track_video
 
 
-def test_a_real_dog_is_tracked_and_black_frames_give_empty_rows(shared_data, tmp_path):
-    clip = shared_data / "dog-videos" / "26.mp4"
-    assert track_video(clip, tmp_path / "26.csv", overlay=False) is None
-    black = np.array([frame.rgb[::8, ::8].mean() < 8 for frame in Video(clip).frames()])
-    (found,) = np.isfinite(read_tracks(tmp_path / "26.csv").keypoints).all((2, 3)).T
-    assert black.sum() > 60
-    assert not found[black].any()
-    assert found[~black].mean() > 0.9
+def test_a_real_dogs_legs_pass_each_other_and_black_frames_give_empty_rows(shared_data, tmp_path):
+    """The dog walks beside its handler for five seconds, side-on from frame 70."""
+    assert track_video(shared_data / "dog-walks" / "2.mp4", tmp_path / "2.csv", overlay=False) is None
+    (keypoints,) = read_tracks(tmp_path / "2.csv").keypoints.swapaxes(0, 1)
+    found = np.isfinite(keypoints).all((1, 2))
+    assert found[:150].mean() > 0.9
+    assert not found[155:].any()
+    leads = paw_leads(keypoints[70:140])
+    for side in (1, -1):
+        assert ((side * leads > TOGETHER_TRUNKS).mean(0) > 0.25).all()

@@ -1,1 +1,1 @@
-"""From a video's frames to its dogs' tracks: tracking, identities, left-right correction, smoothing."""
+"""From a video's frames to its dogs' tracks: tracking, identities, leg identity, smoothing."""
