@@ -1,7 +1,7 @@
 """Time `report` on a 1080p night against decoding it alone: `python -m benchmarks.pen_speed --minutes 6 60`.
 
-The night is simulated, at 15 frames a second and 4 Mbit/s. In every three minutes the dog gets up, wanders and
-lies down again for 30 s, and sleeps for the rest. One run is not counted, since it compiles the measures.
+The night is simulated, at 15 frames a second and 4 Mbit/s. In every three minutes the dog is up for 30 s,
+and sleeps for the rest. One run is not counted, since it compiles the measures.
 """
 
 import argparse
@@ -30,9 +30,15 @@ def write_nights(folder: Path, lengths_min: list[float]) -> None:
     for name, way, seconds in ("active", -1, _ACTIVE_S), ("asleep", 1, _LOOP_S):
         if not (folder / f"{name}.mp4").exists():
             numbers = asleep + way * np.arange(seconds * _FPS // 2)
-            pictures = [rgb[60:420] for _, rgb, _ in film_night(night, sample_looks(0, "validation"), 0, True, numbers)]
+            pictures = [
+                rgb[60:420]
+                for _, rgb, _ in film_night(night, sample_looks(0, "validation"), 0, True, numbers)
+            ]
             frames = (
-                (n / _FPS, cv2.add(cv2.resize(rgb, (1920, 1080)), grains[37 * n % 120 :][:1080], dtype=cv2.CV_8U))
+                (
+                    n / _FPS,
+                    cv2.add(cv2.resize(rgb, (1920, 1080)), grains[37 * n % 120 :][:1080], dtype=cv2.CV_8U),
+                )
                 for n, rgb in enumerate(pictures + pictures[::-1])  # There and back, so that the clips join.
             )
             write_video(folder / f"{name}.mp4", frames, _ENCODING)
@@ -60,10 +66,14 @@ def main() -> None:
         run_command("report", Path(folder, "active.mp4"), "--out", Path(folder, "first"))
         for minutes in args.minutes:
             video = Path(folder, f"{minutes:g} minutes.mp4")
-            decoding, report = run_python("-c", _DECODE, video), run_command("report", video, "--out", video.with_suffix(""))
+            decoding, report = (
+                run_python("-c", _DECODE, video),
+                run_command("report", video, "--out", video.with_suffix("")),
+            )
             print(
                 f"{minutes:g} minutes: decoding {decoding.wall_s:.0f} s, report {report.wall_s:.0f} s, "
-                f"{report.wall_s / decoding.wall_s:.2f} times ({report.cpu_s / decoding.cpu_s:.2f} in CPU time); "
+                f"{report.wall_s / decoding.wall_s:.2f} times "
+                f"({report.cpu_s / decoding.cpu_s:.2f} in CPU time); "
                 f"peak {report.peak_mb:.0f} MB"
             )
 

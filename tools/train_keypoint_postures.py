@@ -6,7 +6,7 @@ from pathlib import Path
 from mmrgbtdog.body.motion.mocap_split import find_clips
 from mmrgbtdog.body.rigs import read_performance
 from mmrgbtdog.cli.tool import run_tool
-from mmrgbtdog.train.filmed_poses import film_poses
+from mmrgbtdog.train.filmed_poses import film_poses, photographed_poses
 from mmrgbtdog.train.keypoint_postures import sample_poses, train_net
 
 
@@ -15,14 +15,19 @@ def main() -> None:
     parser.add_argument("--mocap", type=Path, default=Path("data/mocap-mann-dog"), metavar="DIR")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
     parser.add_argument("--overwrite", action="store_true")
-    parser.add_argument("--dogs", type=int, default=100)
-    parser.add_argument("--pens", type=int, default=300, help="to film; each takes 2.5 CPU seconds")
-    parser.add_argument("--steps", type=int, default=10000)
+    parser.add_argument("--dogs", type=int, default=20)
+    parser.add_argument("--pens", type=int, default=130, help="to film; each takes about a CPU second")
+    parser.add_argument("--steps", type=int, default=2000)
+    parser.add_argument(
+        "--photos", type=Path, default=Path("data/stanfordextra-6k/train.json"), metavar="FILE"
+    )
+    parser.add_argument("--start", type=Path, metavar="FILE.npz", help="weights to go on from")
     args = parser.parse_args()
     if args.out.exists() and not args.overwrite:
         parser.error(f"{args.out} exists. Choose another --out, or add --overwrite.")
     clips = {path.name: read_performance(path) for path in find_clips(args.mocap, "train")}
-    train_net(args.out, *sample_poses(args.dogs, clips), film_poses(args.pens, clips), args.steps)
+    data = sample_poses(args.dogs, clips), film_poses(args.pens, clips), photographed_poses(args.photos, 700)
+    train_net(args.out, *data, args.steps, args.start)
 
 
 if __name__ == "__main__":

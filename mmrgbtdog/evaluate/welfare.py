@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from mmrgbtdog.metrics.bootstrap import interval
 from mmrgbtdog.welfare.measures import ACTIVITIES, BOUT_KINDS, FLAGS, SEEN, Bout, Measures
@@ -53,6 +54,11 @@ def tally(measures: Measures, truth: Mapping[str, np.ndarray], events: Sequence[
     for first, stop in runs(np.isin(truth["pose"], _STILL_POSES)):
         asleep[first:stop] = times_s[stop - 1] - times_s[first] >= measures.settings.shortest_rest_s
     ratios["rest, measured over true"] = (resting & visible).sum(), (asleep & visible).sum()
+    # A scripted dog takes a second to ease into its sleep, and out of it.
+    settled = visible & ~maximum_filter1d(
+        np.diff(asleep, prepend=False), 2 * round(1 / np.median(np.diff(times_s)))
+    )
+    ratios["rest, the same without easing"] = (resting & settled).sum(), (asleep & settled).sum()
     ratios["rest that is true"] = (resting & asleep).sum(), resting.sum()
 
     true_m = np.diff(truth["distance_m"], prepend=0)[alone & (truth["visible_share"] > 0)].sum()

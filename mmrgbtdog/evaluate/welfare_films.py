@@ -78,7 +78,7 @@ def measure_film(night: Film, results: Path, corners: bool = False) -> Measures:
 
 
 def compare_cut(night: Film, results: Path, files: int) -> None:
-    """Print the night's totals beside those of a copy that is cut into files."""
+    """Print the night's totals beside those of a copy that is cut into files, and so compressed anew."""
     frames, ends = (
         Video(night.video).frames(),
         np.linspace(0, len(night.truth["time_s"]), files + 1).astype(int),

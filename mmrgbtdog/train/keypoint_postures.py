@@ -1,7 +1,9 @@
-"""Trains `keypoint_net` on simulated dogs: joints with made-up faults, and those that `fast` predicted."""
+"""Trains `keypoint_net` on joints with made-up faults, and on what `fast` predicts in renders and photos."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -17,15 +19,31 @@ from mmrgbtdog.schema import JOINT_MIRROR, JOINTS, KEYPOINT_SETS, POSTURES
 from mmrgbtdog.synth.kennel.nights.floor_tracks import spoil
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.train.filmed_poses import FilmedPoses
-from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, FORMAT_VERSION, confident_keypoints, features
+from mmrgbtdog.welfare.keypoint_net import (
+    AHEAD_LENGTHS,
+    FEWEST_JOINTS,
+    FORMAT_VERSION,
+    OPINIONS,
+    confident_keypoints,
+    features,
+    load_layers,
+    opinion_features,
+)
 
 _SCRIPTED_A_DOG = {"standing": 45, "moving": 70, "sitting": 35, "lying": 90, "rearing": 35}
 _PRIOR_A_DOG = {"stand": 12, "walk": 6, "run": 4, "sit": 20, "lie": 14, "side": 4}
 _PRIOR_CLASSES = {"sit": "sitting", "lie": "lying", "side": "lying"}
 _SETS = np.array([np.isin(range(len(JOINTS)), s.indices) for s in KEYPOINT_SETS.values()])
 _SET_SHARES = (0.64, 0.16, 0.1, 0.1)
-_BATCH = 512
-_REARING_EXCESS = 5  # it is so much commoner in training than in a night
+_JITTER, _BARE_SHARE = 0.04, 0.2
+_REARING_EXCESS = 2  # it is commoner in training than in a night
+
+
+class _Batch(NamedTuple):
+    joints_px: np.ndarray
+    opinions: np.ndarray
+    truth: np.ndarray
+    postures: np.ndarray
 
 
 def sample_poses(
@@ -95,51 +113,68 @@ def _hide(joints_px: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.where(kept[..., None], joints_px, np.nan)
 
 
-def _refilm(filmed: FilmedPoses, rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """As `photograph` gives, from those predictions in a mirror or not, and with the camera rolled."""
-    predictions, truth = filmed.predictions[rows], filmed.truth[rows]
-    pixels, mirrored = (
-        confident_keypoints(predictions[..., :2], predictions[..., 2]),
-        rng.random(len(rows)) < 0.5,
-    )
-    pixels[mirrored] = pixels[mirrored][:, JOINT_MIRROR]
-    turn = about(2, rng.normal(0, 0.08, len(rows)))[:, :2, :2]
+def _refilm(filmed: FilmedPoses, count: int, rng: np.random.Generator) -> _Batch:
+    """Some of those predictions, in a mirror or not, and with the camera rolled."""
+    rows = rng.integers(len(filmed.truth), size=count)
+    predictions, truth, postures, posture_scores = (column[rows] for column in filmed)
+    mirrored = rng.random(count) < 0.5
+    predictions[mirrored] = predictions[mirrored][:, JOINT_MIRROR]
+    # From straight above, any way is up.
+    turn = about(2, rng.normal(0, 0.08 + 2 * np.nan_to_num(truth[:, 5]) ** 12))[:, :2, :2]
     turn[mirrored, 0] *= -1
     truth[:, :4] = (truth[:, :4].reshape(-1, 2, 2) @ turn).reshape(-1, 4)
-    return (pixels @ turn).astype(np.float32), truth
+    pixels, scores = predictions[..., :2] @ turn, predictions[..., 2]
+    pixels += rng.normal(0, _JITTER, pixels.shape) * pixels.std(axis=1).mean(axis=1)[:, None, None]
+    # A real dog's keypoints are less sure than a rendered one's.
+    scores = scores * rng.uniform(0.5, 1.1, (count, 1)) + rng.normal(0, 0.08, scores.shape)
+    opinions = opinion_features(scores.clip(0, 1), posture_scores)
+    # As in `predict`'s files: the confident joints alone.
+    bare = (rng.random(count) < _BARE_SHARE) & ((predictions[..., 2] > 0.3).sum(axis=1) >= FEWEST_JOINTS)
+    pixels[bare], opinions[bare] = confident_keypoints(pixels[bare], predictions[bare, :, 2]), 0
+    return _Batch(pixels, opinions, truth, postures)
+
+
+def _project(joints: np.ndarray, postures: np.ndarray, count: int, rng: np.random.Generator) -> _Batch:
+    rows = rng.integers(len(postures), size=count)
+    pixels, truth = photograph(joints[rows], rng)
+    errors = truth[:, 4] * np.exp(rng.uniform(np.log(0.008), np.log(0.07), count))
+    return _Batch(_hide(spoil(pixels, errors, rng), rng), np.zeros((count, OPINIONS)), truth, postures[rows])
 
 
 def train_net(
-    path: Path, joints: np.ndarray, shapes: np.ndarray, filmed: FilmedPoses, steps: int, seed: int = 0
+    path: Path,
+    poses: tuple[np.ndarray, np.ndarray],
+    filmed: FilmedPoses,
+    photographed: FilmedPoses,
+    steps: int,
+    start: Path | None = None,
 ) -> None:
-    """Learn from `sample_poses` and `film_poses`, half and half, and write the network to `path`."""
-    rng = np.random.default_rng(seed)
-    torch.manual_seed(seed)
-    layers = [nn.Linear(*sizes) for sizes in ((3 * len(JOINTS), 256), (256, 192), (192, 128), (128, 10))]
+    """Learn from `sample_poses`, `film_poses` and `photographed_poses`, and write the network to `path`.
+
+    It goes on from the weights in `start`, if given. Inputs that those lack begin with no weight.
+    """
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    layers = [nn.Linear(*sizes) for sizes in pairwise((3 * len(JOINTS) + OPINIONS, 256, 192, 128, 10))]
+    for layer, matrix in zip(layers, load_layers(start) if start else (), strict=False):
+        layer.weight.data.zero_()[:, : len(matrix) - 1] = torch.from_numpy(matrix[:-1].T)
+        layer.bias.data[:] = torch.from_numpy(matrix[-1])
     net = nn.Sequential(*(part for layer in layers for part in (nn.ReLU(), layer)))[1:]
-    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.02)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.1)
+    optimiser = torch.optim.AdamW(net.parameters(), weight_decay=0.05)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, total_steps=steps, pct_start=0.1)
     for _ in trange(steps, disable=None):
-        rows, frames = (rng.integers(len(some), size=_BATCH // 2) for some in (shapes, filmed.shapes))
-        halves = photograph(joints[rows], rng), _refilm(filmed, frames, rng)
-        pixels, truth = map(np.concatenate, zip(*halves, strict=True))
-        errors = truth[:, 4] * np.exp(
-            rng.uniform(np.log(0.008), np.log(np.repeat([0.07, 0.025], _BATCH // 2)))
+        parts = _project(*poses, 128, rng), _refilm(filmed, 320, rng), _refilm(photographed, 64, rng)
+        pixels, opinions, truth, postures = map(np.concatenate, zip(*parts, strict=True))
+        inputs, middle, spread = features(pixels)
+        places = (truth[:, :2] - middle) / spread, truth[:, 2:4] / spread
+        targets = np.hstack([*places, np.log(truth[:, 4:5] / spread), truth[:, 5:]])
+        inputs, targets = (
+            torch.from_numpy(each).float() for each in (np.hstack([inputs, opinions]), targets)
         )
-        inputs, middle, spread = features(_hide(spoil(pixels, errors, rng), rng))
-        targets = np.hstack(
-            [
-                (truth[:, :2] - middle) / spread,
-                truth[:, 2:4] / spread,
-                np.log(truth[:, 4:5] / spread),
-                truth[:, 5:],
-            ]
-        )
-        outputs = net(torch.from_numpy(inputs))
-        loss = nn.functional.cross_entropy(
-            outputs[:, :4], torch.from_numpy(np.r_[shapes[rows], filmed.shapes[frames]]).long()
-        )
-        loss += 4 * nn.functional.smooth_l1_loss(outputs[:, 4:], torch.from_numpy(targets).float(), beta=0.1)
+        outputs, placed = net(inputs), targets[:, 0].isfinite()
+        logits = outputs[:, :4] + inputs[:, -len(POSTURES) :]
+        loss = nn.functional.cross_entropy(logits, torch.from_numpy(postures).long(), label_smoothing=0.02)
+        loss += 6 * nn.functional.smooth_l1_loss(outputs[placed, 4:], targets[placed], beta=0.1)
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

@@ -8,14 +8,15 @@ from scipy.special import softmax
 
 from mmrgbtdog.io.arrays import read_arrays
 from mmrgbtdog.io.formats import check_format
-from mmrgbtdog.schema import POSTURES
+from mmrgbtdog.schema import JOINTS, POSTURES
 from mmrgbtdog.zoo import ZOO
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED_NET = ZOO / "keypoint_postures.npz"
 FEWEST_JOINTS = 8
 AHEAD_LENGTHS = 0.25
-_LOWEST_SCORE = 0.2
+OPINIONS = len(JOINTS) + len(POSTURES)
+_LOWEST_SCORE, _LEAST_CHANCE = 0.2, 0.01
 PREDICTION = np.dtype(
     [
         ("shapes", "f4", len(POSTURES)),  # probabilities
@@ -42,6 +43,16 @@ def features(joints_px: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     return np.hstack([offsets / spread, given[..., 0] - np.float32(0.5)]), middle, spread
 
 
+def opinion_features(joint_scores: np.ndarray, posture_scores: np.ndarray) -> np.ndarray:
+    """The further input for the pose model's (N, 43) and (N, 4) scores. It is 0 where the latter are NaN.
+
+    Its last four columns are also added to the output, so the network learns only to correct them.
+    """
+    log_chances = np.log(posture_scores.clip(_LEAST_CHANCE)) / 2 + 1
+    values = np.hstack([2 * joint_scores - 1, log_chances]).astype(np.float32)
+    return np.where(np.isfinite(posture_scores[:, :1]), values, 0)
+
+
 @cache
 def load_layers(path: Path = SHIPPED_NET) -> list[np.ndarray]:
     """One matrix a layer, with the bias as its last row."""
@@ -50,15 +61,22 @@ def load_layers(path: Path = SHIPPED_NET) -> list[np.ndarray]:
     return [arrays[name].astype(np.float32) for name in sorted(arrays)]
 
 
-def predict_from_joints(joints_px: np.ndarray, net: Path = SHIPPED_NET) -> np.ndarray:
-    """(N,) `PREDICTION`s of (N, 43, 2) joints; all NaN where fewer than `FEWEST_JOINTS` are given."""
+def predict_from_joints(
+    joints_px: np.ndarray, net: Path = SHIPPED_NET, opinions: np.ndarray | None = None
+) -> np.ndarray:
+    """(N,) `PREDICTION`s of (N, 43, 2) joints; all NaN where fewer than `FEWEST_JOINTS` are given.
+
+    `opinions` are their `opinion_features`, where those are known.
+    """
     values, middle, spread = features(joints_px.astype(np.float32))
+    opinions = np.zeros((len(values), OPINIONS), np.float32) if opinions is None else opinions
+    values = np.hstack([values, opinions])
     for depth, layer in enumerate(load_layers(net)):
         values = (values.clip(0) if depth else values) @ layer[:-1] + layer[-1]
     values[np.isfinite(joints_px).all(axis=2).sum(axis=1) < FEWEST_JOINTS] = np.nan
     logits, ground, ahead, log_length, steepness = np.split(values, [4, 6, 8, 9], axis=1)
     predictions = np.zeros(len(values), PREDICTION)
-    predictions["shapes"] = softmax(logits, axis=1)
+    predictions["shapes"] = softmax(logits + opinions[:, -len(POSTURES) :], axis=1)
     predictions["ground_px"], predictions["ahead_px"] = middle + spread * ground, spread * ahead
     predictions["length_px"], predictions["steepness"] = (spread * np.exp(log_length))[:, 0], steepness[:, 0]
     return predictions

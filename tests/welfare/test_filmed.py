@@ -9,7 +9,7 @@ from mmrgbtdog.synth.kennel.nights.filming import film_night
 from mmrgbtdog.synth.kennel.nights.night import sample_looks, sample_night
 from mmrgbtdog.train.filmed_poses import film_poses
 from mmrgbtdog.train.keypoint_postures import train_net
-from mmrgbtdog.welfare.keypoint_net import predict_from_joints
+from mmrgbtdog.welfare.keypoint_net import opinion_features, predict_from_joints
 
 
 def test_a_dog_is_followed_from_above_in_infrared_until_it_sleeps(tmp_path):
@@ -25,8 +25,9 @@ def test_a_dog_is_followed_from_above_in_infrared_until_it_sleeps(tmp_path):
 def test_training_on_filmed_poses_learns_where_the_floor_is(tmp_path):
     filmed = film_poses(1, {})
     joints = np.random.default_rng(0).normal(0, 0.2, (20, 43, 3)).astype(np.float32)
-    train_net(tmp_path / "net.npz", joints, np.zeros(20, int), filmed, steps=150)
-    predictions = predict_from_joints(filmed.predictions[..., :2], tmp_path / "net.npz")
+    train_net(tmp_path / "net.npz", (joints, np.zeros(20, int)), filmed, filmed, steps=200)
+    opinions = opinion_features(filmed.predictions[..., 2], filmed.posture_scores)
+    predictions = predict_from_joints(filmed.predictions[..., :2], tmp_path / "net.npz", opinions)
     misses = np.linalg.norm(predictions["ground_px"] - filmed.truth[:, :2], axis=1) / filmed.truth[:, 4]
     assert np.median(misses) < 0.1
-    assert np.mean(predictions["shapes"].argmax(axis=1) == filmed.shapes) > 0.7
+    assert np.mean(predictions["shapes"].argmax(axis=1) == filmed.postures) > 0.7

@@ -19,6 +19,7 @@ from mmrgbtdog.welfare.tracking.change import PenView
 UNDETECTED = np.full(len(SPECIES), 0.04)  # the scores of a thing that the detector passes over
 _PERSON = SPECIES.index("person")
 _EVEN_PERSON_SCORE = 0.3
+_LEAST_PERSON_ODDS = -2.0  # the pose model has seen few people from above
 _MISPLACED_IOU, _SAME_IOU, _CONTAINED_SHARE = 0.6, 0.4, 0.7
 _CLOSE_SIZES, _CLOSE_PIXELS = 2.5, 192 * 192
 _CANDIDATE_SCORE = 0.15
@@ -117,7 +118,7 @@ class PenFrame:
         person = _log_odds(detected[_PERSON]) - _log_odds(_EVEN_PERSON_SCORE)
         if (species := pose.species_scores) is None:
             return Appearance(box_xyxy, detected, 2 * _log_odds(detected[0]), 2 * person, pose)
-        person = 1.5 * person + 0.5 * _log_odds(species[_PERSON])
+        person = 1.5 * person + 0.5 * max(_log_odds(species[_PERSON]), _LEAST_PERSON_ODDS)
         return Appearance(
             box_xyxy, detected, _log_odds(dog_chance(species, detected, pose.clarity)), person, pose
         )

@@ -16,7 +16,7 @@ from mmrgbtdog.welfare.tracking.sightings import SIGHTING, SightingsChunk
 NOTHING, DOG, PERSON = range(3)
 PROVEN = 4.0  # the summed `moving_evidence` of a dog
 # Log odds that are added to those of a picture. Most pens hold a dog, and little else in them moves.
-_STILL_DOG, _STILL_PERSON, _TRAVELLING, _KNOWN_DOG = 0.0, -1.5, 2.5, 4.0
+_STILL_DOG, _STILL_PERSON, _TRAVELLING, _KNOWN = 0.0, -1.5, 2.5, 4.0
 _ARRIVED, _BACKGROUND = 1.5, -6.0
 _BRIEF_WEIGHT = 0.3  # frames in a row err together
 _MOST_ODDS, _SWITCH_COST = 6.0, 3.0
@@ -63,14 +63,20 @@ def _last_of_each(rows: np.ndarray) -> np.ndarray:
     return rows[::-1][np.unique(rows["prediction"][::-1], return_index=True)[1]]
 
 
+def _is_proven(steps: np.ndarray) -> bool:
+    """Whether any run of these log odds adds up to `PROVEN`."""
+    sums = np.cumsum(np.r_[0, steps])
+    return bool((sums - np.minimum.accumulate(sums)).max() >= PROVEN)
+
+
 def _decode(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     brief, place_odds = ~rows["examined"], _place_odds(rows)
-    steps = rows["travel"] * moving_evidence(rows) * brief
-    sums = np.cumsum(np.r_[0, steps])
-    known = (sums - np.minimum.accumulate(sums)).max() >= PROVEN
-    moving = _TRAVELLING * rows["travel"] * brief
-    dog = rows["dog"] + place_odds + _STILL_DOG + np.maximum(moving, _KNOWN_DOG * known)
-    person = rows["person"] + place_odds + np.where(brief, moving, _STILL_PERSON)
+    travel = rows["travel"] * brief
+    dog, person = (rows[kind] + place_odds + _TRAVELLING * travel for kind in ("dog", "person"))
+    known_dog = _is_proven(travel * moving_evidence(rows))
+    known_person = _is_proven(travel * _BRIEF_WEIGHT * (person - dog.clip(0)))
+    dog += _STILL_DOG + known_dog * (_KNOWN - _TRAVELLING * travel)
+    person += known_person * (_KNOWN - _TRAVELLING * travel) * (rows["novelty"] > 0) + _STILL_PERSON * ~brief
     odds = np.stack([0 * dog, dog, person], axis=1).clip(-_MOST_ODDS, _MOST_ODDS)
     costs = -odds * np.where(brief, _BRIEF_WEIGHT, 1)[:, None]
     costs[0, 1:] += _SWITCH_COST / 2 * brief.all()  # A glimpse is no proof.

@@ -29,8 +29,8 @@ _HEARTBEAT_S, _SETTLED_S, _MISSED_S = 1.0, 0.9, 1.5
 _SEARCH_GAPS_S = 3.0, 30.0, 600.0  # the least; when the pen has changed; when it has not
 _REACH_SIZES = 1.3
 _NEW_SCORE = 0.2
-# Log odds below which a thing is let go: a new one at rest, any at rest, and one that moves.
-_NEW_ODDS, _RESTING_ODDS, _MOVING_ODDS = -3.0, -6.5, -5.0
+# Log odds below which a thing is let go: a dog that has proved itself, one that moves, and any other thing.
+_KNOWN_ODDS, _MOVING_ODDS, _LEAST_ODDS = -6.0, -4.5, -3.2
 _PLAIN_ODDS = 1.5
 
 
@@ -53,6 +53,10 @@ class PenTracklet:
     @property
     def is_dog(self) -> bool:
         return bool(self.proof >= PROVEN or self.row["dog"] > _PLAIN_ODDS)
+
+    @property
+    def is_background(self) -> bool:
+        return bool(self.row["novelty"] < -0.5 and max(self.row["dog"], self.row["person"]) < 0)
 
 
 class PenTracker:
@@ -135,10 +139,10 @@ class PenTracker:
             return True
         return heartbeat and share_of(one.mask, changed_pixels(self._small, one.anchor)) > _DRIFTED_SHARE
 
-    def _free(self, tracklets: list[PenTracklet]) -> np.ndarray:
+    def _free(self, tracklets: list[PenTracklet], margin: float = 0.15) -> np.ndarray:
         free = np.ones(self._view.shape, bool)
         for one in tracklets:
-            free[self._view.cells(one.box, 0.15)] = False
+            free[self._view.cells(one.box, margin)] = False
         return free
 
     def _camera_moved(self, heartbeat: bool, changed: np.ndarray, free: np.ndarray) -> bool:
@@ -176,7 +180,10 @@ class PenTracker:
             if not any(one is other for other in stale):
                 unclaimed &= box_iou(one.box, boxes) < 0.5
         unexplained, found = changed & self._view.inside & ~self._background.restless, list[Appearance]()
-        for one in sorted(stale, key=lambda one: (-one.proof, -one.row["dog"])):
+        for one in sorted(stale, key=lambda one: (-one.proof, -max(one.row["dog"], one.row["person"]))):
+            if one.is_background and not one.is_dog:
+                self._let_go(one)
+                continue
             seen = self._find_again(one, Detections(boxes[unclaimed], scores[unclaimed]))
             if any(map(seen.repeats, found)) or self._view.depth_inside(seen.box_xyxy) < -0.2:
                 self._let_go(one)
@@ -190,9 +197,9 @@ class PenTracker:
                 unexplained[self._view.cells(one.box, 0.1)] = False
         for box, detected in self._arrivals(Detections(boxes[unclaimed], scores[unclaimed]), unexplained):
             seen = self._frame.appearance(box, detected)
-            if not any(map(seen.repeats, found)) and (one := self._start(seen)):
+            if _is_plausible(seen) and not any(map(seen.repeats, found)) and (new := self._start(seen)):
                 found.append(seen)
-                self._update(one, seen, changed, everywhere)
+                self._update(new, seen, changed, everywhere)
         for one in list(self._tracklets):
             if one.predicted_s > one.supported_s + _MISSED_S + 2 * (one.proof >= PROVEN):
                 self._let_go(one)
@@ -211,21 +218,21 @@ class PenTracker:
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Detections among the `unexplained` changes, and then the largest change that none covers."""
         for box, detected in zip(*found, strict=True):
-            cells = self._view.cells(box)
-            if (
-                detected.sum() > _NEW_SCORE
-                and unexplained[cells].mean() > 0.05
-                and self._is_vacant(box, detected)
-            ):
+            cells, score = self._view.cells(box), max(detected.sum(), 2 * detected[1])
+            changing = score > _NEW_SCORE and unexplained[cells].mean() > 0.05
+            if changing and self._is_vacant(box, detected) and self._novelty(self._view.mask(box)) > -0.5:
                 yield box, detected
                 unexplained[cells] = False
-        unexplained &= self._free(self._tracklets)
-        if _BLOB_SHARE < unexplained.mean() < 0.5:
+        # Most changes beside a dog are its shadow.
+        dogs = [one for one in self._tracklets if one.is_dog]
+        unexplained &= self._free(self._tracklets) & self._free(dogs, 0.5)
+        least = _BLOB_SHARE * (4 if dogs else 1) * unexplained.size
+        if least < np.count_nonzero(unexplained) < unexplained.size / 2:
             blobs = cv2.morphologyEx(unexplained.view(np.uint8), cv2.MORPH_CLOSE, np.ones((9, 9)))
             stats = cv2.connectedComponentsWithStats(blobs)[2][1:]
-            if stats[:, 4].max() > _BLOB_SHARE * blobs.size:
+            if stats[:, 4].max() > least:
                 box = self._view.box_of(stats[stats[:, 4].argmax(), :4])
-                yield _best_match(box, self._frame.detect_near(box), False, 0.4) or (box, UNDETECTED)
+                yield _best_match(box, self._frame.detect_near(box), False, 0.6) or (box, UNDETECTED)
 
     def _is_vacant(self, box_xyxy: np.ndarray, detected: np.ndarray) -> bool:
         """Whether a box is in the pen, and no part of a thing of its kind that is followed already."""
@@ -272,7 +279,8 @@ class PenTracker:
         self._judge(one, seen)
         self._predictions += 1
         one.proof = float(np.clip(one.proof + row["travel"] * moving_evidence(row), 0, 3 * PROVEN))
-        if max(seen.dog, seen.person) > _MOVING_ODDS or row["novelty"] > 0.5:
+        one.proof *= 0.5 if one.is_background else 1
+        if _is_plausible(seen) or (row["novelty"] > 0.5 and one.proof >= PROVEN):
             one.supported_s = self._now_s
 
     @staticmethod
@@ -299,7 +307,8 @@ class PenTracker:
         for one in self._settled():
             self._judge(one, seen := frame.appearance(one.box, frame.thorough_scores(one.box), thorough=True))
             one.row["examined"], one.row["novelty"] = True, self._novelty(one.mask)
-            if max(seen.dog, seen.person) < (_RESTING_ODDS if one.proof >= PROVEN else _NEW_ODDS):
+            least = _KNOWN_ODDS if one.proof >= PROVEN else _LEAST_ODDS
+            if one.is_background or (seen.dog < least and seen.person < _LEAST_ODDS):
                 dismissed.append(one)
                 self._let_go(one)
         tried = [one.box for one in self._tracklets]
@@ -307,16 +316,21 @@ class PenTracker:
             if len(tried) > 2 * MAX_TRACKLETS or (box_iou(box, np.reshape(tried, (-1, 4))) > 0.45).any():
                 continue
             tried.append(box)
-            if (detected := frame.thorough_scores(box))[:2].max() < 0.12 or not self._is_vacant(
+            least = 0.12 if self._novelty(self._view.mask(box)) > -0.5 else 0.5
+            if (detected := frame.thorough_scores(box))[:2].max() < least or not self._is_vacant(
                 box, detected
             ):
                 continue
             seen = frame.appearance(box, detected, thorough=True)
-            worthy = max(seen.dog, seen.person) > _NEW_ODDS and self._is_vacant(seen.box_xyxy, detected)
+            worthy = max(seen.dog, seen.person) > _LEAST_ODDS and self._is_vacant(seen.box_xyxy, detected)
             if worthy and (new := self._start(seen)):
                 self._update(new, seen, nothing, everywhere=True)
                 new.row["examined"] = True
         return dismissed
+
+
+def _is_plausible(seen: Appearance) -> bool:
+    return seen.dog > _MOVING_ODDS or seen.person > _LEAST_ODDS
 
 
 def _best_match(
