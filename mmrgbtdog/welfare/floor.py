@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.optimize import least_squares
 from mmrgbtdog.errors import InputError
 
 MIN_FLOOR_M, MAX_FLOOR_M = 0.2, 50
-_USUAL_FOCAL_WIDTHS = 0.7
+_USUAL_FOCAL_WIDTHS, _USUAL_LENGTHS_UP = 0.7, 2.8
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,33 @@ class Floor:
         return matrix @ np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]])
 
 
-def guess_homography(predictions: np.ndarray, width: int, height: int) -> np.ndarray:
-    """To body lengths, through the level camera that best explains the size and slant of `predictions`."""
-    across, down = (predictions["ground_px"].astype(float) - (width / 2, height / 2)).T
-    usual_focal = _USUAL_FOCAL_WIDTHS * max(width, height)
+class LevelCamera(NamedTuple):
+    """A camera with no roll, `lengths_up` body lengths above the floor."""
+
+    middle_px: tuple[float, float]
+    focal_px: float
+    pitch_rad: float
+    lengths_up: float
+
+    @property
+    def homography(self) -> np.ndarray:
+        """To body lengths from the floor beneath the camera, for `to_floor`."""
+        (x, y), focal, up = self.middle_px, self.focal_px, self.lengths_up
+        sine, cosine = math.sin(self.pitch_rad), math.cos(self.pitch_rad)
+        rays = np.array([[1, 0, -x], [0, 1, -y], [0, 0, focal]]) / focal
+        return np.array([[up, 0, 0], [0, -up * sine, up * cosine], [0, cosine, sine]]) @ rays
+
+    def beneath(self, pixels: np.ndarray, heights: np.ndarray) -> np.ndarray:
+        """(N, 2) the pixels of the floor beneath points that are so many body lengths above it."""
+        places = to_floor(self.homography, pixels) * (1 - heights / self.lengths_up)[:, None]
+        points = np.c_[places, np.ones(len(places))] @ np.linalg.inv(self.homography).T
+        return points[:, :2] / points[:, 2:]
+
+
+def guess_camera(predictions: np.ndarray, middle_px: tuple[float, float], side_px: float) -> LevelCamera:
+    """The one that best explains the size and slant of `predictions`, in a picture of this longer side."""
+    across, down = (predictions["ground_px"].astype(float) - middle_px).T
+    usual_focal = _USUAL_FOCAL_WIDTHS * side_px
 
     def misfit(camera: np.ndarray) -> np.ndarray:
         focal, pitch, lengths_up = math.exp(camera[0]), camera[1], math.exp(camera[2])
@@ -73,18 +97,13 @@ def guess_homography(predictions: np.ndarray, width: int, height: int) -> np.nda
         slants = drop / np.sqrt(focal**2 + across**2 + down**2) - predictions["steepness"]
         # Frames are far from independent, so all of them weigh as a hundred would.
         weight = min(1, 10 / math.sqrt(len(predictions)))
-        return np.hstack(
-            [weight * np.arcsinh(np.hstack([sizes, slants]) / 0.07), math.log(focal / usual_focal) / 0.3]
-        )
+        priors = np.log([focal / usual_focal, lengths_up / _USUAL_LENGTHS_UP]) / (0.3, 0.5)
+        return np.hstack([weight * np.arcsinh(np.hstack([sizes, slants]) / 0.07), priors])
 
     steepness = np.clip(np.median(predictions["steepness"]), 0.05, 1)
     lengths_up = usual_focal * steepness / np.median(predictions["length_px"])
     fit = least_squares(misfit, (math.log(usual_focal), math.asin(steepness), math.log(lengths_up))).x
-    focal, sine, cosine, lengths_up = math.exp(fit[0]), math.sin(fit[1]), math.cos(fit[1]), math.exp(fit[2])
-    rays = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, focal]]) / focal
-    return (
-        np.array([[lengths_up, 0, 0], [0, -lengths_up * sine, lengths_up * cosine], [0, cosine, sine]]) @ rays
-    )
+    return LevelCamera(middle_px, math.exp(fit[0]), fit[1], math.exp(fit[2]))
 
 
 def to_floor(homography: np.ndarray, pixels: np.ndarray) -> np.ndarray:

@@ -24,6 +24,7 @@ PREDICTION = np.dtype(
         ("ahead_px", "f4", 2),  # from there to the floor `AHEAD_LENGTHS` along the torso
         ("length_px", "f4"),  # of a body laid across the picture there
         ("steepness", "f4"),  # the sine of the angle at which the camera looks down on that place
+        ("trunk_px", "f4", 2),  # the mean of the spine's joints; NaN unless all are given
     ]
 )
 
@@ -79,4 +80,5 @@ def predict_from_joints(
     predictions["shapes"] = softmax(logits + opinions[:, -len(POSTURES) :], axis=1)
     predictions["ground_px"], predictions["ahead_px"] = middle + spread * ground, spread * ahead
     predictions["length_px"], predictions["steepness"] = (spread * np.exp(log_length))[:, 0], steepness[:, 0]
+    predictions["trunk_px"] = joints_px[:, :3].mean(axis=1)
     return predictions

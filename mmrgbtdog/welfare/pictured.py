@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from mmrgbtdog.welfare.floor import guess_homography, to_floor
+from mmrgbtdog.welfare.floor import LevelCamera, guess_camera, to_floor
 from mmrgbtdog.welfare.hours import hours_as_spells
 from mmrgbtdog.welfare.keypoint_net import AHEAD_LENGTHS, PREDICTION
 from mmrgbtdog.welfare.pens import PenLayout, inside
@@ -16,6 +16,8 @@ from mmrgbtdog.welfare.track import FRAME, Track, read_track, write_track
 # A frame whose place, heading, postures and zones are still to be taken from its prediction.
 PICTURED = np.dtype([("frame", FRAME), ("prediction", PREDICTION)])
 _MOST_SAMPLES = 4000
+_SPINE_HEIGHTS = np.array([0.58, 0.36, 0.24, 0.75])  # in body lengths, for each of `POSTURES`
+_HIGH_LENGTHS = (1.5, 2.5)  # a camera's height, from where the spine first helps to where it is used alone
 _SHALLOW, _STEEP = 0.26, 0.82  # the sines of 15 and 55 degrees
 
 
@@ -46,12 +48,12 @@ def store_pictured_track(
             sample, last_px = np.concatenate([sample, seen])[:_MOST_SAMPLES], lengths_px[-1]
             standing = np.concatenate([standing, seen[seen["shapes"][:, 0] > 0.8]])[:_MOST_SAMPLES]
         sample = standing if len(standing) >= 20 else sample  # The size of a dog on its feet is the surest.
-        homography, body_length = _calibrate(sample, pen)
+        camera, homography, body_length = _calibrate(sample, pen)
 
         def on_floor() -> Iterator[np.ndarray]:
             spool.seek(0)
             while len(rows := np.frombuffer(spool.read(3000 * PICTURED.itemsize), PICTURED)):
-                yield _on_floor(rows, homography, body_length, pen)
+                yield _on_floor(rows, camera, homography, body_length, pen)
 
         track = Track(
             on_floor,
@@ -68,31 +70,40 @@ def store_pictured_track(
     return read_track(path)
 
 
-def _calibrate(sample: np.ndarray, pen: PenLayout) -> tuple[np.ndarray, float]:
-    """The homography to the floor, and the dog's length there."""
+def _calibrate(sample: np.ndarray, pen: PenLayout) -> tuple[LevelCamera | None, np.ndarray, float]:
+    """A guess at the camera, the homography to the floor, and the dog's length there."""
     if not len(sample):
-        return np.eye(3), np.nan
+        return None, np.eye(3), np.nan
+    # The pen is taken for the whole picture, so that its results do not depend on what lies beside it.
+    corners_px = np.clip(pen.outline_px, 0, pen.picture_size)
+    low, high = corners_px.min(axis=0), corners_px.max(axis=0)
+    camera = guess_camera(sample, tuple((low + high) / 2), (high - low).max())
     if pen.floor is None:
-        corners_px = np.clip(pen.outline_px, 0, pen.picture_size)
-        (left, top), size = corners_px.min(axis=0), np.ptp(corners_px, axis=0)
-        sample = sample.copy()
-        sample["ground_px"] -= (left, top)
-        return guess_homography(sample, *size) @ np.array([[1, 0, -left], [0, 1, -top], [0, 0, 1]]), 1.0
+        return camera, camera.homography, 1.0
     homography, half_px = pen.floor.homography, sample["length_px"][:, None] * (0.5, 0)
     left, right = (to_floor(homography, sample["ground_px"] + side * half_px) for side in (-1, 1))
-    return homography, float(np.median(np.linalg.norm(right - left, axis=1)))
+    return camera, homography, float(np.median(np.linalg.norm(right - left, axis=1)))
 
 
-def _on_floor(rows: np.ndarray, homography: np.ndarray, body_length: float, pen: PenLayout) -> np.ndarray:
+def _ground_px(predictions: np.ndarray, camera: LevelCamera | None) -> np.ndarray:
+    """From a high camera the paws are hidden, and the floor is found more steadily beneath the spine."""
+    if camera is None:
+        return predictions["ground_px"]
+    beneath_px = camera.beneath(predictions["trunk_px"], predictions["shapes"] @ _SPINE_HEIGHTS)
+    share = np.interp(camera.lengths_up, _HIGH_LENGTHS, (0, 1))
+    return predictions["ground_px"] + share * np.nan_to_num(beneath_px - predictions["ground_px"])
+
+
+def _on_floor(
+    rows: np.ndarray, camera: LevelCamera | None, homography: np.ndarray, body_length: float, pen: PenLayout
+) -> np.ndarray:
     frames, predictions = rows["frame"].copy(), rows["prediction"]
-    frames["position"], frames["shapes"] = (
-        to_floor(homography, predictions["ground_px"]),
-        predictions["shapes"],
-    )
-    ahead = to_floor(homography, predictions["ground_px"] + predictions["ahead_px"]) - frames["position"]
+    ground_px = _ground_px(predictions, camera)
+    frames["position"], frames["shapes"] = to_floor(homography, ground_px), predictions["shapes"]
+    ahead = to_floor(homography, ground_px + predictions["ahead_px"]) - frames["position"]
     frames["facing"] = ahead / (AHEAD_LENGTHS * body_length)
     for bit, zone in enumerate(pen.zones):
-        frames["zones"] |= inside(zone.outline_px, predictions["ground_px"]).astype(np.uint16) << bit
+        frames["zones"] |= inside(zone.outline_px, ground_px).astype(np.uint16) << bit
     return frames
 
 

@@ -17,6 +17,7 @@ NOT_VISIBLE, LEFT_OUT, NOT_RECORDED = map(STATES.index, ("not_visible", "left_ou
 _HALF_TORSO_LENGTHS = 0.25
 _EDGE_SHARE, _EDGE_SAMPLES = 0.4, 7
 _LEG_SAMPLES, _LEG_LENGTHS = 6, 0.12
+_SETTLING, _UNSETTLED_SHARE = 2.5, 0.18
 _ROUNDING_S = 0.002  # of stored times
 _LONE_FRAME_S = 0.1
 JITTER = 1.1  # a camera set to one frame a second is often a little late
@@ -128,6 +129,10 @@ def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, setti
             state, position[:-1] * np.nan, heading * np.nan, nothing, nothing, ends, ~moved, nothing, moved
         )
     state = _postures(_afoot_while_travelling(probabilities, position), step, heading, settings)
+    for first, stop in runs(state == LYING):
+        # From above, a dog that turns on the spot looks curled up. One that lies down also settles.
+        if np.quantile(shown["motion"][first:stop], 0.25) > _UNSETTLED_SHARE:
+            state[first:stop] = UNCLEAR
     travels = np.isin(state, (MOVING, REARING))
     rearing = probabilities[:, 3] * (state != LYING)
     still = is_still(shown["motion"], state == MOVING, settings)
@@ -159,6 +164,9 @@ def _postures(
     splits = np.stack([1 - moving, moving], axis=1) / np.maximum(moving, 1 - moving)[:, None]
     likelihood = np.hstack([probabilities[:, :1] * splits, probabilities[:, 1:]])
     changes = (1 - np.eye(len(ACTIVITIES))) * settings.shortest_posture_s / SAMPLE_S / 2
+    # Sitting down and lying down take a while.
+    changes[[SITTING, LYING], :REARING] *= _SETTLING
+    changes[:SITTING, [SITTING, LYING]] *= _SETTLING
     # A jump is brief, but starts and ends on the feet.
     changes[REARING] = changes[:, REARING] = changes[REARING] * (1 / 3, 1 / 3, 1, 2, 0)
     state = cheapest_states(-likelihood, np.tile(changes, (len(step), 1, 1)))

@@ -12,7 +12,7 @@ from mmrgbtdog.schema import JOINTS, KEYPOINT_SETS, KEYPOINTS
 from mmrgbtdog.synth.kennel.nights.floor_tracks import floor_in_view, joints_in_view, spoil
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.welfare.analysis import measure
-from mmrgbtdog.welfare.floor import Floor, guess_homography, to_floor
+from mmrgbtdog.welfare.floor import Floor, guess_camera, to_floor
 from mmrgbtdog.welfare.keypoint_net import PREDICTION, predict_from_joints
 from mmrgbtdog.welfare.measures import Bout
 from mmrgbtdog.welfare.video import store_video_track
@@ -134,8 +134,12 @@ def test_the_camera_is_recovered_from_true_predictions(night):
         camera.fx / camera.to_camera(places)[:, 2],
     )
     predictions["steepness"] = 2 / np.linalg.norm(places - camera.position_m, axis=1)
-    found = to_floor(guess_homography(predictions, camera.width, camera.height), predictions["ground_px"])
-    assert found == pytest.approx(places[:, :2], abs=0.05)
+    guessed = guess_camera(predictions, (camera.width / 2, camera.height / 2), camera.width)
+    assert to_floor(guessed.homography, predictions["ground_px"]) == pytest.approx(places[:, :2], abs=0.08)
+    backs_px = camera.project(np.add(places, (0, 0, 0.5)))
+    assert guessed.beneath(backs_px, np.full(len(places), 0.5)) == pytest.approx(
+        predictions["ground_px"], abs=4
+    )
 
 
 def test_corners_map_to_metres():

@@ -23,6 +23,7 @@ _LEAST_PERSON_ODDS = -2.0  # the pose model has seen few people from above
 _MISPLACED_IOU, _SAME_IOU, _CONTAINED_SHARE = 0.6, 0.4, 0.7
 _CLOSE_SIZES, _CLOSE_PIXELS = 2.5, 192 * 192
 _CANDIDATE_SCORE = 0.15
+_AREA_SHARES, _AREA_ODDS, _EDGE_ODDS = (0.01, 0.03, 0.2, 0.4, 0.9), (-1, 0, 0, -2.5, -4), -0.5
 
 
 class Appearance(NamedTuple):
@@ -49,6 +50,13 @@ def overlap(one_xyxy: np.ndarray, other_xyxy: np.ndarray) -> np.ndarray:
     )
     areas = ((box[..., 2:] - box[..., :2]).prod(-1) for box in (one_xyxy, other_xyxy))
     return (high - low).clip(0).prod(-1) / np.minimum(*areas).clip(1e-6)
+
+
+def framing_odds(box_xyxy: np.ndarray, view: PenView) -> float:
+    """Log odds against a thing that has not moved: a dog in a pen is seldom tiny, huge or cut off."""
+    share = (box_xyxy[2:] - box_xyxy[:2]).prod() / view.extent.prod()
+    margins = np.r_[box_xyxy[:2], view.size - box_xyxy[2:]] / np.tile(view.size, 2)
+    return float(np.interp(share, _AREA_SHARES, _AREA_ODDS) + _EDGE_ODDS * (margins < 0.02).sum())
 
 
 def _log_odds(chance: float) -> float:

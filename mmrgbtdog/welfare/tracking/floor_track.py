@@ -12,6 +12,8 @@ from mmrgbtdog.welfare.pictured import PICTURED, store_pictured_track
 from mmrgbtdog.welfare.track import Track, empty_frames
 from mmrgbtdog.welfare.tracking.occupants import Occupants, TrackedVideo, read_occupants
 
+_CLEAR_SCORES = (0.04, 0.2)  # the joints' mean, from no trust to full
+_EXAMINED_DOUBT = 0.3
 _DISPLACED = 0.04  # of the picture: the floor's corners no longer hold
 
 
@@ -37,12 +39,24 @@ def _pictured(chunk: Occupants, pen: PenLayout) -> np.ndarray:
     )
     rows["prediction"] = np.nan
     if seen.any():
-        fresh = sightings[firsts]
-        opinions = opinion_features(fresh["joint_scores"], fresh["postures"])
-        rows["prediction"][seen] = predict_from_joints(fresh["joints_px"], opinions=opinions)[which]
+        rows["prediction"][seen] = _predict(sightings[firsts])[which]
     frames["motion"][seen], frames["flag"] = sightings["motion"], chunk.flags
     frames["camera_moved"] = chunk.present[:, -1] | (
         bool(pen.floor) & (chunk.looks["displacement"] > _DISPLACED)
     )
     rows["frame"] = frames
     return rows
+
+
+def _predict(sightings: np.ndarray) -> np.ndarray:
+    opinions = opinion_features(sightings["joint_scores"], sightings["postures"])
+    predictions = predict_from_joints(sightings["joints_px"], opinions=opinions)
+    # With no clear joint, the networks only guess: the box gives the place, and the posture is unclear.
+    doubt = np.interp(sightings["joint_scores"].mean(axis=1, dtype=float), _CLEAR_SCORES, (1, 0))[:, None]
+    shift_px = doubt * (sightings["box_xyxy"].reshape(-1, 2, 2).mean(axis=1) - predictions["trunk_px"])
+    for name in "trunk_px", "ground_px":
+        predictions[name] += np.nan_to_num(shift_px)
+    grounded = predictions["shapes"][:, :3]
+    evenness = doubt * np.where(sightings["examined"], _EXAMINED_DOUBT, 1)[:, None]
+    grounded += evenness * (grounded.mean(axis=1, keepdims=True) - grounded)
+    return predictions

@@ -16,7 +16,7 @@ from mmrgbtdog.welfare.tracking.sightings import SIGHTING, SightingsChunk
 NOTHING, DOG, PERSON = range(3)
 PROVEN = 4.0  # the summed `moving_evidence` of a dog
 # Log odds that are added to those of a picture. Most pens hold a dog, and little else in them moves.
-_STILL_DOG, _STILL_PERSON, _TRAVELLING, _KNOWN = 0.0, -1.5, 2.5, 4.0
+_STILL_DOG, _STILL_PERSON, _TRAVELLING, _KNOWN = 0.6, -1.5, 2.5, 4.0
 _ARRIVED, _BACKGROUND = 1.5, -6.0
 _BRIEF_WEIGHT = 0.3  # frames in a row err together
 _MOST_ODDS, _SWITCH_COST = 6.0, 3.0

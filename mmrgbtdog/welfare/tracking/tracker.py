@@ -15,7 +15,7 @@ from mmrgbtdog.metrics.boxes import box_iou
 from mmrgbtdog.predict.detector import Detections
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.schema import JOINTS
-from mmrgbtdog.welfare.tracking.appearance import UNDETECTED, Appearance, PenFrame, overlap
+from mmrgbtdog.welfare.tracking.appearance import UNDETECTED, Appearance, PenFrame, framing_odds, overlap
 from mmrgbtdog.welfare.tracking.camera_motion import CameraMotion
 from mmrgbtdog.welfare.tracking.change import BackgroundModel, PenView, changed_pixels, share_of
 from mmrgbtdog.welfare.tracking.identities import PROVEN, moving_evidence
@@ -322,6 +322,7 @@ class PenTracker:
             ):
                 continue
             seen = frame.appearance(box, detected, thorough=True)
+            seen = seen._replace(dog=seen.dog + framing_odds(seen.box_xyxy, self._view))
             worthy = max(seen.dog, seen.person) > _LEAST_ODDS and self._is_vacant(seen.box_xyxy, detected)
             if worthy and (new := self._start(seen)):
                 self._update(new, seen, nothing, everywhere=True)
