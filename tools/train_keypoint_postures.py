@@ -16,7 +16,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.npz")
     parser.add_argument("--overwrite", action="store_true")
     parser.add_argument("--dogs", type=int, default=20)
-    parser.add_argument("--pens", type=int, default=130, help="to film; each takes about a CPU second")
+    parser.add_argument("--pens", type=int, default=76, help="to film; each takes about a CPU second")
     parser.add_argument("--steps", type=int, default=2000)
     parser.add_argument(
         "--photos", type=Path, default=Path("data/stanfordextra-6k/train.json"), metavar="FILE"

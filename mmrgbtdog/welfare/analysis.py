@@ -39,7 +39,7 @@ def measure(track: Track, settings: Settings | None = None) -> Measures:
     zones = {name: list[Interval]() for name in track.zone_names}
     for origin_s, second, frames in _windows(track.blocks()):
         start_s, count = origin_s + second, (WINDOW_S + 2 * _MARGIN_S) * _SAMPLES_PER_S
-        wide = sample_track(frames, start_s - _MARGIN_S, count, track.body_length, settings, track.left_out_s)
+        wide = sample_track(frames, start_s - _MARGIN_S, count, track, settings)
         repeats += clip_bouts(find_repeats(wide, start_s - _MARGIN_S, settings), start_s, start_s + WINDOW_S)
         samples = Samples(
             *(values[_MARGIN_S * _SAMPLES_PER_S : -_MARGIN_S * _SAMPLES_PER_S] for values in wide)

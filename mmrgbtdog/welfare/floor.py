@@ -12,6 +12,8 @@ from scipy.optimize import least_squares
 from mmrgbtdog.errors import InputError
 
 MIN_FLOOR_M, MAX_FLOOR_M = 0.2, 50
+_INDEPENDENT_FRAMES = 5  # One dog's frames err alike, so all of them weigh as so many would.
+_PRIOR_SPREADS = (0.3, 0.5)  # of the logarithms of these two:
 _USUAL_FOCAL_WIDTHS, _USUAL_LENGTHS_UP = 0.7, 2.8
 
 
@@ -95,9 +97,8 @@ def guess_camera(predictions: np.ndarray, middle_px: tuple[float, float], side_p
         drop = focal * math.sin(pitch) + down * math.cos(pitch)
         sizes = drop / lengths_up / predictions["length_px"] - 1
         slants = drop / np.sqrt(focal**2 + across**2 + down**2) - predictions["steepness"]
-        # Frames are far from independent, so all of them weigh as a hundred would.
-        weight = min(1, 10 / math.sqrt(len(predictions)))
-        priors = np.log([focal / usual_focal, lengths_up / _USUAL_LENGTHS_UP]) / (0.3, 0.5)
+        weight = min(1, math.sqrt(_INDEPENDENT_FRAMES / len(predictions)))
+        priors = np.log([focal / usual_focal, lengths_up / _USUAL_LENGTHS_UP]) / _PRIOR_SPREADS
         return np.hstack([weight * np.arcsinh(np.hstack([sizes, slants]) / 0.07), priors])
 
     steepness = np.clip(np.median(predictions["steepness"]), 0.05, 1)

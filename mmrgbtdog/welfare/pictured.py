@@ -16,6 +16,7 @@ from mmrgbtdog.welfare.track import FRAME, Track, read_track, write_track
 # A frame whose place, heading, postures and zones are still to be taken from its prediction.
 PICTURED = np.dtype([("frame", FRAME), ("prediction", PREDICTION)])
 _MOST_SAMPLES = 4000
+_CUTOFF_HZ = 0.7  # lower than a depth camera's, since a place from one picture is less exact
 _SPINE_HEIGHTS = np.array([0.58, 0.36, 0.24, 0.75])  # in body lengths, for each of `POSTURES`
 _HIGH_LENGTHS = (1.5, 2.5)  # a camera's height, from where the spine first helps to where it is used alone
 _SHALLOW, _STEEP = 0.26, 0.82  # the sines of 15 and 55 degrees
@@ -65,6 +66,7 @@ def store_pictured_track(
             hours_as_spells(pen.leave_out, start, first_s, end_s)
             if start is not None and pen.leave_out
             else (),
+            _CUTOFF_HZ,
         )
         write_track(path, track)
     return read_track(path)

@@ -1,6 +1,5 @@
 """The dog's state, place and heading ten times a second, whatever the rate of its frames."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from mmrgbtdog.welfare.measures import ACTIVITIES, SEEN, STATES
 from mmrgbtdog.welfare.rest import is_still
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.smoothing import SAMPLE_S, cheapest_states, resample, smooth_path, unwrap_heading
+from mmrgbtdog.welfare.track import Track
 
 STANDING, MOVING, SITTING, LYING, REARING, UNCLEAR = range(len(SEEN))
 NOT_VISIBLE, LEFT_OUT, NOT_RECORDED = map(STATES.index, ("not_visible", "left_out", "not_recorded"))
@@ -43,15 +43,8 @@ def runs(mask: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
-def sample_track(
-    frames: np.ndarray,
-    start_s: float,
-    count: int,
-    length: float,
-    settings: Settings,
-    left_out_s: Sequence[tuple[float, float]] = (),
-) -> Samples:
-    """`count` samples from `start_s`. `length` is the dog's body length in the frames' unit."""
+def sample_track(frames: np.ndarray, start_s: float, count: int, track: Track, settings: Settings) -> Samples:
+    """`count` samples from `start_s`, of some of the `track`'s frames."""
     times_s, sample_s = frames["time_s"], start_s + SAMPLE_S * np.arange(count) + _ROUNDING_S
     gaps_s = np.diff(times_s)
     usual_s = np.median(gaps_s) if len(gaps_s) else _LONE_FRAME_S
@@ -65,7 +58,7 @@ def sample_track(
     recorded = (firsts[latest] <= np.arange(count)) & (np.arange(count) < stops[latest])
     flags = _steady_flags(frames, settings)
     states = np.where(flags > 0, len(SEEN) - 1 + flags, NOT_VISIBLE)
-    for spell_s in left_out_s:
+    for spell_s in track.left_out_s:
         states[slice(*np.searchsorted(times_s, spell_s))] = LEFT_OUT
     samples = Samples(
         np.where(recorded, states[latest], NOT_RECORDED),
@@ -83,7 +76,7 @@ def sample_track(
         if first < stop:
             at = (times_s[rows] - start_s) / SAMPLE_S - first
             for whole, part in zip(
-                samples, _follow(frames[rows], at, stop - first, length, settings), strict=True
+                samples, _follow(frames[rows], at, stop - first, track, settings), strict=True
             ):
                 whole[first:stop] = part
     return samples
@@ -109,10 +102,11 @@ def _visible_runs(frames: np.ndarray, unscored: np.ndarray, settings: Settings) 
     return np.split(seen, np.flatnonzero(parted | lost) + 1) if len(seen) else []
 
 
-def _follow(frames: np.ndarray, at: np.ndarray, count: int, length: float, settings: Settings) -> Samples:
+def _follow(frames: np.ndarray, at: np.ndarray, count: int, track: Track, settings: Settings) -> Samples:
     """`at` is each frame's time, in samples from the first of `count`."""
     lead = max(0, -int(np.floor(at[0] + _ROUNDING_S / SAMPLE_S)))
-    path = smooth_path((at + lead).clip(0), frames["position"] / length, count + lead + 1)[lead:]
+    places = frames["position"] / track.body_length
+    path = smooth_path((at + lead).clip(0), places, count + lead + 1, track.cutoff_hz)[lead:]
     # Nothing is known of where the dog went after the last frame.
     position = path[np.minimum(np.arange(count + 1), max(round(at[-1]), 0))]
     heading = unwrap_heading(frames["time_s"], frames["facing"])

@@ -8,14 +8,16 @@ from scipy.ndimage import median_filter
 from mmrgbtdog.predict.tracking import viterbi
 
 SAMPLE_S = 0.1
-_CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
+CUTOFF_HZ = 1.2  # keeps a quick turn; drops the detector's jitter
 _OUTLIER_LENGTHS = 0.08
 _NOISE_FRAMES, _NOISE_LENGTHS = 15, 0.015
 
 cheapest_states = numba.njit(cache=True)(viterbi.cheapest_states)  # a night has up to a million steps
 
 
-def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
+def smooth_path(
+    at: np.ndarray, positions: np.ndarray, count: int, cutoff_hz: float = CUTOFF_HZ
+) -> np.ndarray:
     """(count, 2) at samples 0, 1, 2... from (N, 2) `positions` in body lengths at fractional samples `at`.
 
     A Whittaker smoother whose cutoff is the same at any frame rate, but lower where the frames are noisy, as
@@ -27,7 +29,7 @@ def smooth_path(at: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray
     low_share = 1 - high_share
     stiffness = np.zeros((4, size))
     # A trace of first differences holds a run of one or two frames still.
-    for stencil, weight in ((1, -3, 3, -1), (2 * np.pi * _CUTOFF_HZ * SAMPLE_S) ** -6), ((1, -1), 1e-3):
+    for stencil, weight in ((1, -3, 3, -1), (2 * np.pi * cutoff_hz * SAMPLE_S) ** -6), ((1, -1), 1e-3):
         for i, j in zip(*np.triu_indices(len(stencil)), strict=True):
             stiffness[j - i, i : size - len(stencil) + 1 + i] += weight * stencil[i] * stencil[j]
 

@@ -12,6 +12,7 @@ from mmrgbtdog.io.arrays import opened_arrays, stream_arrays
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.welfare.measures import Unit
+from mmrgbtdog.welfare.smoothing import CUTOFF_HZ
 
 TRACK_NAME = "track.npz"
 FORMAT_VERSION = 2
@@ -49,7 +50,8 @@ def empty_frames(times_s: np.ndarray) -> np.ndarray:
 class Track:
     """Each call of `blocks` streams arrays of `FRAME` in time order.
 
-    `left_out_s` holds the start and end of each spell that is not scored. The other fields are `Measures`'.
+    `left_out_s` holds the start and end of each spell that is not scored. Quicker changes of place than
+    `cutoff_hz` are taken for noise. The other fields are `Measures`'.
     """
 
     blocks: Callable[[], Iterable[np.ndarray]]
@@ -59,6 +61,7 @@ class Track:
     cautions: tuple[str, ...] = ()
     zone_names: tuple[str, ...] = ()
     left_out_s: tuple[tuple[float, float], ...] = ()
+    cutoff_hz: float = CUTOFF_HZ
 
     def times_s(self) -> np.ndarray:
         """The time of every frame."""
@@ -74,6 +77,7 @@ def write_track(path: Path, track: Track) -> None:
         "cautions": np.array(track.cautions, str),
         "zone_names": np.array(track.zone_names, str),
         "left_out_s": np.array(track.left_out_s, float).reshape(-1, 2),
+        "cutoff_hz": track.cutoff_hz,
     }
     starts = ((block, first) for block in track.blocks() for first in range(0, len(block), MAX_BLOCK_FRAMES))
     frames = ((f"frames_{n:06}", block[at : at + MAX_BLOCK_FRAMES]) for n, (block, at) in enumerate(starts))
@@ -90,6 +94,7 @@ def read_track(path: Path) -> Track:
         cautions = (*arrays["cautions"].tolist(), *[REST_WITHOUT_PIXELS] * first_format)
         zone_names = () if first_format else tuple(arrays["zone_names"].tolist())
         left_out_s = () if first_format else tuple(map(tuple, arrays["left_out_s"].tolist()))
+        cutoff_hz = float(arrays.get("cutoff_hz", CUTOFF_HZ))
 
     def blocks() -> Iterator[np.ndarray]:
         with _opened(path) as arrays:
@@ -101,7 +106,7 @@ def read_track(path: Path) -> Track:
                     yield _migrated(block) if first_format else block
 
     known_s = None if np.isnan(clock_s) else clock_s
-    return Track(blocks, unit, body_length, known_s, cautions, zone_names, left_out_s)
+    return Track(blocks, unit, body_length, known_s, cautions, zone_names, left_out_s, cutoff_hz)
 
 
 def _migrated(block: np.ndarray) -> np.ndarray:

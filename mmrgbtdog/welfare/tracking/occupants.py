@@ -15,7 +15,7 @@ from mmrgbtdog.welfare.tracking.sightings import SightingsChunk, read_sightings
 
 _SAME_DOG_OVERLAP = 0.6
 # For each of `FLAGS`, in seconds: the shortest visit; the longest gap in one; the margin round it.
-_VISITS_S = {"person": (0.3, 6.0, 0.6), "second_dog": (0.7, 3.0, 0.4)}
+_VISITS_S = {"person": (0.3, 6.0, 0.3), "second_dog": (0.7, 3.0, 0.0)}
 _SHAKE_S = (0.0, 3.0, 1.1)
 _CONTEXT_S = 15
 
