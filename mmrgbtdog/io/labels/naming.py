@@ -103,6 +103,9 @@ def own_set(keypoints: Sequence[str]) -> schema.KeypointSet:
             ours.append(schema.opposite(meaning))
     twice = [n for n, m in zip(names, ours, strict=True) if ours.count(m) > 1 or names.count(n) > 1]
     if twice:
+        twice = [
+            n for n, m in zip(names, ours, strict=True) if n == twice[0] or m == ours[names.index(twice[0])]
+        ]
         raise InputError(
             f"{' and '.join(twice)} name the same keypoint. If they differ, write one as {twice[-1]}=other."
         )
