@@ -116,9 +116,10 @@ def _follow(frames: np.ndarray, at: np.ndarray, count: int, track: Track, settin
     shown = frames[(np.searchsorted(at, np.arange(count) + _ROUNDING_S / SAMPLE_S, "right") - 1).clip(0)]
     ends, moved = np.arange(count) == count - 1, shown["camera_moved"]
     if moved[0]:
-        # On its feet, it may be standing or moving.
+        # On its feet, it may be standing or moving, unless its own picture holds still now and then.
+        held = maximum_filter1d(shown["motion"] <= settings.still_share, round(1 / SAMPLE_S))
         state = _postures(probabilities, 0 * step, 0 * heading, settings)
-        state, nothing = np.where(np.isin(state, (STANDING, MOVING)), UNCLEAR, state), np.zeros(count)
+        state, nothing = np.where(np.isin(state, (STANDING, MOVING)) & ~held, UNCLEAR, state), np.zeros(count)
         return Samples(
             state, position[:-1] * np.nan, heading * np.nan, nothing, nothing, ends, ~moved, nothing, moved
         )

@@ -79,6 +79,13 @@ def test_a_knock_costs_its_own_seconds_and_a_moving_camera_everything():
     assert np.isnan(moving.distance) and not moving.bouts and moving.visible_s == whole.visible_s
 
 
+@pytest.mark.parametrize(("motion", "state"), [(0, "standing"), (0.3, "unclear")])
+def test_under_a_moving_camera_a_dog_stands_only_if_its_picture_holds_still(motion, state):
+    frames = toy_frames([still("standing", 10)])
+    frames["camera_moved"], frames["motion"] = True, motion
+    assert [spell[2] for spell in measure(toy_track(frames)).timeline] == [state]
+
+
 @pytest.fixture(scope="module")
 def night():
     return measure(toy_track(toy_frames([still("lying", 30), circling(4), still("sitting", 25), pacing(3)])))
