@@ -1,14 +1,13 @@
 """A few frames from all over a video, in a time that does not grow with a long video's length."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
 from mmrgbtdog.io.video import Video
 
 _SEEK_FROM_S = 600  # in a shorter video, decoding every frame costs less than seeking to hundreds
-_GAP_S, _ROUNDING_S = 10.0, 1e-4
+_ROUNDING_S = 1e-4
 
 
 def length_s(video: Video) -> float:
@@ -17,17 +16,16 @@ def length_s(video: Video) -> float:
 
 
 def frames_at(video: Video, times_s: np.ndarray) -> Iterator[tuple[int, float, np.ndarray]]:
-    """The index, time and pixels of the first frame at or after each of the rising times, once each.
+    """The index, time and pixels of a frame at each of the rising times, once each.
 
     In a long video the index is reckoned from the time, at the mean rate.
     """
     duration_s, last_s = video.header.duration_s or 0, -1.0
     if duration_s >= _SEEK_FROM_S and video.expected_frames:
-        for wanted_s in times_s:
-            for time_s, rgb in islice(video.between(wanted_s - _ROUNDING_S, wanted_s + _GAP_S), 1):
-                if time_s > last_s:
-                    yield round(time_s * video.expected_frames / duration_s), time_s, rgb
-                last_s = time_s
+        for frame in video.at(times_s):
+            if frame.time_s > last_s:
+                yield round(frame.time_s * video.expected_frames / duration_s), frame.time_s, frame.rgb
+            last_s = frame.time_s
         return
     passed = 0
     for frame in video.frames():

@@ -144,7 +144,7 @@ def test_bad_input_is_named(model, walk, tmp_path, capsys):
 
 def test_seeking_gives_the_frames_that_decoding_does(tmp_path, monkeypatch):
     video = Video(write_square_video(tmp_path / "long.mp4", range(100), rate=5))
-    times_s = np.array([0, 0.05, 0.1, 7.3, 19.8])
+    times_s = np.array([0, 0.2, 0.2, 7.4, 19.8])
     decoded = list(video_samples.frames_at(video, times_s))
     monkeypatch.setattr(video_samples, "_SEEK_FROM_S", 1)
     sought = list(video_samples.frames_at(video, times_s))

@@ -55,7 +55,8 @@ def _write_h5(
 
 
 def _write_index(group: h5py.Group, key: str, levels: Sequence[Sequence[str]], titles: Sequence[str]) -> None:
-    _set(group, **{f"{key}_variety": "multi", f"{key}_nlevels": len(levels)})
+    _set(group, **{f"{key}_variety": "multi"})
+    _set(group, **{f"{key}_nlevels": len(levels)})
     for number, cells in enumerate(levels):
         texts, codes = np.unique([cell.encode() for cell in cells], return_inverse=True)
         level = group.create_dataset(f"{key}_level{number}", data=texts)

@@ -39,7 +39,7 @@ def _regions(frame: PrefilledFrame) -> Iterator[dict]:
 
     several = len(frame.boxes_xyxy) > 1
     for dog, (box, points) in enumerate(zip(frame.boxes_xyxy, frame.labels, strict=True), 1):
-        (x, y), (right, bottom), owner = *(box.reshape(2, 2) * percent), f"dog{dog}"
+        (x, y, right, bottom), owner = box * np.tile(percent, 2), f"dog{dog}"
         if several:
             yield region("box", "rectanglelabels", owner, "dog", x=x, y=y, width=right - x, height=bottom - y)
         for number, (name, (x, y)) in enumerate(zip(frame.names, points * percent, strict=True)):
