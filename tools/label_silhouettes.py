@@ -1,7 +1,7 @@
 """Give dogs model-labelled silhouettes (SAM 2) and write them as COCO labels for training. Resumable.
 
 With --labels, each dog keeps its box, its keypoints and any silhouette of its own. Without, the
-detector finds the surest dog in each photo; close-ups and doubtful silhouettes are left out.
+detector finds the likeliest dog in each photo; close-ups and doubtful silhouettes are left out.
 """
 
 import argparse

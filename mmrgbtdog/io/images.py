@@ -71,21 +71,29 @@ def read_photo(path: Path) -> np.ndarray:
 
 
 def as_rgb(picture: Picture) -> np.ndarray:
-    """(H, W, 3) uint8 RGB from a path or a PIL image, as `read_photo` gives it, or such an array as it is."""
+    """What `read_photo` gives, from a path, a PIL image, or a grey, RGB or RGBA array of uint8."""
     if isinstance(picture, str | PathLike):
         return read_photo(Path(picture))
-    rgb = _upright_rgb(picture) if isinstance(picture, Image.Image) else picture
-    if not (isinstance(rgb, np.ndarray) and rgb.shape[2:] == (3,) and rgb.dtype == np.uint8 and rgb.size):
-        given = f"{rgb.dtype} {rgb.shape}" if isinstance(rgb, np.ndarray) else f"a {type(rgb).__name__}"
-        raise InputError(f"The picture is {given}. Give a path, a PIL image or an (H, W, 3) uint8 RGB array.")
-    return rgb
+    if isinstance(picture, Image.Image) and min(picture.size):
+        return _upright_rgb(picture)
+    given = f"a {type(picture).__name__}"
+    if isinstance(picture, np.ndarray):
+        given, channels = f"{picture.dtype} {picture.shape}", picture.shape[2:]
+        if picture.dtype == np.uint8 and picture.ndim > 1 and picture.size:
+            if channels == (3,):
+                return picture
+            if channels in ((), (1,), (4,)):
+                return _upright_rgb(Image.fromarray(picture[..., 0] if channels == (1,) else picture))
+    raise InputError(f"The picture is {given}. Give a path, a PIL image or an (H, W, 3) uint8 RGB array.")
 
 
 def _upright_rgb(stored: Image.Image) -> np.ndarray:
     image = ImageOps.exif_transpose(stored)
-    if image.mode.startswith("I"):
+    if image.mode.startswith("I") and (levels := np.asarray(image)).max() > 255:
         # Pillow's own conversion clips 16-bit grey instead of scaling it.
-        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        image = Image.fromarray((levels >> 8).astype(np.uint8))
+    elif image.mode == "La":  # It converts to nothing else.
+        image = image.convert("LA")
     elif image.mode == "F" and np.asarray(image).max() <= 1:
         image = image.point(lambda fraction: 255 * fraction + 0.5)
     if image.has_transparency_data:

@@ -43,9 +43,7 @@ def label_silhouettes(
     segmenter = Segmenter(device)
     if labels is None:
         predictor = Predictor()
-        paths = [photos / name for name in name_photos([photos], out)]
-        if photos.is_file():
-            raise InputError(f"{photos} is a file. Give the folder of photos.")
+        paths = _photos_in(photos, out)
 
         def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
             for box in (dog.box_xyxy for dog in predictor(rgb)[:1]):
@@ -110,7 +108,7 @@ def label_boxes(photos: Path, out: Path, labels: Path | None = None, overwrite: 
     """Write `out/annotations.json`; see `tools/label_boxes.py`. Returns a line a skipped photo."""
     protect_labels(labels, out)
     given = {each.photo: each for each in read_boxed_photos(labels, photos)} if labels else {}
-    paths = list(given) or [photos / name for name in name_photos([photos], out)]
+    paths = list(given) or _photos_in(photos, out)
     labeller, segmenter = BoxLabeller(choose_device()), Segmenter(choose_device())
 
     def label(path: Path, rgb: np.ndarray) -> list[dict[str, Any]]:
@@ -134,6 +132,12 @@ def label_boxes(photos: Path, out: Path, labels: Path | None = None, overwrite: 
 
     settings = {"made_by": "model-labelled boxes and silhouettes", "labels": labels and digest(labels)}
     return _label_each(photos, paths, label, out, settings, overwrite, keypoint_set=None)
+
+
+def _photos_in(folder: Path, out: Path) -> list[Path]:
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give the folder of photos.")
+    return [folder / name for name in name_photos([folder], out)]
 
 
 def _by_photo(dogs: Sequence[LabelledDog]) -> dict[Path, list[LabelledDog]]:

@@ -30,7 +30,7 @@ class Detections(NamedTuple):
 
     @property
     def people_xyxy(self) -> np.ndarray:
-        """The boxes that are more likely a person than not."""
+        """The boxes that are taken for people."""
         return self.boxes_xyxy[self.scores[:, SPECIES.index("person")] >= _PERSON_SCORE]
 
 

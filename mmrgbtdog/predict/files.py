@@ -29,9 +29,9 @@ def predict_files(
     Args:
         inputs: One or more photos, videos or folders, which are searched recursively.
         out: The folder for `annotations.json`, each video's CSV, and the rest.
-        model: "fast", "accurate", a `.pth` or `.onnx` file, or a `Predictor`.
+        model: "fast", "accurate", a folder from `train`, a `.pth` or `.onnx` file, or a `Predictor`.
         keypoints: "rgbt", "stanfordextra", "animalpose" or "ap10k". By default, the model's own.
-        boxes: A COCO file whose boxes are used in place of the finder's. Videos are then skipped.
+        boxes: A COCO file whose boxes are used in place of the detector's. Videos are then skipped.
         device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
         overlays: Draw pictures and videos.
         overwrite: Replace earlier results, once the new ones are complete.

@@ -23,7 +23,7 @@ class Predictor:
     """Finds the dogs in pictures, with their keypoints, parts and posture.
 
     Args:
-        model: `fast`, `accurate`, or the path of a checkpoint or of its ONNX file.
+        model: `fast`, `accurate`, a folder from `train`, or the path of a checkpoint or of its ONNX file.
         device: `cpu`, `cuda` or `cuda:N`. By default, CUDA where it is there.
         threads: The most that one call of an ONNX network may use.
 
@@ -51,7 +51,7 @@ class Predictor:
         """The dogs in a picture, most confident first.
 
         Args:
-            picture: A path, a PIL image, or an (H, W, 3) uint8 RGB array.
+            picture: A path, a PIL image, or a uint8 array: (H, W, 3) RGB, grey or RGBA.
             boxes_xyxy: In place of the detector's. There is one dog a box, in order, and none for no box.
         """
         rgb = as_rgb(picture)
@@ -80,7 +80,10 @@ class Predictor:
             while found:
                 yield found.pop(0)
             return
-        boxes = np.array(boxes_xyxy, float).reshape(-1, 4)
+        boxes = np.array(boxes_xyxy, float, ndmin=2)
+        if boxes.size and boxes.shape[-1] != 4:
+            raise InputError(f"A box has {boxes.shape[-1]} numbers. Give x0, y0, x1, y1.")
+        boxes = boxes.reshape(-1, 4)
         if not (np.isfinite(boxes).all() and (boxes[:, 2:] > boxes[:, :2]).all()):
             raise InputError("A box is empty or inside out. Give x0, y0, x1, y1.")
         yield from (self.network(rgb, box) for box in boxes)

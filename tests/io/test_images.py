@@ -4,7 +4,7 @@ from PIL import Image
 
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io import images
-from mmrgbtdog.io.images import find_photos, photo_size, read_photo
+from mmrgbtdog.io.images import as_rgb, find_photos, photo_size, read_photo
 
 GREY = np.repeat(np.linspace(20, 230, 48, dtype=np.uint8)[None], 32, axis=0)
 
@@ -27,6 +27,13 @@ def test_every_kind_of_photo_reads_alike(tmp_path, name, image):
     image.save(tmp_path / name, quality=95)
     assert find_photos(tmp_path) == [tmp_path / name]
     assert np.abs(read_photo(tmp_path / name).astype(int) - GREY[..., None]).max() <= 4
+
+
+def test_every_kind_of_picture_in_memory_reads_alike():
+    grey = Image.fromarray(GREY)
+    modes = [grey.convert(mode) for mode in ("I", "I;16", "F", "HSV")] + [grey.convert("LA").convert("La")]
+    for picture in (*modes, GREY, GREY[..., None], np.array(grey.convert("RGBA"))):
+        np.testing.assert_array_equal(as_rgb(picture), np.dstack([GREY] * 3))
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "tiff", "webp", "heic"])

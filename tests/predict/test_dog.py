@@ -21,10 +21,17 @@ def test_a_path_a_pil_image_and_an_array_give_the_same_dogs(tmp_path):
     assert all(dogs.table() == first.table() for dogs in others)
 
 
-@pytest.mark.parametrize("picture", [PICTURE[..., 0], PICTURE / 255, PICTURE[:0], None, [PICTURE]])
+@pytest.mark.parametrize(
+    "picture", [PICTURE[..., :2], PICTURE[0, 0], PICTURE / 255, PICTURE[:0], None, [PICTURE]]
+)
 def test_anything_else_is_refused(picture):
     with pytest.raises(InputError, match="Give a path, a PIL image"):
         ToyPredictor()(picture)
+
+
+def test_a_score_beside_each_box_is_not_read_as_a_corner():
+    with pytest.raises(InputError, match="A box has 5 numbers"):
+        ToyPredictor()(PICTURE, [[40, 48, 81, 73, 0.9]] * 4)
 
 
 def test_a_keypoint_is_found_by_any_of_its_names():

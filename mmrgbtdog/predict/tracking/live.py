@@ -38,6 +38,12 @@ def track_live(predictor: Predictor, frames: str | Path | Iterable[Picture], fps
         return _follow(
             predictor, with_upcoming((frame.time_s, frame.rgb) for frame in Video(frames).frames())
         )
+    # The rows of one RGB picture would pass for grey ones.
+    one_picture = isinstance(frames, np.ndarray) and frames.shape[2:] in ((3,), (4,))
+    if one_picture or not (isinstance(frames, Iterable) or hasattr(frames, "__getitem__")):
+        raise InputError(
+            f"`frames` is one {type(frames).__name__}. Give a video's path, or an iterable of pictures."
+        )
     timed = ((index / fps, as_rgb(frame)) for index, frame in enumerate(frames))
     # Anything but a list may be a camera, whose next frame must not be waited for.
     at_hand = isinstance(frames, Sequence | np.ndarray)

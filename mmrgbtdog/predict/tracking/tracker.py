@@ -76,6 +76,7 @@ class Tracker:
         self._reader = CropReader(predictor.network)
         self._finished: list[Tracklet] = []
         self._at_rest: tuple[np.ndarray, list[_Attempt]] | None = None
+        self._shape: tuple[int, ...] | None = None
 
     def state(self) -> dict[str, Any]:
         self._at_rest = None  # It cannot be stored, and a resumed run must not differ.
@@ -105,8 +106,9 @@ class Tracker:
         small = change_detection.thumbnail(rgb)
         previous, last_searched = self._thumbnails or (small, small)
         blank, step_s = change_detection.is_blank(small), time_s - self._now.time_s
-        cut = step_s > _PAUSE_S or change_detection.is_cut(small, previous)
-        self._now.time_s, self._thumbnails = time_s, [small, last_searched]
+        resized = self._shape not in (None, rgb.shape)  # Thumbnails hide it, but every box is then wrong.
+        cut = resized or step_s > _PAUSE_S or change_detection.is_cut(small, previous)
+        self._now.time_s, self._thumbnails, self._shape = time_s, [small, last_searched], rgb.shape
         if cut or blank:
             self.finish()
             self._now.shot, self._now.searched_s = self._now.shot + 1, -np.inf

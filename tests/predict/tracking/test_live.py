@@ -47,11 +47,21 @@ def test_a_glimpse_of_a_second_dog_takes_no_id():
     assert set(places(ToyPredictor().track([one] * 10 + [two] * 20))[-1]) == {1, 2}
 
 
+def test_a_stream_that_changes_its_size_keeps_its_dog():
+    picture = scene((150, 60, RED))
+    doubled = picture.repeat(2, 0).repeat(2, 1)
+    seen = places(ToyPredictor().track([picture] * 5 + [doubled] * 2))
+    assert seen[4:] == [{1: pytest.approx(x, abs=3)} for x in (150, 300, 300)]
+
+
 def test_mistakes_are_refused(tmp_path):
     with pytest.raises(InputError, match="frame rate"):
         ToyPredictor().track([], fps=0)
     with pytest.raises(InputError, match=r"none\.mp4"):
         ToyPredictor().track(tmp_path / "none.mp4")
+    for not_frames in (scene(), Image.fromarray(scene()), 0):
+        with pytest.raises(InputError, match="an iterable of pictures"):
+            ToyPredictor().track(not_frames)
     with pytest.raises(InputError, match="float64"):
         next(ToyPredictor().track([np.zeros((8, 8, 3))]))
 
