@@ -16,7 +16,7 @@ _VISIBLE_SHARE = 0.5
 _STILL_POSES = ("curl", "flat", "doze")  # in every other, a scripted dog looks about and wags
 
 
-class Estimate(NamedTuple):
+class PooledFigure(NamedTuple):
     """`value` is `part` over `whole`, summed over nights. `low` and `high` come from resampling nights."""
 
     name: str
@@ -90,12 +90,12 @@ def same_bout(one: Bout, other: Bout) -> bool:
     return one.kind == other.kind and shared_s > _LEAST_OVERLAP * covered_s
 
 
-def figures(nights: Sequence[Counter[str]]) -> Iterator[Estimate]:
+def figures(nights: Sequence[Counter[str]]) -> Iterator[PooledFigure]:
     """Every ratio of `tally` that has something to count."""
     for name in (key.removesuffix("/part") for key in nights[0] if key.endswith("/part")):
         rows = np.array([(night[f"{name}/part"], night[f"{name}/whole"]) for night in nights], float)
         if len(rows := rows[rows[:, 1] > 0]):
-            yield Estimate(name, _ratio(rows), *interval(rows, _ratio, 500), *rows.sum(axis=0))
+            yield PooledFigure(name, _ratio(rows), *interval(rows, _ratio, 500), *rows.sum(axis=0))
 
 
 def _ratio(rows: np.ndarray) -> float:

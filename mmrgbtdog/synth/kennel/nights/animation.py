@@ -35,7 +35,7 @@ REARING_DIPS = np.array(
 _HIPS = LEGS[2:, 0]
 
 
-class Animation:
+class Animator:
     def __init__(self, figure: Figure, script: Script, pen: SimulatedPen, rng: np.random.Generator) -> None:
         self._figure, self._script, self._pen = figure, script, pen
         ticks = script.ticks

@@ -17,7 +17,7 @@ from mmrgbtdog.body.motion.performance import FPS, Performance
 from mmrgbtdog.body.sampling import SampledDog, sample_dog
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.segments import SEGMENT_PARTS
-from mmrgbtdog.synth.kennel.nights.animation import Animation
+from mmrgbtdog.synth.kennel.nights.animation import Animator
 from mmrgbtdog.synth.kennel.nights.figure import Figure, model_figure
 from mmrgbtdog.synth.kennel.nights.mounts import sample_night_pen
 from mmrgbtdog.synth.kennel.nights.person import Person
@@ -56,11 +56,11 @@ class Night:
         self._ticks = np.arange(0, len(script.ticks) - 0.5, FPS / fps).round().astype(int)
         self.times_s, self.duration_s = self._ticks / FPS, len(script.ticks) / FPS
         rng, self._second_dog = builder.rng, builder.second_dog
-        self._animation = Animation(self.figure, script, self.pen, rng)
+        self._animation = Animator(self.figure, script, self.pen, rng)
         self._visitors = [
             Person(visit.ticks, rng)
             if visit.kind == "person"
-            else Animation(self._second_dog, Script(visit.ticks, Notes(), None), self.pen, rng)
+            else Animator(self._second_dog, Script(visit.ticks, Notes(), None), self.pen, rng)
             for visit in script.notes.visits
         ]
         self._props = [prop_mesh(prop.kind, prop.place, rng) for prop in script.notes.props]
