@@ -168,6 +168,12 @@ def _alongside(own: list[_Measured], opposite: list[_Measured]) -> list[_Measure
     ]
 
 
+def _view_margin(strides: Sequence[_Measured]) -> float:
+    """In per cent of the stance. It is never under a frame, of which a trot's stance may have only four."""
+    frame_s = np.median(np.diff(strides[0].stride.passage.time_s))
+    return max(VIEW_MARGIN, float(100 * frame_s / np.mean([each.stride.stance_s for each in strides])))
+
+
 def _compare(left: list[_Measured], right: list[_Measured], gait: str | None) -> dict[str, Any]:
     left, right = _alongside(left, right), _alongside(right, left)
     names = ("stance_percent", "dip_percent")
@@ -182,7 +188,9 @@ def _compare(left: list[_Measured], right: list[_Measured], gait: str | None) ->
 
     leg = left[0].stride.leg
     duty_factor = np.mean([np.mean([each.stride.duty_factor for each in side]) for side in (left, right)])
-    stance = Estimate.of_difference(*percents("duty_factor", duty_factor), view_margin=VIEW_MARGIN)
+    stance = Estimate.of_difference(
+        *percents("duty_factor", duty_factor), view_margin=_view_margin(left + right)
+    )
     dip = Estimate.of_difference(*percents(f"{_carried(leg)}_dip_withers", 1))
     clear = not stance.low <= 0 <= stance.high
     shorter = LEG_NAMES[leg if stance.mean < 0 else OPPOSITE[leg]] if clear else None

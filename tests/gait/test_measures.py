@@ -42,6 +42,12 @@ def test_a_short_stance_is_found_on_its_leg_from_either_side(leg, side):
     assert named(gait) == [LEG_NAMES[leg]]
 
 
+def test_less_than_a_frame_of_stance_is_not_named():
+    walk = toy_walk(short_leg=2, seconds=8, fps=15)
+    gait = measure_gait(filmed(walk.performance, fps=15))
+    assert gait["left_against_right"]["rear"]["stance_percent"] < -8 and named(gait) == []
+
+
 def test_a_mirrored_dog_has_its_sides_exchanged():
     performance = toy_walk(short_leg=2).performance
     gait, mirror = measure_gait(filmed(performance)), measure_gait(filmed(mirrored(performance), -1))
