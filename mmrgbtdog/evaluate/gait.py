@@ -3,6 +3,7 @@
 import csv
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -111,7 +112,7 @@ def write_mirrored(videos: Sequence[Path], folder: Path) -> list[Path]:
 
 def read_footfalls() -> Mapping[str, list[tuple[int, str, float]]]:
     """By a video's folder and name: leg, event and time, which is half a frame before the labelled one."""
-    footfalls = defaultdict(list)
+    footfalls: dict[str, list[tuple[int, str, float]]] = defaultdict(list)
     with FOOTFALLS.open(encoding="utf-8") as file:
         for row in csv.DictReader(line for line in file if not line.startswith("#")):
             for event in ("touchdown", "lift-off"):
@@ -122,7 +123,7 @@ def read_footfalls() -> Mapping[str, list[tuple[int, str, float]]]:
 
 def score_real(clips: Sequence[Clip], mirrored: Sequence[Clip]) -> Iterator[str]:
     footfalls, pooled = read_footfalls(), []
-    for clip, mirror in zip(clips, mirrored or [None] * len(clips), strict=True):
+    for clip, mirror in zip_longest(clips, mirrored):
         name = "/".join(Path(clip["video"]).parts[-2:])
         if clip["reason"]:
             yield f"{name}: {len(clip['strides'])} strides found, no figures. {clip['reason']}"

@@ -125,10 +125,14 @@ def _with_intervals(estimates: Mapping[str, Estimate | None]) -> dict[str, Any]:
 
 
 def _means(strides: Sequence[_Measured], names: Iterable[str], independent: int) -> dict[str, Any]:
-    samples = {name: [each.numbers[name] for each in strides if name in each.numbers] for name in names}
-    return _with_intervals(
-        {name: Estimate.of(its, independent) if its else None for name, its in samples.items()}
-    )
+    def estimate(name: str) -> Estimate | None:
+        if not (sample := [each.numbers[name] for each in strides if name in each.numbers]):
+            return None
+        # The interval of two strides can reach past what is possible.
+        least, most = -np.inf if "_dip_" in name else 0, 1 if name == "duty_factor" else np.inf
+        return Estimate(*np.clip(Estimate.of(sample, independent), least, most).tolist())
+
+    return _with_intervals({name: estimate(name) for name in names})
 
 
 def _leg(leg: int, strides: Sequence[_Measured], reason_if_none: str) -> dict[str, Any]:
@@ -183,8 +187,9 @@ def _compare(left: list[_Measured], right: list[_Measured], gait: str | None) ->
         reason = reasons.GALLOP if gait else reasons.UNCLEAR_GAIT
         return _with_intervals(dict.fromkeys(names)) | {"shorter_stance": None, "reason": reason}
 
-    def percents(name: str, unit: float) -> list[list[float]]:
-        return [[100 * each.numbers[name] / unit for each in side] for side in (left, right)]
+    def percents(name: str, unit: float) -> tuple[list[float], list[float]]:
+        lefts, rights = ([100 * each.numbers[name] / unit for each in side] for side in (left, right))
+        return lefts, rights
 
     leg = left[0].stride.leg
     duty_factor = np.mean([np.mean([each.stride.duty_factor for each in side]) for side in (left, right)])

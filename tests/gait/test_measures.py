@@ -59,6 +59,13 @@ def test_a_mirrored_dog_has_its_sides_exchanged():
     assert gait["stride_length_m"] is None and gait["stride_length_withers"] > 0
 
 
+def test_the_intervals_of_two_strides_hold_only_possible_values():
+    legs = measure_gait(filmed(toy_walk(seconds=5).performance[:75], noise_px=3))["legs"].values()
+    assert 2 in [leg["strides"] for leg in legs]
+    lows = [low for leg in legs for name, (low, _) in leg["intervals"].items() if "dip" not in name]
+    assert min(lows) == 0
+
+
 def test_a_standing_dog_has_no_strides():
     gait = measure_gait(filmed(toy_walk().performance[np.zeros(120, int)], noise_px=2))
     assert gait["strides"] == [] and "No strides" in gait["reason"]

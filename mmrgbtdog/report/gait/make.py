@@ -137,7 +137,7 @@ def _open(
 
 def _measure(video: Excerpt, motions: Sequence[Motion], step: Step) -> list[tuple[dict[str, Any], list]]:
     """The entry and the filmstrip of each dog that can be measured or, failing that, of the most seen."""
-    dogs = [(motion, measure_gait(motion)) for motion in motions or [None]]
+    dogs = [(motion, measure_gait(motion)) for motion in list[Motion | None](motions) or [None]]
     dogs = [(motion, gait) for motion, gait in dogs if not gait["reason"]] or dogs[:1]
     entries = []
     for motion, gait in dogs:
