@@ -16,7 +16,7 @@ from mmrgbtdog.report.make import make_report
 from mmrgbtdog.train.splits import three_way_split
 from mmrgbtdog.welfare.measures import Measures
 
-_HELD_S, _NOISE_LEVELS = 12, 3
+_RESTING_S, _EMPTY_S, _NOISE_LEVELS = 12, 2, 3  # A still picture is searched in its first frame.
 _DOG_FREE_PHOTOS = 100  # of each kind
 
 
@@ -25,9 +25,9 @@ def reported(video: Path) -> Measures:
         return make_report([video], folder).measures
 
 
-def held(photo: Path) -> Measures:
+def held(photo: Path, seconds: int) -> Measures:
     """The report on a video of nothing but this photo."""
-    rgb, count = read_photo(photo), _HELD_S * FPS
+    rgb, count = read_photo(photo), seconds * FPS
     noise = np.random.default_rng(0).normal(0, _NOISE_LEVELS, 2 * rgb.size).round().astype(np.int16)
     grains = (noise[n * (rgb.size // count + 1) :][: rgb.size].reshape(rgb.shape) for n in range(count))
     with TemporaryDirectory() as folder:
@@ -53,8 +53,8 @@ def score_pen_cameras(data: Path) -> None:
         folder / "images" / Path(one["file_name"]).name: one["id"] in occupied for one in labels["images"]
     }
     _print_share("stills with a dog at rest", [photo for photo in photos if photos[photo]], True)
-    empty = [photo for photo in photos if not photos[photo]] + sorted(folder.glob("unlabelled/*no-dog*"))
-    _print_share("empty pens and yards with a dog seen", empty, False)
+    _print_share("empty pens with a dog seen", [photo for photo in photos if not photos[photo]], False)
+    _print_share("crops of an empty yard with a dog seen", sorted(folder.glob("unlabelled/*no-dog*")), False)
 
 
 def score_dog_free(data: Path, split: str) -> None:
@@ -69,7 +69,7 @@ def score_dog_free(data: Path, split: str) -> None:
 
 
 def _print_share(name: str, photos: Sequence[Path], has_dog: bool) -> None:
-    nights = map(held, photos)
+    nights = (held(photo, _RESTING_S if has_dog else _EMPTY_S) for photo in photos)
     hits = [night.rest_s > 0 if has_dog else night.visible_s > 0 for night in nights]
     counts = np.c_[hits, np.ones(len(hits), int)]
     wrong = [photo.name for photo, hit in zip(photos, hits, strict=True) if hit != has_dog]

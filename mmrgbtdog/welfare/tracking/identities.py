@@ -16,7 +16,7 @@ from mmrgbtdog.welfare.tracking.sightings import SIGHTING, SightingsChunk
 NOTHING, DOG, PERSON = range(3)
 PROVEN = 4.0  # the summed `moving_evidence` of a dog
 # Log odds that are added to those of a picture. Most pens hold a dog, and little else in them moves.
-_STILL_DOG, _STILL_PERSON, _TRAVELLING, _KNOWN = 0.6, -1.5, 2.5, 4.0
+_STILL_DOG, _STILL_PERSON, _TRAVELLING, _KNOWN = 0.6, -3.0, 2.5, 4.0
 _ARRIVED, _BACKGROUND = 1.5, -6.0
 _BRIEF_WEIGHT = 0.3  # frames in a row err together
 _MOST_ODDS, _SWITCH_COST = 6.0, 3.0
@@ -75,8 +75,9 @@ def _decode(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     dog, person = (rows[kind] + place_odds + _TRAVELLING * travel for kind in ("dog", "person"))
     known_dog = _is_proven(travel * moving_evidence(rows))
     known_person = _is_proven(travel * _BRIEF_WEIGHT * (person - dog.clip(0)))
+    person += _STILL_PERSON * ~brief / (1 + known_person)  # People seldom keep still.
     dog += _STILL_DOG + known_dog * (_KNOWN - _TRAVELLING * travel)
-    person += known_person * (_KNOWN - _TRAVELLING * travel) * (rows["novelty"] > 0) + _STILL_PERSON * ~brief
+    person += known_person * (_KNOWN - _TRAVELLING * travel) * (rows["novelty"] > 0)
     odds = np.stack([0 * dog, dog, person], axis=1).clip(-_MOST_ODDS, _MOST_ODDS)
     costs = -odds * np.where(brief, _BRIEF_WEIGHT, 1)[:, None]
     costs[0, 1:] += _SWITCH_COST / 2 * brief.all()  # A glimpse is no proof.
