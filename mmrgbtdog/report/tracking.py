@@ -56,7 +56,7 @@ def track_camera(
                 # The tracks record where their video is.
                 job.step(names[video], video, str(video.resolve()), pen.outline_px, last and last.key),
                 pen.outline_px,
-                last and last.folder / last.name,
+                last.folder / last.name if last else None,
             )
             for (job, pen), last in zip(pens, before, strict=True)
         ]

@@ -73,7 +73,7 @@ def report_pens(
         None,
         results=[FRAME_NAME],
         patterns=[LAYOUT_NAME] if own_tracks else VIDEO_FILES,
-        job_settings=predictor and {"weights": predictor.fingerprint, "pen": True},
+        job_settings={"weights": predictor.fingerprint, "pen": True} if predictor else None,
         inputs=work.inputs,
         overwrite=work.overwrite,
         reuse=bool(videos),

@@ -165,12 +165,10 @@ def train_net(
     for _ in trange(steps, disable=None):
         parts = _project(*poses, 128, rng), _refilm(filmed, 320, rng), _refilm(photographed, 64, rng)
         pixels, opinions, truth, postures = map(np.concatenate, zip(*parts, strict=True))
-        inputs, middle, spread = features(pixels)
+        values, middle, spread = features(pixels)
         places = (truth[:, :2] - middle) / spread, truth[:, 2:4] / spread
-        targets = np.hstack([*places, np.log(truth[:, 4:5] / spread), truth[:, 5:]])
-        inputs, targets = (
-            torch.from_numpy(each).float() for each in (np.hstack([inputs, opinions]), targets)
-        )
+        targets = torch.from_numpy(np.hstack([*places, np.log(truth[:, 4:5] / spread), truth[:, 5:]])).float()
+        inputs = torch.from_numpy(np.hstack([values, opinions])).float()
         outputs, placed = net(inputs), targets[:, 0].isfinite()
         logits = outputs[:, :4] + inputs[:, -len(POSTURES) :]
         loss = nn.functional.cross_entropy(logits, torch.from_numpy(postures).long(), label_smoothing=0.02)

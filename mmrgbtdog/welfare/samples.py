@@ -18,6 +18,7 @@ _HALF_TORSO_LENGTHS = 0.25
 _EDGE_SHARE, _EDGE_SAMPLES = 0.4, 7
 _LEG_SAMPLES, _LEG_LENGTHS = 6, 0.12
 _SETTLING, _UNSETTLED_SHARE = 2.5, 0.18
+_LONG_STILL_S, _LONG_STILL_ODDS = 8, (0.1, 0.1, 1, 0.01)  # for each of `POSTURES`
 _ROUNDING_S = 0.002  # of stored times
 _LONE_FRAME_S = 0.1
 JITTER = 1.1  # a camera set to one frame a second is often a little late
@@ -123,6 +124,11 @@ def _follow(frames: np.ndarray, at: np.ndarray, count: int, track: Track, settin
         return Samples(
             state, position[:-1] * np.nan, heading * np.nan, nothing, nothing, ends, ~moved, nothing, moved
         )
+    # Few dogs hold any other posture so long without stirring.
+    for first, stop in runs(is_still(np.nan_to_num(shown["motion"], nan=1), np.zeros(count, bool), settings)):
+        if (stop - first) * SAMPLE_S >= _LONG_STILL_S:
+            weighted = probabilities[first:stop] * _LONG_STILL_ODDS
+            probabilities[first:stop] = weighted / weighted.sum(axis=1, keepdims=True)
     state = _postures(_afoot_while_travelling(probabilities, position), step, heading, settings)
     for first, stop in runs(state == LYING):
         # From above, a dog that turns on the spot looks curled up. One that lies down also settles.

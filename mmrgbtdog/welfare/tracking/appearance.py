@@ -39,7 +39,9 @@ class Appearance(NamedTuple):
         """Whether the two are one thing. A dog at a person's feet is another."""
         if (self.person > self.dog) != (other.person > other.dog):
             return bool(box_iou(self.box_xyxy, other.box_xyxy[None])[0] > _CONTAINED_SHARE)
-        return overlap(self.box_xyxy, other.box_xyxy) > _CONTAINED_SHARE or same_dog(self.pose, other.pose)
+        return float(overlap(self.box_xyxy, other.box_xyxy)) > _CONTAINED_SHARE or same_dog(
+            self.pose, other.pose
+        )
 
 
 def overlap(one_xyxy: np.ndarray, other_xyxy: np.ndarray) -> np.ndarray:

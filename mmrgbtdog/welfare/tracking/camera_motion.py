@@ -32,9 +32,8 @@ class CameraMotion:
         now, (height, width) = _contrast(small), small.shape
         matrix, lost = self._similarity(now, free)
         if lost:  # A knock is too far for optical flow. A change of light gives no shift.
-            shift_px, peak = cv2.phaseCorrelate(
-                *(np.float32(free) * (np.float32(one) - 128) for one in (self.key, now))
-            )
+            before, after = (free * (one.astype(np.float32) - 128) for one in (self.key, now))
+            shift_px, peak = cv2.phaseCorrelate(before, after)
             matrix = np.c_[np.eye(2), np.multiply(shift_px, peak > _CLEAR_PEAK)]
         corners = np.array([(0, 0), (width, 0), (width, height), (0, height)])
         steps_px = corners @ matrix[:, :2].T + matrix[:, 2] - corners

@@ -207,7 +207,7 @@ class PenTracker:
     def _find_again(self, one: PenTracklet, detections: Detections) -> Appearance:
         elapsed_s = self._now_s - one.predicted_s
         expected = one.box + np.tile(0.7 * one.velocity_px_s * elapsed_s * (elapsed_s < 0.6), 2)
-        animal = one.row["dog"] > one.row["person"]
+        animal = bool(one.row["dog"] > one.row["person"])
         match = _best_match(expected, detections, animal)
         if match is None and one.is_dog:
             match = _best_match(expected, self._frame.detect_near(expected), animal, _REACH_SIZES / 3)
