@@ -47,9 +47,15 @@ def test_a_dog_that_is_hard_to_see_does_not_seem_restless():
 
 def test_a_doubtful_posture_is_unclear_and_still_rest():
     frames = asleep(40)
-    frames["shapes"][during(frames, 0, 40)] = 0.42, 0.1, 0.48, 0
+    frames["shapes"][during(frames, 0, 40)] = 0.48, 0.48, 0.04, 0
     night = measure(toy_track(frames))
     assert (night.postures_s["unclear"], night.visible_s, night.rest_s) == pytest.approx((40, 40, 40))
+
+
+def test_long_stillness_settles_a_doubt_about_lying():
+    frames = asleep(40, (0, 20))
+    frames["shapes"] = 0.6, 0.1, 0.3, 0
+    assert measure(toy_track(frames)).postures_s["lying"] == pytest.approx(20, abs=0.5)
 
 
 def test_zones_and_hours_left_out():
