@@ -22,7 +22,9 @@ _SHAPES = {
     **dict.fromkeys(("joints_m", "pose"), "T 43 3"),
     **{"contacts": "T 4", "keypoints": "T 48 2", "keypoint_scores": "T 48"},
     **{"camera_rotations": "T 3 3", "camera_positions_m": "T 3", "shape": "S", "rest_vertices": "V 3"},
-    **dict.fromkeys(("column", "focal_px", "width", "height", "slow_motion", "true_scale"), ""),
+    **dict.fromkeys(
+        ("column", "focal_px", "width", "height", "slow_motion", "true_scale", "sides_clear"), ""
+    ),
 }
 
 
@@ -55,6 +57,7 @@ class Motion:
     rest_vertices: np.ndarray  # (V, 3) that shape, at the size of `joints_m`
     slow_motion: float = 1.0
     true_scale: bool = False
+    sides_clear: bool = True  # if not, a left and a right leg may have each other's names throughout
 
     def __repr__(self) -> str:
         return f"Motion({self.name}, in {self.present.sum()} of {len(self.frames)} frames)"

@@ -48,6 +48,7 @@ def measure_gait(motion: Motion | None) -> dict[str, Any]:
 
     gait = None if reason else _gait(by_leg)
     sides = {"left" if stride.passage.left_near[stride.rows].mean() > 0.5 else "right" for stride in used}
+    sides_clear = motion is None or motion.sides_clear
     rows = [_row(stride, used.get(stride)) for stride in strides]
     return {
         "dog": motion.name if motion else None,
@@ -55,13 +56,15 @@ def measure_gait(motion: Motion | None) -> dict[str, Any]:
         "reason": reason,
         "gait": gait,
         "near_side": "both" if len(sides) == 2 else next(iter(sides), None),
+        "sides_clear": sides_clear,
         **_means(list(used.values()), TRAVEL, max(map(len, by_leg))),
         "legs": {
             name: _leg(leg, values[leg], reason or reasons.too_few_of_leg(strides, leg))
             for leg, name in enumerate(LEG_NAMES)
         },
         "left_against_right": {
-            pair: _compare(values[left], values[right], gait) for pair, (left, right) in PAIRS.items()
+            pair: _compare(values[left], values[right], gait, sides_clear)
+            for pair, (left, right) in PAIRS.items()
         },
         "strides_used": len(used),
         "strides_left_out": dict(Counter(row["left_out"] for row in rows if row["left_out"]).most_common()),
@@ -178,13 +181,18 @@ def _view_margin(strides: Sequence[_Measured]) -> float:
     return max(VIEW_MARGIN, float(100 * frame_s / np.mean([each.stride.stance_s for each in strides])))
 
 
-def _compare(left: list[_Measured], right: list[_Measured], gait: str | None) -> dict[str, Any]:
+def _compare(
+    left: list[_Measured], right: list[_Measured], gait: str | None, sides_clear: bool
+) -> dict[str, Any]:
     left, right = _alongside(left, right), _alongside(right, left)
     names = ("stance_percent", "dip_percent")
-    if min(len(left), len(right)) < LEAST_STRIDES:
-        return _with_intervals(dict.fromkeys(names)) | {"shorter_stance": None, "reason": reasons.UNPAIRED}
-    if gait in (None, "gallop"):
-        reason = reasons.GALLOP if gait else reasons.UNCLEAR_GAIT
+    faults = {
+        reasons.UNPAIRED: min(len(left), len(right)) < LEAST_STRIDES,
+        reasons.UNCLEAR_GAIT: gait is None,
+        reasons.GALLOP: gait == "gallop",
+        reasons.UNCLEAR_SIDES: not sides_clear,
+    }
+    if reason := next(filter(faults.get, faults), None):
         return _with_intervals(dict.fromkeys(names)) | {"shorter_stance": None, "reason": reason}
 
     def percents(name: str, unit: float) -> tuple[list[float], list[float]]:

@@ -13,6 +13,10 @@ LEGS_DISAGREE = (
 UNPAIRED = "Too few strides of the two legs were seen together."
 GALLOP = "A gallop is uneven in every dog."
 UNCLEAR_GAIT = "That needs a clear walk, trot or pace on all four legs."
+UNCLEAR_SIDES = (
+    "The clip does not show which leg is left and which right, so their figures may be exchanged. "
+    "Film with the light behind the camera."
+)
 _NO_STRIDES = "No strides were found. Film the dog from the side as it walks or trots past."
 _NOT_STEPPING = "It was hardly seen to step: it may be carried, or the tracker lost it. Watch the clip."
 _REMEDIES = {

@@ -68,6 +68,7 @@ class Tracks:
     height: int
     created: str | None  # the video's creation tag
     first_frame: int = 0
+    unclear_sides: tuple[str, ...] = ()  # the individuals whose left and right legs may be exchanged
 
 
 def individual_name(dog: int) -> str:
@@ -109,6 +110,7 @@ def read_info(path: Path) -> dict[str, Any]:
     sound = {key: isinstance(info.get(key), int) and 0 < info[key] < 2**31 for key in counts}
     sound["video"] = isinstance(info.get("video"), str) and "\0" not in info["video"]
     sound["created"] = isinstance(info.get("created"), str | None)
+    sound["unclear_sides"] = isinstance(info.get("unclear_sides", []), list)
     if "outline" in info:  # The pen tracker's, which has no table of times.
         sound |= {key: isinstance(info.get(key), int | float) for key in ("last_s", "duration_s")}
     if sound["mmrgbtdog_format"]:
@@ -142,6 +144,7 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
         raise InputError(f"{csv_path}: no such file. {_REMEDY}")
     info = read_info(files.info)
     source = (Path(info["video"]), info["width"], info["height"], info.get("created"))
+    unclear = tuple(info.get("unclear_sides", ()))
     try:
         with open_text(files.keypoints) as file:
             names, individuals, columns, rows = _read_header(
@@ -152,7 +155,9 @@ def iter_tracks(csv_path: Path | str, frames: int = 3000) -> Iterator[Tracks]:
             while block := list(islice(timed, frames)):
                 times_s, values = map(np.array, zip(*block, strict=True))
                 values = values.reshape(len(block), len(individuals), len(names), 3)
-                yield Tracks(times_s, values[..., :2], values[..., 2], names, individuals, *source, first)
+                yield Tracks(
+                    times_s, values[..., :2], values[..., 2], names, individuals, *source, first, unclear
+                )
                 first += len(block)
     except csv.Error as error:
         raise InputError(f"{csv_path}: not a text table. Save it as CSV.") from error

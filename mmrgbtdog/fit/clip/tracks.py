@@ -122,6 +122,7 @@ def _absent(tracks: Tracks, dog: int, video: Excerpt, model: BodyModel, shared: 
         shape=shared[slots.SHAPE],
         rest_vertices=model.rest_vertices(shared[slots.SHAPE]),
         slow_motion=video.slow_motion,
+        sides_clear=tracks.individuals[dog] not in tracks.unclear_sides,
     )
 
 

@@ -12,6 +12,7 @@ from mmrgbtdog import schema
 from mmrgbtdog.io.arrays import write_arrays
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.io.video_masks import Patch
+from mmrgbtdog.io.video_tracks import individual_name
 from mmrgbtdog.io.video_writer import video_writer
 from mmrgbtdog.jobs.prefetch import prefetch
 from mmrgbtdog.jobs.streaming import frame_by_frame
@@ -19,11 +20,14 @@ from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.tracking.chunk_store import CHUNK_FRAMES, VideoChunkStore
 from mmrgbtdog.predict.tracking.crop_reader import with_upcoming
 from mmrgbtdog.predict.tracking.left_right import LeftRightGroup
+from mmrgbtdog.predict.tracking.legs.follow import side_evidence
 from mmrgbtdog.predict.tracking.overlay import draw_frame
 from mmrgbtdog.predict.tracking.postprocessing import CONTEXT_S, postprocess
 from mmrgbtdog.predict.tracking.predictions import FramePredictions, as_row
 from mmrgbtdog.predict.tracking.tracker import Tracker
 from mmrgbtdog.predict.tracking.tracklet import Tracklet
+
+_CLEAR_SIDES_S = 0.7  # log odds, summed over seconds; set on validation walks
 
 
 def predict_pass(video: Video, predictor: Predictor, store: VideoChunkStore, pen: bool) -> None:
@@ -109,6 +113,15 @@ def keypoint_blocks(
             np.isnan(values[..., :1]), np.nan, values
         )
         yield block
+
+
+def unclear_sides(store: VideoChunkStore, times_s: np.ndarray, dogs: int) -> list[str]:
+    """The dogs of which a pair of legs may have each other's names throughout."""
+    totals, step_s = np.zeros((dogs, 2)), np.ptp(times_s) / len(times_s)
+    for index, _ in store.spans(len(times_s)):
+        rows = store.predictions(index, "postprocessed")
+        np.add.at(totals, rows.owners, step_s * side_evidence(rows.keypoints, rows.leg_candidates))
+    return [individual_name(dog) for dog in range(dogs) if totals[dog].min() < _CLEAR_SIDES_S]
 
 
 def masks(store: VideoChunkStore, frames: int) -> Iterator[tuple[int, int, Patch]]:

@@ -49,7 +49,7 @@ def follow_legs(
     agreed &= 2 * _alignment(sided, legs) >= _alignment(legs, legs)
     legs[agreed] = sided[agreed]
 
-    evidence = np.log(sides + _DOUBT).reshape(-1, 6, 4) @ (0.5, -0.5, -0.5, 0.5)
+    evidence = _left_first_odds(sides)
     known = _SETTLED_ODDS * np.tanh(_alignment(legs, settled[:, LEG_ROWS[:6]] / unit))
     left_first = name_sides(legs, np.where(np.isnan(known), evidence, known), step_s)
     legs, sides = _matched(legs, ~left_first), _matched(sides, ~left_first)
@@ -64,6 +64,21 @@ def follow_legs(
     scores = np.where(np.linalg.norm(legs - read, axis=3) < _MERGED, matched, own)
     exchanged = np.where(left_first, evidence, -evidence).reshape(-1, 2, 3).sum(2) < 0
     return Legs(legs * unit + origin, scores, exchanged)
+
+
+def side_evidence(keypoints: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """(T, 2) the pose model's log odds that the fore paws, and the hind, have the names that they were given.
+
+    It is near 0 throughout for a dog whose near and far legs look alike, such as one against the light.
+    """
+    paws, candidates = keypoints[:, LEG_ROWS[PAWS]], candidates[:, PAWS]
+    nearest = np.linalg.norm(paws[:, :, :, None] - candidates[:, :, None, :, :2], axis=4).argmin(3)
+    return np.nan_to_num(_left_first_odds(np.take_along_axis(candidates[..., 2:], nearest[..., None], 2)))
+
+
+def _left_first_odds(sides: np.ndarray) -> np.ndarray:
+    """From (..., 2, 2) chances that each of two points is left and right."""
+    return (np.log(sides + _DOUBT) * ((0.5, -0.5), (-0.5, 0.5))).sum((-2, -1))
 
 
 def _matched(pairs: np.ndarray, crossed: np.ndarray) -> np.ndarray:
