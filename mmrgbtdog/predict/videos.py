@@ -10,7 +10,7 @@ from typing import Any
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.video import UnreadableVideoError, Video
 from mmrgbtdog.io.video_masks import write_part_masks
-from mmrgbtdog.io.video_tracks import individual_name, tracks_files, write_info, write_keypoints, write_times
+from mmrgbtdog.io.video_tracks import tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.io.video_writer import join_videos
 from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.jobs.step import Step
@@ -153,9 +153,7 @@ class VideoTracking:
             "height": video.height,
             "frames": frames,
             "dogs": len(individuals),
-            "unclear_sides": list(
-                map(individual_name, passes.unclear_sides(store, times_s, len(individuals)))
-            ),
+            "unclear_sides": passes.unclear_sides(store, times_s, len(individuals)),
             "weights": network.fingerprint,
             "damage": store.damage,
         }

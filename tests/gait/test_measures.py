@@ -143,3 +143,9 @@ def test_intervals_cover_the_truth_95_times_in_100():
     samples = np.random.default_rng(0).normal(0, 1, (1000, 2, 3))
     for estimates in ([Estimate.of(a) for a, _ in samples], [Estimate.of_difference(*ab) for ab in samples]):
         assert np.mean([each.low < 0 < each.high for each in estimates]) == pytest.approx(0.95, abs=0.02)
+
+
+def test_no_leg_is_named_where_the_tracker_could_not_tell_left_from_right():
+    gait = measure_gait(replace(filmed(toy_walk(short_leg=2).performance), sides_clear=False))
+    assert named(gait) == [] and gait["legs"]["rear_left"]["stride_s"] and not gait["sides_clear"]
+    assert "which leg is left" in gait["left_against_right"]["rear"]["reason"]

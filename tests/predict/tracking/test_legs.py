@@ -10,6 +10,7 @@ from mmrgbtdog.predict.tracking.left_right import left_right_groups
 from mmrgbtdog.predict.tracking.legs import sides
 from mmrgbtdog.predict.tracking.legs.body_frame import LEG_ROWS, PAWS
 from mmrgbtdog.predict.tracking.legs.candidates import leg_candidates
+from mmrgbtdog.predict.tracking.legs.follow import side_evidence
 from mmrgbtdog.predict.tracking.postprocessing import postprocess
 from mmrgbtdog.predict.tracking.predictions import FramePredictions
 from mmrgbtdog.predict.tracking.tracklet import Tracklet
@@ -154,3 +155,12 @@ def test_the_measure_tells_passing_legs_from_legs_that_bounce():
     for keypoints, share in ((true, 0.5), (misread(true).keypoints, 1)):
         left, apart = passing_counts(paw_leads(keypoints), times_s.astype(int))["fore left leads"].sum(0)
         assert left / apart == pytest.approx(share, abs=0.03)
+
+
+def test_evidence_of_sides_follows_the_names_and_vanishes_when_legs_look_alike():
+    keypoints = np.random.default_rng(0).uniform(0, 100, (5, 48, 2))
+    candidates = np.concatenate([keypoints[:, LEG_ROWS], np.broadcast_to(np.eye(2), (5, 8, 2, 2))], 3)
+    assert (side_evidence(keypoints, candidates) > 2).all()
+    assert (side_evidence(keypoints[:, schema.KEYPOINT_MIRROR], candidates) < -2).all()
+    candidates[..., 2:] = 0.5
+    assert np.allclose(side_evidence(keypoints, candidates), 0)
