@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from mmrgbtdog import schema
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.dog import LabelledDog
 from mmrgbtdog.metrics.bootstrap import pooled_percent, with_interval
@@ -61,6 +62,10 @@ def score_calibration(
     plot: Path | None,
 ) -> None:
     """Print each model's figures. The first group of `no_dog` photos also serves as the covers."""
+    if empty := [name for name, photos in no_dog.items() if not photos]:
+        raise InputError(f"{empty[0]}: it has no held-out photos. Give `no_dog` a larger folder.")
+    if not any(dog.posture == "standing" for dog in dogs):
+        raise InputError("No labelled dog is standing, so none can be covered. Give labels with postures.")
     curves: dict[str, np.ndarray] = {}
     for model in models:
         predictor = Predictor(model)

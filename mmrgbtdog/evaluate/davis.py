@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from mmrgbtdog import schema
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import find_photos, read_photo
 from mmrgbtdog.io.video_masks import PartMasks
 from mmrgbtdog.io.video_tracks import read_tracks, tracks_files
@@ -60,6 +61,8 @@ def badja_pck(csv_path: Path, labels: Path, truth: list[np.ndarray], threshold: 
 
 
 def score_davis(root: Path, model: str) -> None:
+    if not (root / "DAVIS").is_dir():
+        raise InputError(f"{root}: it holds no folder DAVIS. Give the folder of the DAVIS and BADJA dogs.")
     predictor, runs = Predictor(model), {}
     with tempfile.TemporaryDirectory() as folder:
         for clip in CLIPS:

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.boxes import BoxedPhoto, read_boxed_photos
 from mmrgbtdog.metrics.bootstrap import pooled_percent, with_interval
@@ -35,6 +36,8 @@ def photo_counts(photo: BoxedPhoto, predictor: Predictor) -> dict[str, tuple[int
 def score_detector(labels: Path, photos: Path, predictor: Predictor) -> None:
     """Print each figure in percent, with its interval over photos."""
     rows = [photo_counts(photo, predictor) for photo in tqdm(read_boxed_photos(labels, photos), disable=None)]
+    if not rows:
+        raise InputError(f"{labels}: it lists no photos. Give a COCO file of boxes.")
     for name in rows[0]:
         counts = np.array([row[name] for row in rows], int)
         if counts[:, 1].any():
