@@ -77,7 +77,7 @@ def truth_counts(keypoints: np.ndarray, true: np.ndarray) -> dict[str, tuple[flo
 
 def _main_dog(tracks: Tracks, path: Path) -> np.ndarray:
     if tracks.names != schema.KEYPOINTS:
-        raise InputError(f"{path}: it has other keypoints. Run `mmrgbtdog predict --keypoints rgbt`.")
+        raise InputError(f"{path}: it has other keypoints. Predict it again with `keypoints='rgbt'`.")
     return tracks.keypoints[:, np.nansum(tracks.scores, (0, 2)).argmax()].astype(float)
 
 

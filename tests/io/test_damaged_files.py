@@ -203,7 +203,9 @@ def test_a_damaged_journal_keeps_the_items_before_the_damage(tmp_path):
         assert list(Journal(tmp_path / "journal")) == items[: lines[:at].count(b"\n")]
 
 
-@pytest.mark.parametrize(("part", "damage"), [(0, damaged_text), (1, damaged_text), (4, damaged_json)])
+@pytest.mark.parametrize(
+    ("part", "damage"), [("keypoints", damaged_text), ("times", damaged_text), ("info", damaged_json)]
+)
 def test_video_tracks(tmp_path, part, damage):
     def read(_):
         tracks = read_tracks(files.keypoints)
@@ -214,7 +216,7 @@ def test_video_tracks(tmp_path, part, damage):
     write_keypoints(files.keypoints, ["nose", "chin"], 2, [np.full((3, 2, 2, 3), 0.5)])
     write_times(files.times, [0, 0.1, 0.2])
     write_info(files.info, {"video": "a.mp4", "width": 8, "height": 6, "frames": 3, "created": None})
-    check_reader(files[part], read, damage)
+    check_reader(getattr(files, part), read, damage)
 
 
 def test_video_masks(tmp_path):
