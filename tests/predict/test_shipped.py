@@ -1,4 +1,4 @@
-"""The shipped models from end to end. `accurate` fetches DINOv2 and DETR from the hub."""
+"""The shipped models from end to end. `accurate` fetches DINOv2 from the hub."""
 
 import numpy as np
 import pytest
@@ -37,7 +37,9 @@ def test_a_mirrored_photo_gives_the_mirrored_dog(predictor):
     rgb = SynthPhotos().photo(7, 0).rgb
     (dog,), (mirrored,) = predictor(rgb, [20, 30, 220, 250]), predictor(rgb[:, ::-1], [36, 30, 236, 250])
     back = mirrored.keypoints[list(schema.KEYPOINT_MIRROR)] * (-1, 1) + (255, 0)
-    assert np.abs(back - dog.keypoints)[dog.keypoint_scores > 0.3].max() < 0.5
+    errors_px = np.abs(back - dog.keypoints)[dog.keypoint_scores > 0.3]
+    # OpenCV warps in fixed point, so the two crops differ a little, and a broad peak moves.
+    assert np.median(errors_px, 0).max() < 0.1 and errors_px.max() < 1.5
     assert np.mean(np.array(schema.PART_MIRROR)[mirrored.part_map[:, ::-1]] == dog.part_map) > 0.99
 
 
