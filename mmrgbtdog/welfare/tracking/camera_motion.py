@@ -9,6 +9,7 @@ _CORNERS, _FEWEST_CORNERS = 80, 8
 _MOVED_PX = 1.0  # of the small picture
 _AGREEING_SHARE, _SPREAD_SHARE = 0.5, 0.1
 _CLEAR_PEAK = 0.25
+_EDGE_LEVELS, _EDGE_SHARE, _MOST_LOSSES = 24, 0.01, 3
 
 
 @dataclass
@@ -17,6 +18,7 @@ class CameraMotion:
 
     key: np.ndarray
     offset_px: np.ndarray
+    losses: int = 0  # checks in a row in which clear edges could not be followed
 
     @classmethod
     def starting_at(cls, small: np.ndarray) -> "CameraMotion":
@@ -38,6 +40,10 @@ class CameraMotion:
         corners = np.array([(0, 0), (width, 0), (width, height), (0, height)])
         steps_px = corners @ matrix[:, :2].T + matrix[:, 2] - corners
         moved = bool(np.linalg.norm(steps_px, axis=1).mean() > _MOVED_PX)
+        # Light changes once, but a camera that is carried about is lost again and again.
+        clear = np.count_nonzero(free & (cv2.absdiff(now, np.full_like(now, 128)) > _EDGE_LEVELS))
+        self.losses = self.losses + 1 if lost and clear > _EDGE_SHARE * now.size else 0
+        moved = moved or self.losses >= _MOST_LOSSES
         if moved or lost:
             self.key, self.offset_px = now, self.offset_px + moved * steps_px
         return moved
@@ -53,7 +59,7 @@ class CameraMotion:
             return np.eye(2, 3), True
         # On a bare floor, the only corners may be those of one thing that moves.
         spread = cv2.contourArea(cv2.convexHull(starts[agree[:, 0] > 0])) > _SPREAD_SHARE * now.size
-        return (matrix if spread else np.eye(2, 3)), False
+        return (matrix if spread else np.eye(2, 3)), not spread and bool(np.abs(ends - starts).mean() > 2)
 
 
 def _contrast(small: np.ndarray) -> np.ndarray:

@@ -82,6 +82,6 @@ def _decode(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     costs = -odds * np.where(brief, _BRIEF_WEIGHT, 1)[:, None]
     costs[0, 1:] += _SWITCH_COST / 2 * brief.all()  # A glimpse is no proof.
     for end in 0, -1:  # It came from nothing and goes to nothing, so a poor end is cut off at no cost.
-        costs[end, 1:] += _SWITCH_COST * (odds[end, 1:] < 0) * brief[end]
+        costs[end, 1:] += _SWITCH_COST * (odds[end, 1:] < 0)
     switches = np.tile(_SWITCH_COST * (1 - np.eye(3)), (len(rows), 1, 1))
     return cheapest_states(costs.astype(float), switches), dog
