@@ -33,6 +33,8 @@ write_video(Path("walk.mp4"), ((step / 10, wide[:, step : step + 320].copy()) fo
 run("predict photos walk.mp4 --out found")
 assert json.loads(Path("found/annotations.json").read_text())["annotations"]
 assert np.isfinite(mmrgbtdog.read_tracks("found/walk.csv").keypoints).any()
+run("predict photos --model accurate --out found-accurately")
+assert json.loads(Path("found-accurately/annotations.json").read_text())["annotations"]
 run("report walk.mp4 --out video-night")
 assert mmrgbtdog.read_summary("video-night")["visible_s"] > 1
 run("kennel pen --out night")

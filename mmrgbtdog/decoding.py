@@ -155,9 +155,11 @@ def decode_together(
     return positions[slots, modes], (in_view * placed) ** _CALIBRATION_POWER
 
 
-def name_posture(scores: np.ndarray | None) -> str:
-    """One of `schema.POSTURES` from their chances, or `unclear`."""
-    return "unclear" if scores is None or scores.max() < _CLEAR_POSTURE else schema.POSTURES[scores.argmax()]
+def name_posture(scores: np.ndarray | None, dog_chance: float) -> str:
+    """One of `schema.POSTURES` from their chances, or `unclear`, as it is for what is likely no dog."""
+    if scores is None or min(scores.max(), dog_chance) < _CLEAR_POSTURE:
+        return "unclear"
+    return schema.POSTURES[scores.argmax()]
 
 
 def dog_weight(chance: np.ndarray | float) -> np.ndarray:

@@ -86,8 +86,10 @@ class DogHourglassHead(BaseHead):
         predictions = []
         for index, sample in enumerate(batch_data_samples):
             dog = InstanceData(keypoints=keypoints[[index]], keypoint_scores=scores[[index]])
-            if prediction.postures is not None:
-                dog.postures = np.array([name_posture(prediction.postures[index])])
+            if prediction.postures is not None and prediction.species is not None:
+                dog.postures = np.array(
+                    [name_posture(prediction.postures[index], prediction.species[index, 0])]
+                )
                 dog.keypoints_visible = in_view[[index]]
             if self.net.trained_silhouette:
                 part_map = _crop_of(sample).paste_labels(prediction.parts[index], *sample.ori_shape[:2])

@@ -15,7 +15,7 @@ REVISIONS = {
     "facebook/detr-resnet-50": "1d5f47bd3bdd2c4bbfa585418ffe6da5028b4c0b",
     "facebook/sam2.1-hiera-tiny": "de431c4043854a71d8101e17995dfe596bf101a5",
 }
-LEFT_OUT = "mmrgbtdog.hub_model"  # the ONNX metadata that names the model whose weights a file leaves out
+LEFT_OUT = "mmrgbtdog_hub_weights"  # in an ONNX file's description, before what it leaves out
 _WEIGHTS = "model.safetensors"
 
 

@@ -63,13 +63,17 @@ def leave_out(path: Path, hub_name: str) -> None:
     for node in [node for node in model.graph.node if node.op_type == "Constant"]:
         stored = node.attribute[0].t
         if key := keys.get(stored.raw_data):
+            repeated = key in names.values()
             stored.name = names[node.output[0]] = key
             stored.ClearField("raw_data")
-            model.graph.initializer.append(stored)
+            stored.data_location = onnx.TensorProto.EXTERNAL
+            stored.external_data.add(key="location", value="hub")
+            if not repeated:
+                model.graph.initializer.append(stored)
             model.graph.node.remove(node)
     for node in model.graph.node:
         node.input[:] = [names.get(name, name) for name in node.input]
-    model.metadata_props.add(key=LEFT_OUT, value=hub_name)
+    model.doc_string = f"{LEFT_OUT}({' '.join([hub_name, *sorted(set(names.values()))])})"
     with atomic_path(path) as partial:
         partial.write_bytes(model.SerializeToString())
 

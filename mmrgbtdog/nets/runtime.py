@@ -1,6 +1,7 @@
 """Running an ONNX file on the CPU, without importing torch."""
 
 import os
+import re
 from pathlib import Path
 
 import cv2
@@ -30,7 +31,9 @@ class OnnxNetwork:
         # Between calls the other cores decode and write, so idle threads must not spin.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
-            self._session = onnxruntime.InferenceSession(_whole(path), options, ["CPUExecutionProvider"])
+            if weights := _left_out_weights(path):
+                options.add_external_initializers(list(weights), list(weights.values()))
+            self._session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
         except InputError:
             raise
         except Exception as error:  # The runtime's errors share no narrower base.
@@ -43,18 +46,12 @@ class OnnxNetwork:
         return self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
 
 
-def _whole(path: Path) -> Path | bytes:
-    """The model, with any weights put back that `onnx_export.leave_out` left to the hub."""
-    if LEFT_OUT.encode() not in path.read_bytes():
-        return path
-    import onnx
-
-    model = onnx.load(path, load_external_data=False)
-    name = next(entry.value for entry in model.metadata_props if entry.key == LEFT_OUT)
+def _left_out_weights(path: Path) -> dict[str, onnxruntime.OrtValue]:
+    """Those that `onnx_export.leave_out` left to the hub. The light install has no `onnx` to parse with."""
+    if not (listed := re.search(rf"{LEFT_OUT}\((.*?)\)".encode(), path.read_bytes())):
+        return {}
+    name, *keys = listed[1].decode().split()
     if name not in REVISIONS:  # A file's author must not choose what we fetch.
         raise ValueError(name)
     weights = hub_weights(name)
-    for stored in model.graph.initializer:
-        if stored.name in weights:
-            stored.raw_data = weights.pop(stored.name).tobytes()
-    return model.SerializeToString()
+    return {key: onnxruntime.OrtValue.ortvalue_from_numpy(weights[key]) for key in keys}

@@ -58,7 +58,7 @@ class Dog:
     @property
     def posture(self) -> str:
         """`standing`, `sitting`, `lying`, `rearing`, or `unclear` where the view cannot tell."""
-        return name_posture(self.posture_scores)
+        return name_posture(self.posture_scores, self.score)
 
     @property
     def confident(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from PIL import Image
 from toy_videos import BLUE, RED, ToyPredictor, scene
 
 from mmrgbtdog import schema
+from mmrgbtdog.decoding import name_posture
 from mmrgbtdog.errors import InputError
 
 PICTURE = scene((60, 60, RED), (180, 50, BLUE))
@@ -59,3 +60,8 @@ def test_a_plot_has_the_pictures_size_and_leaves_it_alone():
     )
     assert np.array_equal(picture, PICTURE) and not none.any()
     assert both[:, 120:].any() and one[:, :120].any() and not one[:, 120:].any()
+
+
+def test_what_is_likely_no_dog_has_no_posture():
+    scores = np.array([0.9, 0.1, 0, 0])
+    assert [name_posture(scores, chance) for chance in (0.9, 0.2)] == ["standing", "unclear"]
