@@ -5,7 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.cli.messages import complain, report_skipped
-from mmrgbtdog.cli.options import add_output_options, add_shard_option, collect_garbage_rarely
+from mmrgbtdog.cli.options import (
+    add_output_options,
+    add_shard_option,
+    add_time_options,
+    collect_garbage_rarely,
+)
 from mmrgbtdog.schema import KEYPOINT_SETS
 
 _MOST_LINES = 20
@@ -43,9 +48,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     photos.add_argument("--keypoints", choices=KEYPOINT_SETS, help="to write; default: rgbt")
     photos.add_argument("--batch", type=int, metavar="N", help="photos fitted at once")
     videos = parser.add_argument_group("videos", argument_default=unset)
-    videos.add_argument("--start-s", type=float, metavar="S", help="from this second, as the file plays")
-    videos.add_argument("--end-s", type=float, metavar="S", help="up to this one")
-    videos.add_argument("--slow-motion", type=float, metavar="N", help="it plays N times slower than life")
+    add_time_options(videos)
     videos.add_argument(
         "--max-dogs", type=int, metavar="N", help="the most individuals that a video may have"
     )

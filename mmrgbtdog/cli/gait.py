@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from mmrgbtdog.cli.messages import report_skipped
-from mmrgbtdog.cli.options import add_output_options, collect_garbage_rarely
+from mmrgbtdog.cli.options import add_output_options, add_time_options, collect_garbage_rarely
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,20 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     times = parser.add_argument_group(
         "times", "Give each once for all the videos, or once for each.", argument_default=argparse.SUPPRESS
     )
-    for flag, meaning in ("--start-s", "from this time as the file plays"), ("--end-s", "up to this time"):
-        times.add_argument(flag, type=_time_s, action="append", metavar="S", help=f"{meaning}: 65 or 1:05")
-    times.add_argument(
-        "--slow-motion", type=float, action="append", metavar="N", help="it plays N times slower than life"
-    )
-
-
-def _time_s(text: str) -> float:
-    from mmrgbtdog.io.written_times import elapsed_s
-
-    try:
-        return elapsed_s(text.strip())
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a time. Give the like of 65 or 1:05.") from error
+    add_time_options(times, action="append")
 
 
 def run(args: argparse.Namespace) -> int:

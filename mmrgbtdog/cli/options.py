@@ -32,6 +32,23 @@ def _shard(text: str) -> Shard:
         raise argparse.ArgumentTypeError(str(error)) from error
 
 
+def add_time_options(group: "argparse._ArgumentGroup", action: str = "store") -> None:
+    for flag, meaning in ("--start-s", "from this time as the file plays"), ("--end-s", "up to this time"):
+        group.add_argument(flag, type=_time_s, action=action, metavar="S", help=f"{meaning}: 65 or 1:05")
+    group.add_argument(
+        "--slow-motion", type=float, action=action, metavar="N", help="it plays N times slower than life"
+    )
+
+
+def _time_s(text: str) -> float:
+    from mmrgbtdog.io.written_times import elapsed_s
+
+    try:
+        return elapsed_s(text.strip())
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a time. Give the like of 65 or 1:05.") from error
+
+
 def collect_garbage_rarely() -> None:
     """Searching the many objects of torch and transformers for garbage slows their import, and the exit."""
     gc.set_threshold(100_000)

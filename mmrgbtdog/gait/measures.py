@@ -24,6 +24,7 @@ LEAST_STRIDES = 2  # of a leg, and the least that has an interval
 VIEW_MARGIN = 7.5
 _LEAST_LEGS = 2  # so that one can check another
 _MOST_DISAGREEMENT = 0.15  # between the legs' mean strides
+_LOW_FPS = 19  # below it, a quick dog's swing is lost between frames
 
 
 def measure_gait(motion: Motion | None) -> dict[str, Any]:
@@ -117,7 +118,8 @@ def _refusal(motion: Motion | None, strides: Sequence[Stride], by_leg: Sequence[
         return reasons.NO_DOG
     means_s = [np.mean([stride.duration_s for stride in its]) for its in by_leg if its]
     if len(means_s) < _LEAST_LEGS:
-        return reasons.too_few(strides)
+        fps = float(1 / np.median(np.diff(motion.time_s)))
+        return reasons.too_few_frames(fps) if fps < _LOW_FPS else reasons.too_few(strides)
     return reasons.LEGS_DISAGREE if np.ptp(means_s) > _MOST_DISAGREEMENT * np.mean(means_s) else None
 
 

@@ -13,10 +13,7 @@ LEGS_DISAGREE = (
 UNPAIRED = "Too few strides of the two legs were seen together."
 GALLOP = "A gallop is uneven in every dog."
 UNCLEAR_GAIT = "That needs a clear walk, trot or pace on all four legs."
-UNCLEAR_SIDES = (
-    "The clip does not show which leg is left and which right, so their figures may be exchanged. "
-    "Film with the light behind the camera."
-)
+UNCLEAR_SIDES = "It is unclear which leg is left and which right."
 _NO_STRIDES = "No strides were found. Film the dog from the side as it walks or trots past."
 _NOT_STEPPING = "It was hardly seen to step: it may be carried, or the tracker lost it. Watch the clip."
 _REMEDIES = {
@@ -26,6 +23,13 @@ _REMEDIES = {
     BADLY_TRACKED: "Film closer, in good light, against a ground that differs from the coat.",
     UNEVEN: "Keep to one speed, and give the factor if the clip is in slow motion.",
 }
+
+
+def too_few_frames(fps: float) -> str:
+    return (
+        f"Too few strides could be followed at {fps:.3g} frames a second. "
+        "Film at 30 or more, and give the factor if the clip is in slow motion."
+    )
 
 
 def too_few_of_leg(strides: Sequence[Stride], leg: int) -> str:
@@ -38,7 +42,7 @@ def too_few(strides: Sequence[Stride]) -> str:
     faults = Counter(stride.left_out for stride in strides if stride.left_out)
     if not strides:
         return _NO_STRIDES
-    if not faults:
+    if 2 * faults.total() < len(strides):
         return "Too few strides were seen. Film a longer stretch, or several passes in one clip."
     fault, count = faults.most_common(1)[0]
     return f"Too few good strides: {count} of the {len(strides)} found were {fault}. {_REMEDIES[fault]}"

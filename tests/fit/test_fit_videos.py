@@ -31,7 +31,7 @@ def fitted(tmp_path_factory):
     (folder / "clips/broken.mp4").write_text("not a video")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(steps.VideoTracking, "track", track)
-        options = "--start-s 0.5 --end-s 3 --slow-motion 3 --known-length 40cm"
+        options = "--start-s 0.5 --end-s 0:03 --slow-motion 3 --known-length 40cm"
         assert main(["fit", str(video.parent), "--out", str(folder / "out"), *options.split()]) == 1
     return folder / "out", mmrgbtdog.read_motion(folder / "out/my [walk].dog1.motion.npz")
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from damage import check_reader, damaged_arrays, damaged_bytes, damaged_json
 from toy_walks import filmed, toy_walk
 
 import mmrgbtdog
+from mmrgbtdog.body.retarget import LEGS
 from mmrgbtdog.cli.main import main
 from mmrgbtdog.fit.clip.steps import VideoFitting
 from mmrgbtdog.io.video_writer import write_video
@@ -114,3 +116,37 @@ def test_another_file_is_not_read_as_a_gait(tmp_path, text):
     (tmp_path / "gait.json").write_text(text)
     with pytest.raises(mmrgbtdog.InputError, match=r"gait\.json"):
         mmrgbtdog.read_gait(tmp_path)
+
+
+def test_the_known_length_is_the_walkers_though_another_dog_is_seen_more(fitted, monkeypatch):
+    walk = toy_walk(seconds=4).performance
+    standing, walking = filmed(walk[np.zeros(120, int)]), replace(filmed(walk), column=1)
+    monkeypatch.setattr(VideoFitting, "fit", lambda *_: [replace(standing, true_scale=True), walking])
+    mmrgbtdog.analyse_gait("sound.mp4", "out", known_length="30cm")
+    (clip,) = mmrgbtdog.read_gait("out")["clips"]
+    assert clip["dog"] == "dog2"
+    assert clip["speed_m_s"] == pytest.approx(
+        0.3 * mmrgbtdog.measure_gait(walking)["speed_withers_s"], rel=0.01
+    )
+
+
+def test_doubt_about_the_sides_is_told_though_no_pair_is_compared(fitted, monkeypatch, capsys):
+    motion = replace(filmed(toy_walk(seconds=4).performance), sides_clear=False)
+    motion.keypoint_scores[:, LEGS[3]] = 0.05
+    monkeypatch.setattr(VideoFitting, "fit", lambda *_: [motion])
+    assert main(["gait", "sound.mp4", "--out", "out"]) == 0
+    assert "Left and right may be exchanged" in capsys.readouterr().out
+
+
+def test_damaged_results_are_read_soundly_or_refused(fitted, tmp_path):
+    def gait(path):
+        assert all(len(clip["legs"]) == 4 for clip in mmrgbtdog.read_gait(path)["clips"])
+
+    def motion(path):
+        read = mmrgbtdog.read_motion(path)
+        assert read.projected_joints.shape == (len(read.time_s), 43, 2)
+
+    mmrgbtdog.analyse_gait("sound.mp4", "out")
+    check_reader(tmp_path / "out/gait.json", gait, damaged_json)
+    for damage in (damaged_arrays, damaged_bytes):
+        check_reader(tmp_path / "out/gait_clips/sound.dog1.motion.npz", motion, damage)

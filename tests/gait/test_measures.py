@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from mmrgbtdog.gait.estimates import Estimate
 from mmrgbtdog.gait.legs import LEG_NAMES, OPPOSITE, PAWS
 from mmrgbtdog.gait.measures import measure_gait
 from mmrgbtdog.gait.pattern import name_gait
+from mmrgbtdog.gait.reasons import too_few
 
 
 def named(gait):
@@ -149,3 +151,12 @@ def test_no_leg_is_named_where_the_tracker_could_not_tell_left_from_right():
     gait = measure_gait(replace(filmed(toy_walk(short_leg=2).performance), sides_clear=False))
     assert named(gait) == [] and gait["legs"]["rear_left"]["stride_s"] and not gait["sides_clear"]
     assert "which leg is left" in gait["left_against_right"]["rear"]["reason"]
+
+
+def test_a_low_frame_rate_is_named_as_the_cause():
+    assert "at 5 frames a second" in measure_gait(filmed(toy_walk(fps=5).performance, fps=5))["reason"]
+
+
+def test_a_short_clip_is_not_blamed_on_its_one_bad_stride():
+    strides = [SimpleNamespace(left_out=fault) for fault in (None, None, None, "uneven")]
+    assert "longer stretch" in too_few(strides) and "one speed" in too_few(strides[2:])

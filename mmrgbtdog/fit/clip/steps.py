@@ -1,6 +1,6 @@
 """How videos are tracked and fitted, as steps of a job."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -68,3 +68,16 @@ class VideoFitting:
         """Each dog's motion. `step` lends its scratch folder, and is not finished."""
         model = load_body_model(self.body_model)
         return fit_tracks(video, tracks.folder / tracks.name, model, step.scratch, self.known)
+
+    def sized(self, motion: Motion) -> Motion:
+        """At the known length, if there is one. `fit` gives that only to the dog that is seen most."""
+        if self.known is None or motion.true_scale:
+            return motion
+        size = self.known.scale(load_body_model(self.body_model), motion.rest_vertices)
+        return replace(
+            motion,
+            joints_m=size * motion.joints_m,
+            camera_positions_m=size * motion.camera_positions_m,
+            rest_vertices=size * motion.rest_vertices,
+            true_scale=True,
+        )

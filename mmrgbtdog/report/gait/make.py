@@ -85,7 +85,9 @@ def analyse_gait(
                 skipped.append(str(error))
                 continue
             if not (step := job.step(name.removesuffix(".csv"), tracks.key)).done:
-                step.finish(_measure(excerpt, its_fitting.fit(excerpt, tracks, step), step))
+                step.finish(
+                    _measure(excerpt, _walkers(its_fitting.fit(excerpt, tracks, step), fitting), step)
+                )
                 shutil.rmtree(step.scratch)
             skipped += [f"part of {tracks.value}"] if tracks.value else []
             dogs += step.value
@@ -135,10 +137,17 @@ def _open(
     return excerpts
 
 
+def _walkers(motions: Sequence[Motion], fitting: VideoFitting) -> list[Motion]:
+    """The dogs that can be measured or, failing that, the most seen. The known length is the first one's."""
+    if len(motions) < 2:
+        return list(motions)
+    walkers = [motion for motion in motions if not measure_gait(motion)["reason"]] or motions[:1]
+    return [fitting.sized(walkers[0]), *walkers[1:]]
+
+
 def _measure(video: Excerpt, motions: Sequence[Motion], step: Step) -> list[tuple[dict[str, Any], list]]:
-    """The entry and the filmstrip of each dog that can be measured or, failing that, of the most seen."""
+    """The entry and the filmstrip of each dog, or one entry that says that there is none."""
     dogs = [(motion, measure_gait(motion)) for motion in list[Motion | None](motions) or [None]]
-    dogs = [(motion, gait) for motion, gait in dogs if not gait["reason"]] or dogs[:1]
     entries = []
     for motion, gait in dogs:
         if motion:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.gait.legs import LEG_NAMES
 from mmrgbtdog.io.atomic import atomic_path
 from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.io.text_files import read_text
@@ -44,7 +45,14 @@ def read_gait(path: str | Path) -> dict[str, Any]:
         raise InputError(f"{file}: damaged, or not {_KIND}. Copy it again.") from error
     sound = isinstance(summary, dict) and isinstance(summary.get("clips"), list)
     check_format(file, _KIND, summary.get("format_version") if sound else None, FORMAT_VERSION)
+    if not all(isinstance(clip, dict) and _has_legs(clip) for clip in summary["clips"]):
+        raise InputError(f"{file}: damaged: a clip lacks its legs' figures. Copy it again.")
     return summary
+
+
+def _has_legs(clip: dict[str, Any]) -> bool:
+    legs = clip.get("legs")
+    return isinstance(legs, dict) and all(isinstance(legs.get(name), dict) for name in LEG_NAMES)
 
 
 def in_brief(folder: Path) -> str:

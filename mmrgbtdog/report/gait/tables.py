@@ -11,7 +11,7 @@ from mmrgbtdog.io.tables import write_table
 TABLE_FILES = {
     name: f"gait_tables/{name}.csv" for name in ("clips", "legs", "left_against_right", "strides", "curves")
 }
-_CLIP = ("gait", "near_side", "strides_used", "slow_motion", "reason")
+_CLIP = ("gait", "near_side", "sides_clear", "strides_used", "slow_motion", "reason")
 _STRIDE = (
     "leg",
     "touchdown_s",

@@ -4,6 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 _SAME_SPEED = 0.1
+_UNCLEAR_SIDES = (
+    "Left and right may be exchanged in these figures, and a trot and a pace mistaken for each other: "
+    "the near and the far legs look alike. Film with the light behind the camera."
+)
 
 
 def leg_words(leg: str) -> str:
@@ -12,8 +16,9 @@ def leg_words(leg: str) -> str:
 
 
 def findings(clip: dict[str, Any]) -> list[str]:
-    """A line for each leg that has no figures, and one for each pair's stance."""
-    lines = [
+    """A line if the sides are in doubt, one for each leg with no figures, and one for each pair's stance."""
+    lines = [] if clip["sides_clear"] else [_UNCLEAR_SIDES]
+    lines += [
         f"{leg_words(name).capitalize()} leg: no figures. {leg['reason']}"
         for name, leg in clip["legs"].items()
         if leg["reason"]
