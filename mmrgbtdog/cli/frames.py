@@ -15,7 +15,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--add", action="store_true", help="add to the frames in DIR, which stay as they are")
     parser.add_argument("--model", default="fast", help="fast (the default), accurate, or one from train")
     parser.add_argument(
-        "--keypoints", choices=KEYPOINT_SETS, help="default: a fine-tuned model's own, or else stanfordextra"
+        "--keypoints",
+        choices=KEYPOINT_SETS,
+        help="default: a fine-tuned model's own, the earlier frames', or stanfordextra",
     )
     parser.add_argument("--device", help="cpu, cuda or cuda:N; default: CUDA when it is there")
 

@@ -52,7 +52,7 @@ def pick_frames(
         out: The folder to write, which is a DeepLabCut project.
         count: How many, from all the videos together. There are fewer if too few different ones show a dog.
         model: What fills in the keypoints: "fast", "accurate", a fine-tuned model, or a `Predictor`.
-        keypoints: A set's name. By default a fine-tuned model's own, or else "stanfordextra".
+        keypoints: A set's name. By default a fine-tuned model's own, the earlier frames', or "stanfordextra".
         device: "cpu", "cuda" or "cuda:N". By default, CUDA when it is there.
         add: Add a round of frames that are unlike those in `out`, which stay as they are.
         overwrite: Replace the frames in `out`. It is refused once you have corrected any.
@@ -69,14 +69,13 @@ def pick_frames(
     paths = _videos(inputs, out)
     number = project.next_round(out, add, overwrite)
     predictor = model if isinstance(model, Predictor) else Predictor(model, device)
-    own = predictor.network.keypoint_set.own
-    keypoint_set = predictor.network.output_set(keypoints or (None if own else _DEFAULT_SET))
+    earlier = project.earlier_frames(out) if add else []
+    keypoint_set = _keypoint_set(predictor, keypoints, earlier, out)
     settings = {"weights": predictor.fingerprint, "keypoints": keypoint_set.title, "count": count}
     replaced = () if add else project.PATTERNS
     with Job(
         out, "frames", patterns=replaced, settings=settings, inputs=inputs, overwrite=add or overwrite
     ) as job:
-        earlier = project.earlier_frames(out) if add else []
         if overwrite:
             project.refuse_if_corrected(job)
         candidates, skipped = _survey(job, paths, count, predictor, keypoint_set)
@@ -99,6 +98,22 @@ def _videos(inputs: Sequence[Path], out: Path) -> list[Path]:
             f"{inputs[0]}: it holds photos, but no video. Give videos, or label the photos as they are."
         )
     return paths
+
+
+def _keypoint_set(
+    predictor: Predictor, name: str | None, earlier: Sequence[PrefilledFrame], out: Path
+) -> schema.KeypointSet:
+    """A project keeps to one published set, since two of them call one keypoint by different names."""
+    network, names = predictor.network, {frame.names for frame in earlier}
+    if name is None and network.keypoint_set.own:
+        return network.output_set()
+    begun = next((title for title, each in schema.KEYPOINT_SETS.items() if each.names in names), None)
+    if name and begun and name != begun:
+        raise InputError(
+            f"{out} has frames with {begun}'s keypoints, not {name}'s. "
+            "Leave out `keypoints`, or choose another `out`."
+        )
+    return network.output_set(name or begun or _DEFAULT_SET)
 
 
 def _chosen(candidates: Sequence[dict], count: int, earlier: Sequence[PrefilledFrame]) -> list[dict]:

@@ -110,6 +110,15 @@ def test_corrections_survive_every_way_of_running_it_again(model, walk, tmp_path
     assert len(read_labels(out)) == 8
 
 
+def test_a_later_round_keeps_to_the_first_ones_keypoints(model, walk, tmp_path):
+    out = tmp_path / "out"
+    pick_frames(walk, out, 1, model=model, keypoints="ap10k")
+    (added,) = pick_frames(walk, out, 1, model=model, add=True).frames
+    assert read_frame(added).names == schema.KEYPOINT_SETS["ap10k"].names
+    with pytest.raises(InputError, match="ap10k's keypoints"):
+        pick_frames(walk, out, 1, model=model, keypoints="rgbt", add=True)
+
+
 def test_overwrite_replaces_untouched_frames_unless_an_export_needs_them(model, walk, tmp_path):
     out = tmp_path / "out"
     pick_frames(walk, out, 4, model=model)
