@@ -49,7 +49,6 @@ def own_config(model: str, keypoints: Sequence[str], labels: Path, steps: int) -
     for loader in ("train_dataloader", "test_dataloader"):
         config[loader]["dataset"] |= {"labels": str(labels), "keypoints": list(keypoints), "part": "all"}
     config["train_cfg"]["max_iters"], config["load_from"] = steps, SCHEME + model_file(model).name
-    config["default_hooks"]["checkpoint"]["max_keep_ckpts"] = 1
     return Config(config)
 
 

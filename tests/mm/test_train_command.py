@@ -27,6 +27,7 @@ def test_corrected_frames_give_a_scored_model_despite_an_interruption(tmp_path, 
     table.write_text("\n".join(map(",".join, rows[:3] + [[*r[:3], "30.123456", *r[4:]] for r in rows[3:]])))
 
     stock_config, stock_step, done = fine_tuning_runs._stock_config, Runner.call_hook, []
+    stock_save = Runner.save_checkpoint
 
     def small(name):
         config = stock_config(name)
@@ -36,15 +37,19 @@ def test_corrected_frames_give_a_scored_model_despite_an_interruption(tmp_path, 
                 step |= {"input_size": (64, 64)} if "input_size" in step else {}
         return config
 
-    def interrupted_once(runner, name, **options):
+    def counted(runner, name, **options):
         if name == "before_train_iter":
             done.append(runner.iter)
-            if len(done) == 4:
-                raise KeyboardInterrupt
         stock_step(runner, name, **options)
 
+    def interrupted_once(*arguments, **options):
+        if len(done) == 4:
+            raise KeyboardInterrupt
+        stock_save(*arguments, **options)
+
     monkeypatch.setattr(fine_tuning_runs, "_stock_config", small)
-    monkeypatch.setattr(Runner, "call_hook", interrupted_once)
+    monkeypatch.setattr(Runner, "call_hook", counted)
+    monkeypatch.setattr(Runner, "save_checkpoint", interrupted_once)
     assert main(["train", "frames", "--out", "mine", "--steps", "2"]) == 130
     said = []
     summary = train_model("frames", "mine", steps=2, tell=said.append)
