@@ -66,9 +66,8 @@ def test_publishing_needs_no_right_to_make_links(tmp_path, monkeypatch):
 
 def test_indices_reach_torch_as_int64_where_numpy_1_makes_int32(monkeypatch):
     from mmrgbtdog.body.model import load_body_model
-    from mmrgbtdog.body.pose_prior import PosePrior
-    from mmrgbtdog.fit import energy
+    from mmrgbtdog.fit import outline
 
-    triangles = energy._surrounding_triangles
-    monkeypatch.setattr(energy, "_surrounding_triangles", lambda faces: triangles(faces).astype(np.int32))
-    assert energy.Energy(load_body_model(), PosePrior.load()).neighbours.dtype == torch.int64
+    triangles = outline._surrounding_triangles
+    monkeypatch.setattr(outline, "_surrounding_triangles", lambda faces: triangles(faces).astype(np.int32))
+    assert outline.OutlineTerm(load_body_model()).neighbours.dtype == torch.int64

@@ -46,7 +46,8 @@ def test_every_type_in_a_config_is_registered(path):
 
 def test_importing_the_plugin_imports_every_module_that_registers():
     folder = REPO / "mmrgbtdog" / "mm"
-    registering = {path.stem for path in folder.glob("*.py") if ".register_" in path.read_text("utf-8")}
+    registers = re.compile(r"\.register_(?!hook)")  # A hook joins one run, not a registry.
+    registering = {path.stem for path in folder.glob("*.py") if registers.search(path.read_text("utf-8"))}
     listed = set(re.findall(r"\w+", (folder / "__init__.py").read_text("utf-8")))
     assert len(registering) > 5 and registering <= listed & vars(mmrgbtdog.mm).keys()
 

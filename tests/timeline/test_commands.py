@@ -144,7 +144,7 @@ def test_what_is_not_data_is_passed_over(film, tmp_path):
 def test_a_video_that_opens_but_does_not_play_is_left_out(film, tmp_path, monkeypatch, capsys):
     night, timed = film("22-00-00", "22-01-00"), Video._timed
     monkeypatch.setattr(
-        Video, "_timed", lambda video, *its: () if video.path.stem == "22-00-00" else timed(video, *its)
+        Video, "_timed", lambda video, *its: iter(()) if video.path.stem == "22-00-00" else timed(video, *its)
     )
     assert run("report", night, "--out", tmp_path / "out") == 1
     assert "22-00-00.mp4: no frame of it can be decoded" in capsys.readouterr().err
