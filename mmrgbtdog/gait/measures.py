@@ -95,18 +95,16 @@ class _Measured:
         speed_m_s, carried = stride.speed * stride.passage.trunk_m, _carried(stride.leg)
         self.stride = stride
         self.curves = {f"{joint}_deg": curve for joint, curve in angles.items()}
-        self.curves[f"{carried}_withers"] = heights_m / withers_m
         timings = (stride.duration_s, stride.stance_s, stride.end_s - stride.lift_off_s, stride.duty_factor)
         self.numbers = dict(zip(TIMINGS, timings, strict=True))
         for joint, curve in angles.items():
             ends = {"min": curve.min(), "max": curve.max(), "range": np.ptp(curve)}
             self.numbers |= {f"{joint}_{end}_deg": float(value) for end, value in ends.items()}
-        lengths_m = {
-            "stride_length_{}": speed_m_s * stride.duration_s,
-            "speed_{}_s": speed_m_s,
-            f"{carried}_range_{{}}": float(np.ptp(heights_m)),
-            f"{carried}_dip_{{}}": -curves.lowest_in_stance(stride, heights_m),
-        }
+        lengths_m = {"stride_length_{}": speed_m_s * stride.duration_s, "speed_{}_s": speed_m_s}
+        if carried != "head" or stride.shows_head:  # The fit makes up a head that it cannot see.
+            self.curves[f"{carried}_withers"] = heights_m / withers_m
+            lengths_m[f"{carried}_range_{{}}"] = float(np.ptp(heights_m))
+            lengths_m[f"{carried}_dip_{{}}"] = -curves.lowest_in_stance(stride, heights_m)
         for name, length_m in lengths_m.items():
             self.numbers[name.format("withers")] = length_m / withers_m
             if motion.true_scale:
@@ -129,21 +127,26 @@ def _with_intervals(estimates: Mapping[str, Estimate | None]) -> dict[str, Any]:
     return means | {"intervals": intervals}
 
 
+def _sample(strides: Sequence[_Measured], name: str) -> list[float]:
+    return [each.numbers[name] for each in strides if name in each.numbers]
+
+
 def _means(strides: Sequence[_Measured], names: Iterable[str], independent: int) -> dict[str, Any]:
     def estimate(name: str) -> Estimate | None:
-        if not (sample := [each.numbers[name] for each in strides if name in each.numbers]):
+        if len(sample := _sample(strides, name)) < LEAST_STRIDES:
             return None
         # The interval of two strides can reach past what is possible.
         least, most = -np.inf if "_dip_" in name else 0, 1 if name == "duty_factor" else np.inf
-        return Estimate(*np.clip(Estimate.of(sample, independent), least, most).tolist())
+        return Estimate(*np.clip(Estimate.of(sample, min(independent, len(sample))), least, most).tolist())
 
     return _with_intervals({name: estimate(name) for name in names})
 
 
 def _leg(leg: int, strides: Sequence[_Measured], reason_if_none: str) -> dict[str, Any]:
     bands = {}
-    for name in strides[0].curves if strides else ():
-        sample = np.array([each.curves[name] for each in strides])
+    counts = Counter(name for each in strides for name in each.curves)
+    for name in (name for name, count in counts.items() if count >= LEAST_STRIDES):
+        sample = np.array([each.curves[name] for each in strides if name in each.curves])
         mean, margin = sample.mean(axis=0), mean_margin(sample)
         band = {"mean": mean, "low": mean - margin, "high": mean + margin}
         bands[name] = {key: curve.round(4).tolist() for key, curve in band.items()}
@@ -198,7 +201,7 @@ def _compare(
         return _with_intervals(dict.fromkeys(names)) | {"shorter_stance": None, "reason": reason}
 
     def percents(name: str, unit: float) -> tuple[list[float], list[float]]:
-        lefts, rights = ([100 * each.numbers[name] / unit for each in side] for side in (left, right))
+        lefts, rights = ([100 * value / unit for value in _sample(side, name)] for side in (left, right))
         return lefts, rights
 
     leg = left[0].stride.leg
@@ -206,7 +209,8 @@ def _compare(
     stance = Estimate.of_difference(
         *percents("duty_factor", duty_factor), view_margin=_view_margin(left + right)
     )
-    dip = Estimate.of_difference(*percents(f"{_carried(leg)}_dip_withers", 1))
+    dips = percents(f"{_carried(leg)}_dip_withers", 1)
+    dip = Estimate.of_difference(*dips) if min(map(len, dips)) >= LEAST_STRIDES else None
     clear = not stance.low <= 0 <= stance.high
     shorter = LEG_NAMES[leg if stance.mean < 0 else OPPOSITE[leg]] if clear else None
     estimates = dict(zip(names, (stance, dip), strict=True))

@@ -55,6 +55,10 @@ class Stride:
     def rows(self) -> slice:
         return self.passage.rows(self.touchdown_s, self.end_s)
 
+    @property
+    def shows_head(self) -> bool:
+        return bool(self.passage.head_seen[self.rows].mean() >= _LEAST_SEEN)
+
 
 def find_strides(passages: Sequence[Passage]) -> list[Stride]:
     """All the strides of one dog, in order of time. Those to be measured have no `left_out`."""

@@ -15,6 +15,7 @@ from mmrgbtdog.fit.clip.steps import VideoFitting
 from mmrgbtdog.io.video_writer import write_video
 from mmrgbtdog.predict.videos import VideoTracking
 from mmrgbtdog.report.gait import make
+from mmrgbtdog.schema import KEYPOINT_INDEX
 
 
 @pytest.fixture
@@ -136,6 +137,20 @@ def test_doubt_about_the_sides_is_told_though_no_pair_is_compared(fitted, monkey
     monkeypatch.setattr(VideoFitting, "fit", lambda *_: [motion])
     assert main(["gait", "sound.mp4", "--out", "out"]) == 0
     assert "Left and right may be exchanged" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("hidden_from", [0, 50])
+def test_a_head_that_is_not_seen_gets_no_figure(fitted, monkeypatch, hidden_from):
+    motion = filmed(toy_walk(seconds=4).performance)
+    motion.keypoint_scores[hidden_from:, KEYPOINT_INDEX["nose"]] = 0.05
+    monkeypatch.setattr(VideoFitting, "fit", lambda *_: [motion])
+    mmrgbtdog.analyse_gait("sound.mp4", "out")
+    (clip,) = mmrgbtdog.read_gait("out")["clips"]
+    measured_s = [each["touchdown_s"] for each in clip["strides"] if "head_dip_withers" in each]
+    assert bool(measured_s) == bool(hidden_from) and all(30 * each < hidden_from for each in measured_s)
+    front = clip["left_against_right"]["front"]
+    assert front["dip_percent"] is None and front["stance_percent"] is not None
+    assert clip["legs"]["rear_left"]["pelvis_range_withers"] is not None
 
 
 def test_damaged_results_are_read_soundly_or_refused(fitted, tmp_path):

@@ -50,7 +50,7 @@ def _ticks(low: float, high: float, most: int) -> np.ndarray:
 def curve_chart(clips: Sequence[dict[str, Any]], pair: str, name: str, scale: float = 1) -> CurveChart | None:
     """Left and right over the stride, with one axis for all the clips. None if neither was measured."""
     legs = [{side: clip["legs"][f"{pair}_{side}"] for side in ("left", "right")} for clip in clips]
-    means = [leg["curves"][name]["mean"] for sides in legs for leg in sides.values() if leg["curves"]]
+    means = [leg["curves"][name]["mean"] for sides in legs for leg in sides.values() if name in leg["curves"]]
     if not means:
         return None
     margin = max(0.15 * np.ptp(means), _LEAST_MARGIN / scale)
@@ -71,7 +71,7 @@ def curve_chart(clips: Sequence[dict[str, Any]], pair: str, name: str, scale: fl
 
     return CurveChart(
         [(float(place(tick)), f"{round(tick, 6):g}") for tick in ticks],
-        [[curve(side, leg) for side, leg in sides.items() if leg["curves"]] for sides in legs],
+        [[curve(side, leg) for side, leg in sides.items() if name in leg["curves"]] for sides in legs],
     )
 
 
