@@ -8,7 +8,7 @@ Each command has a function here, and each kind of result a reader: see `dir(mmr
 
 # Python runs this file at every start, for the stand-ins, so it imports nothing until a name is asked for.
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
 def _homes() -> dict[str, str]:

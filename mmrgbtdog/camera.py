@@ -1,4 +1,4 @@
-"""The project's one pinhole camera, in OpenCV's convention. See `docs/coordinates.md`."""
+"""The project's one pinhole camera, in OpenCV's convention. See `docs/reference/skeleton.md`."""
 
 from __future__ import annotations
 

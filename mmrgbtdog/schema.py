@@ -1,6 +1,6 @@
 """Names and tables of the dog's keypoints and parts: the single source for the project.
 
-Left and right are the dog's own. `docs/skeleton.md` says where each point lies.
+Left and right are the dog's own. `docs/reference/skeleton.md` says where each point lies.
 """
 
 import colorsys

@@ -8,7 +8,11 @@ from string import Template
 
 from toy_dogs import REPO
 
-PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
+PAGES = [
+    *(REPO / name for name in ("README.md", "CHANGELOG.md", "data/README.md")),
+    *sorted(REPO.glob("docs/**/*.md")),
+    *sorted(REPO.glob("mmrgbtdog/zoo/*.md")),
+]
 _FENCED = re.compile(r"^(<!-- not run: [^\n]+ -->\n+)? *```(\w*)\n(.*?)^ *```$\n?", re.M | re.S)
 _INLINE = re.compile(r"`((?:python|torchrun) [^`]+|mmrgbtdog [^`]+ --out [^`]+)`")
 _OUTSIDE_DATA = re.compile(r"\bdata/|\bwork_dirs/|\.bag\b|\.mkv\b")
@@ -22,6 +26,10 @@ class Example:
     text: str
     runs: bool
     words: tuple[str, ...] = ()
+
+
+def page_id(page):
+    return page.relative_to(REPO).as_posix()
 
 
 def blocks(page):

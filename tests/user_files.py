@@ -25,7 +25,8 @@ def write_user_files(folder):
 
     wide = np.pad(photo.rgb, ((0, 0), (40, 40), (0, 0)), "edge")
     write_video(folder / "clips/walk.mp4", ((n / 10, wide[:, n : n + 300].copy()) for n in range(20)))
-    shutil.copy(folder / "clips/walk.mp4", folder)
+    for name in ("walk.mp4", "before.mp4", "after.mp4"):
+        shutil.copy(folder / "clips/walk.mp4", folder / name)
 
     assert main(["synth", "kennel", "--seconds", "2", "--out", str(folder / "pen")]) == 0
     (folder / "scoring.csv").write_text("start,stop,behaviour\n0,1,standing\n1,2,moving\n")

@@ -1,4 +1,4 @@
-"""Make the body model, one step at a time. docs/body-model.md gives the order."""
+"""Make the body model, one step at a time. mmrgbtdog/zoo/body_model.md gives the order."""
 
 import argparse
 from pathlib import Path

@@ -44,7 +44,7 @@ test_pipeline = [
 many_views = [dict(type="LoadDog"), dict(type="RepeatViews", views=10, transforms=augment)]
 few_views = [dict(type="LoadDog"), dict(type="RepeatViews", views=3, transforms=augment)]
 render = [dict(type="SampleDogScene"), dict(type="RenderDogScene", backgrounds="data/backgrounds/images")]
-# A fixed set of renders, so that the encoder sees each once. With a GPU, see docs/training.md.
+# A fixed set of renders, so that the encoder sees each once. With a GPU, see docs/guides/mmpose.md.
 renders = dict(
     type="SynthDataset",
     length=2000,

@@ -1,6 +1,6 @@
 Collections:
 - Name: Kennel
-  README: docs/zoo.md
+  README: docs/reference/zoo.md
   Metadata:
     License: non-commercial
 Models:

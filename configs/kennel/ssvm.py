@@ -1,5 +1,5 @@
 # The kennel SSVM with our candidates, trained and scored on one simulated trial.
-# For other recordings, set each loader's dataset.data_root: see docs/kennel-training.md.
+# For other recordings, set each loader's dataset.data_root: see docs/guides/kennel.md.
 default_scope = "mmpose"
 custom_imports = dict(imports=["mmrgbtdog.mm"])
 

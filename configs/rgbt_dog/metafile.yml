@@ -1,6 +1,6 @@
 Collections:
 - Name: RGBT-Dog
-  README: docs/zoo.md
+  README: docs/reference/zoo.md
   Metadata:
     License: non-commercial research and education
 Models:

@@ -1,1 +1,1 @@
-"""Body parts of a dog in a pen, from depth video. See `docs/kennel-method.md`."""
+"""Body parts of a dog in a pen, from depth video. See `docs/methods/kennel.md`."""

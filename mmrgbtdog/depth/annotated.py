@@ -31,7 +31,7 @@ class AnnotatedFrame:
 def labelled_folders(root: Path) -> list[Path]:
     """Each folder at or under `root` that holds a `labels.csv`, in order."""
     if not (tables := sorted(root.rglob(LABELS_NAME))):
-        raise InputError(f"{root}: no {LABELS_NAME} is in or under it. See docs/kennel-training.md.")
+        raise InputError(f"{root}: no {LABELS_NAME} is in or under it. See docs/guides/kennel.md.")
     return [table.parent for table in tables]
 
 

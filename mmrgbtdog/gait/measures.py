@@ -1,4 +1,4 @@
-"""One dog's gait in one clip, as `gait.json` holds it. `docs/gait.md` lists the entries."""
+"""One dog's gait in one clip, as `gait.json` holds it. `docs/reference/outputs.md` lists the entries."""
 
 from bisect import bisect
 from collections import Counter

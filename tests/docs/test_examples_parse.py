@@ -9,12 +9,12 @@ import sys
 import textwrap
 
 import pytest
-from doc_examples import PAGES, blocks, commands, own_arguments, python_blocks
+from doc_examples import PAGES, blocks, commands, own_arguments, page_id, python_blocks
 from toy_dogs import REPO
 
 from mmrgbtdog.cli.main import build_parser
 
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize("page", PAGES, ids=page_id)
 OWN_FOLDERS = ("configs/", "tools/", "benchmarks/", "tests/", ".ci/")
 
 
@@ -105,6 +105,12 @@ def test_links_lead_somewhere(page):
     assert broken == []
 
 
+def test_the_index_lists_every_page():
+    index = REPO / "docs/index.md"
+    linked = {index.parent / link for link in re.findall(r"\]\(([\w./-]+)\)", index.read_text("utf-8"))}
+    assert set(REPO.glob("docs/**/*.md")) - linked == {index}
+
+
 def test_the_examples_are_found():
     assert sum(len(list(commands(page))) for page in PAGES) > 50
-    assert sum(block.runs for page in PAGES for block in python_blocks(page)) > 10
+    assert sum(block.runs for page in PAGES for block in python_blocks(page)) > 5

@@ -6,7 +6,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
-from doc_examples import PAGES, commands, own_arguments, python_blocks
+from doc_examples import PAGES, commands, own_arguments, page_id, python_blocks
 
 from mmrgbtdog.cli.main import main
 
@@ -15,7 +15,7 @@ SMALL = {"count": 2, "seconds": 2, "hours": 2 / 3600}
 
 def pages_with(examples):
     chosen = [page for page in PAGES if examples(page)]
-    return pytest.mark.parametrize("page", chosen, ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", chosen, ids=page_id)
 
 
 def command_lines(page):

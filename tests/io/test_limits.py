@@ -1,4 +1,4 @@
-"""Input past the limits of `docs/limits.md` is refused quickly, in a process with little memory."""
+"""Input past the limits of `docs/reference/inputs.md` is refused quickly, in a process with little memory."""
 
 import gzip
 import json

@@ -58,5 +58,5 @@ def test_what_is_not_a_track_is_refused(tmp_path):
 
 
 def test_the_docs_state_every_default():
-    page = (Path(__file__).parents[2] / "docs/welfare.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/measures.md").read_text("utf-8")
     assert all(f"| `{name}` | {default:g} |" in page for name, _, default, _ in Settings().rows())

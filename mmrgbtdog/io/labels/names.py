@@ -66,7 +66,7 @@ def match_names(
             )
     matched = [rename.get(name, ours) for name, ours in zip(names, schema_names(names), strict=True)]
     unmatched = [name for name, ours in zip(names, matched, strict=True) if not ours and name not in rename]
-    remedy = "Name them as docs/skeleton.md does, in the labels or with a config's `rename`."
+    remedy = "Name them as docs/reference/skeleton.md does, in the labels or with a config's `rename`."
     if names and not any(matched):
         raise InputError(f"{path}: none of its keypoints ({', '.join(names[:5])}) is known. {remedy}")
     twice = [name for name, ours in zip(names, matched, strict=True) if ours and matched.count(ours) > 1]

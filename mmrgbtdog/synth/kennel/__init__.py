@@ -1,1 +1,1 @@
-"""Simulated depth recordings of a dog in a pen. See `docs/synth-kennel.md`."""
+"""Simulated depth recordings of a dog in a pen. See `docs/guides/synth.md`."""

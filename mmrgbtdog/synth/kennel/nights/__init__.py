@@ -1,1 +1,1 @@
-"""Scripted nights: bouts, sleep, blankets and visitors, with their truth. See `docs/synth-kennel.md`."""
+"""Scripted nights: bouts, sleep, blankets and visitors, with their truth. See `docs/guides/synth.md`."""
