@@ -183,7 +183,7 @@ def print_tables(root: Path, split: str, sizes: Sequence[int], methods: Sequence
         training = read_annotated(folder, "train") if methods else []
         trials[name] = Trial(training, read_annotated(folder, split))
     if not trials:
-        raise InputError(f"{root} holds no folder whose name starts with trial. See docs/guides/kennel.md.")
+        raise InputError(f"{root} holds no folder whose name starts with trial. See docs/results.md.")
     print(f"Split: {split}. Percentages, with 95% bootstrap intervals over blocks of time.\n")
     for method in methods:
         print(f"## Method: {method}\n")
