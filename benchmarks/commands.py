@@ -20,7 +20,7 @@ REPO = Path(__file__).parents[1]
 _TRAINING = """_base_ = ["{base}"]
 load_from = "mmrgbtdog://fast"
 photos = dict(_delete_=True, type="CocoDogDataset", data_root="{photos}", ann_file="annotations.json")
-steps = _base_.load + _base_.augment + _base_.pack_targets
+steps = _base_.load + _base_.upright + [_base_.crop] + _base_.pack_targets
 train_dataloader = dict(batch_size=10, dataset=dict(photos, pipeline=steps))
 test_dataloader = dict(dataset=dict(photos, pipeline=_base_.test_pipeline, test_mode=True))
 val_dataloader = val_cfg = val_evaluator = None
@@ -58,6 +58,7 @@ ROWS = (
     command("predict video, accurate", "predict {video} --out {out} --model accurate", 3, "frames"),
     command("fit --labels", "fit {photos}/images --labels {photos}/labels.json --out {out}", 2, "photos"),
     command("fit, photo alone", "fit {photos}/images --out {out}", 2, "photos"),
+    command("frames", "frames {video} --count 5 --out {out}", 30, "frames"),
     command("kennel, best", "kennel {pen} --out {out} --model best", 40, "frames"),
     command("kennel, ssvm", "kennel {pen} --out {out} --model ssvm", 40, "frames"),
     command("kennel, first run", "kennel {short_pen} --out {out}", first_run=True),
