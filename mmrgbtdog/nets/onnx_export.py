@@ -58,7 +58,7 @@ def export_onnx(
 def leave_out(path: Path, hub_name: str) -> None:
     """Empty the weights that a hub model holds, and give them its names, for `OnnxNetwork` to fill."""
     keys = {weights.tobytes(): key for key, weights in hub_weights(hub_name).items()}
-    model, names = onnx.load(path), {}
+    model, names = onnx.load(path), dict[str, str]()
     # The encoder is no submodule, so tracing makes constants of its weights.
     for node in [node for node in model.graph.node if node.op_type == "Constant"]:
         stored = node.attribute[0].t
