@@ -43,7 +43,7 @@ class Crop:
         return points @ self.matrix[:, :2].T + self.matrix[:, 2]
 
     def to_photo(self, points: np.ndarray) -> np.ndarray:
-        return (points - self.matrix[:, 2]) @ np.linalg.inv(self.matrix[:, :2]).T
+        return (points - self.matrix[:, 2]) @ cv2.invertAffineTransform(self.matrix)[:, :2].T
 
     def cut_image(self, image: np.ndarray) -> np.ndarray:
         """The crop's pixels, black outside the photo."""

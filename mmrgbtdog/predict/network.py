@@ -1,6 +1,7 @@
 """A trained model, run on boxes without MMPose: an ONNX file in ONNX Runtime, a checkpoint in torch."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from functools import cached_property
 from pathlib import Path
@@ -82,8 +83,7 @@ class DogNetwork:
         crop = Crop.of_box(box_xyxy.astype(np.float32), size, recipe.padding)
         pixels, mirrored = crop.cut_image(rgb)[None], None
         if recipe.mirror if mirror is None else mirror:
-            both = self._run(np.concatenate([pixels, pixels[:, :, ::-1]]))
-            maps, mirrored = [each[:1] for each in both], [each[1:] for each in both]
+            maps, mirrored = self._run_both(pixels, np.ascontiguousarray(pixels[:, :, ::-1]))
         else:
             maps = self._run(pixels)
         prediction = decode_maps(maps, mirrored, self.keypoint_set, recipe.sigma, size)
@@ -118,6 +118,15 @@ class DogNetwork:
             rgb,
             clarity=clarity,
         )
+
+    def _run_both(self, one: np.ndarray, other: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """The outputs for two crops. A small network is quicker on them side by side than in one batch."""
+        if halved := self.halved:
+            with ThreadPoolExecutor(1) as pool:
+                later = pool.submit(halved._run, other)
+                return halved._run(one), later.result()
+        both = self._run(np.concatenate([one, other]))
+        return [each[:1] for each in both], [each[1:] for each in both]
 
     def _as_rows(self, values: np.ndarray, untrained: float) -> np.ndarray:
         """From the order of the model's keypoints to that of a `Dog`'s."""
