@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import av
 import numpy as np
 
 from mmrgbtdog.evaluate.markdown import markdown_table
@@ -78,15 +78,17 @@ def measure_film(night: Film, results: Path, corners: bool = False) -> Measures:
 
 
 def compare_cut(night: Film, results: Path, files: int) -> None:
-    """Print the night's totals beside those of a copy that is cut into files, and so compressed anew."""
-    frames, ends = (
-        Video(night.video).frames(),
-        np.linspace(0, len(night.truth["time_s"]), files + 1).astype(int),
-    )
+    """Print the night's totals beside those of a copy that is cut at key frames, as a recorder cuts it."""
     with TemporaryDirectory() as folder:
-        for number, (first, stop) in enumerate(pairwise(ends)):
-            pictures = ((frame.time_s, frame.rgb) for frame in islice(frames, stop - first))
-            write_video(Path(folder, "videos", f"part {number}.mp4"), pictures, _COPYING)
+        Path(folder, "videos").mkdir()
+        pattern = str(Path(folder, "videos", "part %d.mp4"))
+        options = {"segment_time": f"{len(night.truth['time_s']) / FPS / files:.3f}", "reset_timestamps": "1"}
+        with av.open(str(night.video)) as whole, av.open(pattern, "w", "segment", options) as parts:
+            stream = parts.add_stream_from_template(whole.streams.video[0])
+            for packet in whole.demux(video=0):
+                if packet.dts is not None:
+                    packet.stream = stream
+                    parts.mux(packet)
         cut = make_report(Path(folder, "videos"), Path(folder, "out")).measures
     _print_totals(measure_film(night, results), cut, night.video.stem, f"in {files} files")
 

@@ -1,13 +1,14 @@
 """What the jobs that end in a report share."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.jobs.job import Job
+from mmrgbtdog.jobs.job import Job, finished_note
+from mmrgbtdog.jobs.record import Record
 from mmrgbtdog.report.index import write_index
 from mmrgbtdog.report.request import ReportRequest, camera_requests
 from mmrgbtdog.report.summary import INDEX_NAME, SUMMARY_NAME
@@ -64,7 +65,7 @@ def camera_jobs(
     All start together, so that a refusal comes before any work, and finish together, so that an interrupted
     command finds no results in its way.
     """
-    requests = camera_requests(request, timeline)
+    requests, earlier = camera_requests(request, timeline), finished_note(out, REPORT_JOB)
     with ExitStack() as stack:
         outer, shared, parts = None, None, []
         if len(timeline.cameras) > 1:  # It removes an earlier report that took them for one.
@@ -96,7 +97,25 @@ def camera_jobs(
             if not part.empty:
                 part.job.finish(part.note)
         if outer:
-            outer.finish()
+            outer.finish([part.job.out.name for part in parts])
+    if options.get("overwrite") and options.get("reuse") and isinstance(earlier, list):
+        needed = [*(part.job.out for part in parts), *options.get("inputs", ())]
+        for name in earlier:
+            _remove_replaced(out / name, needed, results, patterns)
+
+
+def _remove_replaced(
+    folder: Path, needed: Sequence[Path], results: Sequence[str], patterns: Sequence[str]
+) -> None:
+    """Remove our files of a pen that is renamed or gone, which `compare` would count beside the new ones."""
+    homes = (home for path in needed for home in (path, *path.resolve().parents) if home.exists())
+    if not folder.is_dir() or any(map(folder.samefile, homes)):
+        return
+    with suppress(InputError), report_job(folder, results, patterns, overwrite=True) as job:
+        job.finish()
+    if [*folder.iterdir()] == [record := Record(folder).path]:
+        record.unlink()
+        folder.rmdir()
 
 
 def settle_settings(job: Job, given: Settings | None) -> Settings | None:

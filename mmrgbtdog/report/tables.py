@@ -13,6 +13,7 @@ from mmrgbtdog.report.person import ScoredEvent
 from mmrgbtdog.report.spells import named, seconds_between
 from mmrgbtdog.welfare.measures import BOUT_KINDS, SEEN, STATES, Measures, total_s
 
+_AWAY_S = 3  # ends a visit: a dog on a zone's edge is in and out many times a second
 AGREEMENT_COLUMNS = {
     "agreement": (
         *("comparison", "compared_s", "percent_same", "kappa", "kappa_low", "kappa_high"),
@@ -160,11 +161,11 @@ def _days(measures: Measures, clock: Clock) -> Table:
 
 def _zones(measures: Measures) -> Table:
     rows = []
-    for name, visits in measures.zones.items():
-        rest_s = float(seconds_between(measures.rests, np.ravel([visit[:2] for visit in visits]))[::2].sum())
-        rows.append(
-            (name, total_s(visits), _percent(total_s(visits), measures.visible_s), len(visits), rest_s)
-        )
+    for name, spells in measures.zones.items():
+        edges_s = np.ravel([spell[:2] for spell in spells])
+        rest_s = float(seconds_between(measures.rests, edges_s)[::2].sum())
+        visits = bool(spells) + int((np.diff(edges_s)[1::2] >= _AWAY_S).sum())
+        rows.append((name, total_s(spells), _percent(total_s(spells), measures.visible_s), visits, rest_s))
     return Table(("zone", "duration_s", "percent_of_visible", "visits", "rest_s"), rows)
 
 

@@ -15,6 +15,7 @@ from mmrgbtdog.jobs.job import Job
 from mmrgbtdog.jobs.step import Step
 from mmrgbtdog.predict.predictor import Predictor
 from mmrgbtdog.predict.videos import by_csv_name
+from mmrgbtdog.report.videos import SEAM_S
 from mmrgbtdog.timeline.result import CameraTimeline
 from mmrgbtdog.welfare.measures import Measures
 from mmrgbtdog.welfare.pens import PenLayout
@@ -47,9 +48,10 @@ def track_camera(
     names = {video: name.removesuffix(".csv") + SUFFIX for name, video in by_csv_name(videos).items()}
     tracks, skipped, end_s = [dict[Path, Path]() for _ in pens], list[str](), 0.0
     before: list[Step | None] = [None] * len(pens)
-    for video, start_s, duration_s, _ in camera.recordings:
+    for video, start_s, duration_s, follows in camera.recordings:
         if start_s > end_s + _FORGETTING_S:
             before = [None] * len(pens)
+        adjoins = follows or abs(start_s - end_s) < SEAM_S
         end_s = max(end_s, start_s + (duration_s or 0))
         steps = [
             passes.PenStep(
@@ -67,7 +69,7 @@ def track_camera(
                 skipped.append(str(error))
                 continue
             try:
-                passes.track_pens(opened, undone, predictor)
+                passes.track_pens(opened, undone, predictor, adjoins)
             except UnreadableVideoError as error:
                 skipped.append(str(error))
                 continue

@@ -146,7 +146,7 @@ def _report_pen(
             write_pens(job.folder / LAYOUT_NAME, [pen])
     else:
         measures = measure(store_video_track(path, starts, pen.floor, camera.clock_s, cautions), settings)
-    save_frame(job.folder / FRAME_NAME, first)
+    save_frame(job.folder / FRAME_NAME, starts, measures)
     write_report(job.folder, measures, request, footage, job.homes)
     return measures
 

@@ -20,8 +20,10 @@ from mmrgbtdog.predict.inputs import VIDEO_SUFFIXES
 from mmrgbtdog.report.footage import Reel, overlay_footage
 from mmrgbtdog.timeline.result import CameraTimeline
 from mmrgbtdog.timeline.sources import frame_times_s, played_s
+from mmrgbtdog.welfare.measures import Measures
 from mmrgbtdog.welfare.tracking.sightings import SUFFIX
 
+SEAM_S = 1.0  # Names tell whole seconds, so files that meet so nearly were cut from one stream.
 _TRACKS = ".csv", SUFFIX
 
 
@@ -89,8 +91,7 @@ def join_night(camera: CameraTimeline, csv_paths: Mapping[Path, Path]) -> VideoN
         if (path := csv_paths.get(place.path)) is None:
             continue
         files, start_s = tracks_files(path), end_s if place.follows else place.start_s
-        # Names tell whole seconds, so files that nearly meet were cut from one stream.
-        start_s = end_s if night.starts and abs(start_s - end_s) < 1 else start_s
+        start_s = end_s if night.starts and abs(start_s - end_s) < SEAM_S else start_s
         info = read_info(files.info)
         if path.suffix == SUFFIX:
             last_s, duration_s, drawn = info["last_s"], info["duration_s"], []
@@ -105,8 +106,16 @@ def join_night(camera: CameraTimeline, csv_paths: Mapping[Path, Path]) -> VideoN
     return night
 
 
-def save_frame(path: Path, csv_path: Path) -> None:
-    """The first frame at full size, in which to look up the floor's corners; nothing if the video is gone."""
-    with suppress(InputError), atomic_path(path) as partial:
-        video = Video(read_info(tracks_files(csv_path).info)["video"])
-        Image.fromarray(next(video.frames()).rgb).save(partial)
+def save_frame(path: Path, starts: Sequence[tuple[Path, float]], measures: Measures) -> None:
+    """The first frame that is not left out, for looking up the floor's corners, if its video is there."""
+    spells = [spell for spell in measures.timeline if spell.state not in ("not_recorded", "left_out")]
+    if not spells:
+        return
+    first = spells[0]
+    # The frame on show when the hours left out end is still one of theirs.
+    time_s = first.start_s if first == measures.timeline[0] else (first.start_s + first.end_s) / 2
+    tracks, start_s = [starts[0], *(one for one in starts if one[1] <= time_s)][-1]
+    with suppress(InputError):
+        for frame in Video(read_info(tracks_files(tracks).info)["video"]).at([time_s - start_s]):
+            with atomic_path(path) as partial:
+                Image.fromarray(frame.rgb).save(partial)

@@ -23,6 +23,7 @@ FORMAT, FORMAT_VERSION = "mmrgbtdog.pens", 1
 MAX_PENS, MAX_ZONES, MAX_OUTLINE_POINTS = 200, 16, 200
 SMALLEST_PEN_PX = 32
 SAME_SHAPE = 0.02  # of two pictures' aspect ratios
+_UNWRITABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")  # control characters, and halves of others
 
 Outline = tuple[tuple[float, float], ...]
 
@@ -109,7 +110,7 @@ def read_pens(path: str | Path) -> list[PenLayout]:
         entries = _entries(stored, "format", "version", "picture_size", "pens")
         if str(entries.get("format", FORMAT)).lower() != FORMAT:
             raise InputError(f'its "format" is not "{FORMAT}". Give a file of pens.')
-    check_format(path, "a file of pens", entries.get("version", 1), FORMAT_VERSION)
+    check_format(path, "a file of pens", str(entries.get("version", 1)).removesuffix(".0"), FORMAT_VERSION)
     with _within(path):
         size = None
         if "picture_size" in entries:
@@ -249,7 +250,7 @@ def _list(entries: Mapping[str, Any], key: str, most: int) -> list[Any]:
 def _text(entries: Mapping[str, Any], key: str) -> str:
     if not isinstance(value := entries.get(key, ""), str | int):
         raise InputError(f'"{key}" is not text. Put it in quotes.')
-    return " ".join(str(value).split())
+    return " ".join(_UNWRITABLE.sub(" ", str(value)).split())
 
 
 def _check_distinct(names: Sequence[str], kind: str) -> None:

@@ -187,3 +187,12 @@ def test_the_summary_of_a_week_of_short_files_can_be_read(tmp_path):
     footage = [Reel(tmp_path / f"{'long name ' * 20}{n}.mp4", 99 + n, 99.5 + n) for n in range(4000)]
     write_report(tmp_path, toy_measures([("lying", 20)]), footage=footage)
     assert (tmp_path / "summary.json").stat().st_size > 2**20 and read_summary(tmp_path)["rest_s"] == 20
+
+
+def test_a_dog_on_a_zones_edge_makes_one_visit(tmp_path):
+    spells = [Interval(n, n + 0.5, "bed") for n in (*range(10), 30)]
+    write_report(tmp_path, replace(toy_measures([("lying", 60)]), zones={"bed": spells, "door": []}))
+    assert [(row["duration_s"], row["visits"]) for row in table(tmp_path, "zones")] == [
+        ("5.5", "2"),
+        ("0", "0"),
+    ]

@@ -11,12 +11,14 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.video import Video
 from mmrgbtdog.predict import predictor
 from mmrgbtdog.predict.detector import Detections
+from mmrgbtdog.report.compare.make import compare_results
 from mmrgbtdog.report.make import make_report
 from mmrgbtdog.welfare.floor import Floor
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.tracking import passes
 from mmrgbtdog.welfare.tracking.change import changed_pixels
 from mmrgbtdog.welfare.tracking.overlay import captions
+from mmrgbtdog.welfare.tracking.sightings import read_sightings
 
 GROUND = cv2.resize(np.random.default_rng(1).integers(30, 70, (24, 48), np.uint8), (240, 120))
 DOG = (250, 120, 120)
@@ -84,6 +86,8 @@ def test_a_camera_that_pans_gives_no_distance_and_a_change_of_light_is_no_move(t
     panning = report(tmp_path / "a", [np.roll(WALK[5], 3 * step, axis=1) for step in range(20)])
     assert np.isnan(panning.distance) and panning.visible_s > 3
     assert json.loads((tmp_path / "a/out/summary.json").read_text())["distance_body_lengths"] is None
+    (row,) = compare_results(tmp_path / "a/out", tmp_path / "c", settings=Settings(shortest_rest_s=2)).rows
+    assert row["not_compared_because"] == "camera moved"
     relit = report(tmp_path / "b", [*WALK, *[cv2.convertScaleAbs(WALK[-1], alpha=0.8, beta=15)] * 10])
     assert relit.distance > 1 and not relit.camera_moved
 
@@ -159,3 +163,41 @@ def test_the_overlay_shows_the_reports_own_state_and_follows_the_settings(tmp_pa
         tmp_path / "out", tmp_path / "out", Settings(shortest_rest_s=5), overwrite=True
     ).measures
     assert captions(night, np.array([8.0]))[0].endswith(", rest") and banner().sum() > written > 0
+
+
+def test_cutting_a_quick_video_changes_no_look(tmp_path):
+    def looks_s(path):
+        return np.concatenate([chunk.looks["time_s"] for chunk in read_sightings(path)])
+
+    for number, count in enumerate((10, 11, 9, 1)):
+        encode(tmp_path / f"parts/{number}.mp4", WALK[number : number + count], np.arange(count) / 20)
+    make_report(tmp_path / "parts", tmp_path / "out")
+    times_s = [looks_s(tmp_path / f"out/tracks/{n}.npz") + at_s for n, at_s in enumerate((0, 0.5, 1.05, 1.5))]
+    assert np.concatenate(times_s) == pytest.approx(0.15 * np.arange(11), abs=0.002)
+
+
+def test_no_overlay_or_frame_shows_the_hours_left_out(tmp_path):
+    pens = {"outline": box(0, 0, 240, 120), "leave_out": [["08:00", "09:00"]]}
+    (tmp_path / "pens.json").write_text(json.dumps({"pens": [pens]}))
+    staff = [pen((30 + 8 * n, 25, GREEN)) for n in range(10)]
+    report(tmp_path, [*staff, *WALK], pens=tmp_path / "pens.json", start="08:59:58")
+    frames = list(Video(tmp_path / "out/tracks/pen.overlay.mp4").frames())
+    assert {(frame.time_s > 1.9, frame.rgb[32:].max() > 30) for frame in frames} == {(0, 0), (1, 1)}
+    shown = cv2.imread(str(tmp_path / "out/frame.png"))
+    assert shown[..., 2].max() > 200 > shown[..., 1].max()
+
+
+def test_overwriting_removes_our_files_of_a_renamed_pen_and_no_others(tmp_path):
+    def folders_after(*names):
+        pens = [{"name": name, "outline": box(0, 0, 240, 120)} for name in names]
+        (tmp_path / "pens.json").write_text(json.dumps({"pens": pens}))
+        make_report(video, out, pens=tmp_path / "pens.json", overwrite=True)
+        return sorted(track.parent.name for track in out.rglob("track.npz"))
+
+    video, out = film(tmp_path / "pen.mp4", WALK[:5]), tmp_path / "out"
+    make_report(video, out / "monday")
+    assert folders_after("A", "B") == ["A", "B", "monday"]
+    (out / "B/notes.txt").write_text("mine")
+    assert folders_after("A", "Rex") == ["A", "Rex", "monday"]
+    assert folders_after("A") == ["monday", "out"]
+    assert (out / "B/notes.txt").exists() and not (out / "Rex").exists()

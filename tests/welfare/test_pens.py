@@ -58,3 +58,8 @@ def test_a_mistake_is_named(tmp_path, changes, message):
     path = saved(tmp_path, {"outline": SQUARE}, {"outline": SQUARE} | changes, picture_size=[200, 100])
     with pytest.raises(InputError, match=f"pens.json: .*{message}"):
         read_pens(path)
+
+
+def test_a_version_with_a_point_and_names_that_no_file_can_hold(tmp_path):
+    (pen,) = read_pens(saved(tmp_path, {"dog": "Rex\0\ud83d", "outline": SQUARE}, version=1.0))
+    assert pen.dog == "Rex"

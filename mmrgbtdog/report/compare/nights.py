@@ -141,7 +141,7 @@ def _doubt(night: DogPeriod, all_nights: Sequence[DogPeriod], settings: Settings
     if totals.recorded_s < settings.shortest_rest_s:
         return "too short"
     if totals.judged_s < max(ENOUGH_SHARE * totals.recorded_s, settings.shortest_rest_s):
-        return "seen too little"
+        return "camera moved" if totals.steady_s < ENOUGH_SHARE * totals.visible_s else "seen too little"
     if night.day and totals.recorded_s < ENOUGH_SHARE * median_high(one.totals.recorded_s for one in alike):
         return "only partly recorded"
     return ""

@@ -21,6 +21,7 @@ from mmrgbtdog.welfare.tracking.identities import DOG, NOTHING
 from mmrgbtdog.welfare.tracking.occupants import Occupants
 
 UNDRAWN_ENCODING = {"crf": "27"}
+_LEFT_OUT = "left out"
 _LONGER_SIDE_PX, _BANNER_PX, _NARROWEST_PX = 480, 22, 240
 _DOG_COLOUR, _VISITOR_COLOUR, _OUTLINE_COLOUR = (255, 220, 0), (255, 60, 60), (120, 200, 255)
 
@@ -62,6 +63,8 @@ def draw_overlay(path: Path, chunks: Iterable[Occupants], measures: Measures, vi
 
 
 def _drawn(rgb: np.ndarray, chunk: Occupants, look: int, caption: str, view: PenView) -> np.ndarray:
+    if caption.startswith(_LEFT_OUT):  # These hours may show staff.
+        return _captioned(np.zeros_like(rgb), caption)
     zoom, rgb = rgb.shape[1::-1] / view.extent, np.ascontiguousarray(rgb)
 
     def placed(points_px: np.ndarray) -> np.ndarray:
@@ -78,6 +81,10 @@ def _drawn(rgb: np.ndarray, chunk: Occupants, look: int, caption: str, view: Pen
                 )
             low, high = placed(row["box_xyxy"]).round().astype(int).tolist()
             cv2.rectangle(rgb, low, high, _DOG_COLOUR if own else _VISITOR_COLOUR, 2)
+    return _captioned(rgb, caption)
+
+
+def _captioned(rgb: np.ndarray, caption: str) -> np.ndarray:
     rgb = cv2.copyMakeBorder(rgb, _BANNER_PX, 0, 0, max(_NARROWEST_PX - rgb.shape[1], 0), cv2.BORDER_CONSTANT)
     cv2.putText(rgb, caption, (6, 16), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 255), 1, cv2.LINE_AA)
     return rgb

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.io.video import Frame, Video
-from mmrgbtdog.io.video_tracks import tracks_files, write_info
+from mmrgbtdog.io.video_tracks import read_info, tracks_files, write_info
 from mmrgbtdog.io.video_writer import join_videos, video_writer
 from mmrgbtdog.jobs.journal import Journal
 from mmrgbtdog.jobs.prefetch import prefetch
@@ -27,7 +27,7 @@ from mmrgbtdog.welfare.tracking.sightings import LOOK, SIGHTING, SightingsChunk,
 from mmrgbtdog.welfare.tracking.tracker import PenTracker
 
 CHUNK_LOOKS = 3000
-_LEAST_STEP_S = 0.7 * MOTION_STEP_S
+_LEAST_STEP_S = 0.7 * MOTION_STEP_S - 1e-4  # so that no usual frame rate hangs on rounding
 _QUIET_FILM_STEP_S = 1.9
 
 
@@ -45,13 +45,21 @@ class _Look(NamedTuple):
     smalls: list[np.ndarray]
 
 
-def track_pens(video: Video, pens: Sequence[PenStep], predictor: Predictor) -> None:
-    """Finish each pen's step. Its value is the video's `damage`."""
+def track_pens(video: Video, pens: Sequence[PenStep], predictor: Predictor, adjoins: bool) -> None:
+    """Finish each pen's step. Its value is the video's `damage`.
+
+    A video that `adjoins` the earlier one keeps to its beat, so that a cut changes no look.
+    """
+    looked_s = -math.inf
+    if adjoins and pens[0].earlier:
+        earlier = read_info(tracks_files(pens[0].earlier).info)
+        looked_s = earlier.get("looked_s", -math.inf) - earlier["duration_s"]
     with ExitStack() as stack:
         stack.enter_context(frame_by_frame())
         stores = [stack.enter_context(_PenChunkStore(pen, video, predictor)) for pen in pens]
         ending: dict[str, Any] = {}
-        looks = stack.enter_context(prefetch(_looks(video, [store.view for store in stores], ending)))
+        views = [store.view for store in stores]
+        looks = stack.enter_context(prefetch(_looks(video, views, looked_s, ending)))
         bar = stack.enter_context(
             tqdm(
                 desc=video.path.name,
@@ -80,16 +88,27 @@ def track_pens(video: Video, pens: Sequence[PenStep], predictor: Predictor) -> N
             store.finish(info)
 
 
-def _looks(video: Video, views: Sequence[PenView], ending: dict[str, Any]) -> Generator[_Look, None, None]:
-    """Some five frames a second. `ending` gets the video's length."""
-    looked_s, last_s, steps_s = -math.inf, 0.0, [0.1]
+def _looks(
+    video: Video, views: Sequence[PenView], looked_s: float, ending: dict[str, Any]
+) -> Generator[_Look, None, None]:
+    """Some five frames a second, from the look at `looked_s` on. `ending` gets the video's length."""
+
+    def look(frame: Frame) -> _Look:
+        step_s = frame.time_s - looked_s if math.isfinite(looked_s) else MOTION_STEP_S
+        return _Look(frame, step_s, [view.small(frame.luma) for view in views])
+
+    last_s, steps_s = 0.0, [0.1]
     for frame in video.frames():
         steps_s, last_s = [*steps_s[-8:], frame.time_s - last_s] if frame.index else steps_s, frame.time_s
         if frame.time_s >= looked_s + _LEAST_STEP_S:
-            step_s, looked_s = frame.time_s - looked_s if frame.index else MOTION_STEP_S, frame.time_s
-            yield _Look(frame, step_s, [view.small(frame.luma) for view in views])
+            yield look(frame)
+            looked_s = frame.time_s
+    if looked_s < 0:  # Even the shortest video has one.
+        yield look(frame)
+        looked_s = last_s
     frame_s = float(np.median(steps_s[1:] or steps_s))
     ending.update(frames=frame.index + 1, last_s=round(last_s, 6), duration_s=round(last_s + frame_s, 6))
+    ending.update(looked_s=round(looked_s, 6))
 
 
 class _PenChunkStore(ExitStack):
