@@ -50,7 +50,7 @@ def filmed(performance, side=1, fps=30, noise_px=0.0, seed=0):
     )
 
 
-def toy_walk(seed=0, limb_phase=0.2, short_leg=None, seconds=5, fps=30):
-    shares = np.array([0.88 if leg == short_leg else 1 for leg in range(4)])
+def toy_walk(seed=0, limb_phase=0.2, short_leg=None, seconds=5, fps=30, stance_share=1):
+    shares = np.array([0.88 if leg == short_leg else stance_share for leg in range(4)])
     cycle = scripted_cycles()[0].retimed(limb_phase)
     return animate(np.random.default_rng(seed), cycle, np.arange(seconds * fps) / fps, 0.45, shares)

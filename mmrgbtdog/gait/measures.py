@@ -22,6 +22,7 @@ TRAVEL = ("stride_s", "stride_length_m", "stride_length_withers", "speed_m_s", "
 LEAST_STRIDES = 2  # of a leg, and the least that has an interval
 # Per cent of stance: the tracker misplaces a half-hidden far paw alike in every stride. Set on validation.
 VIEW_MARGIN = 7.5
+_LEAST_WALKING_DUTY = 0.45  # A walking paw is down for half of the stride or more; the rest is for error.
 _LEAST_LEGS = 2  # so that one can check another
 _MOST_DISAGREEMENT = 0.15  # between the legs' mean strides
 _LOW_FPS = 19  # below it, a quick dog's swing is lost between frames
@@ -166,7 +167,10 @@ def _phases(strides: Iterable[Stride], others: Sequence[Stride]) -> list[float]:
 
 def _gait(by_leg: Sequence[list[Stride]]) -> str | None:
     limb_phases = _phases(by_leg[2], by_leg[0]) + _phases(by_leg[3], by_leg[1])
-    return name_gait(limb_phases, *(_phases(by_leg[left], by_leg[right]) for left, right in PAIRS.values()))
+    name = name_gait(limb_phases, *(_phases(by_leg[left], by_leg[right]) for left, right in PAIRS.values()))
+    if name == "walk" and np.mean([each.duty_factor for its in by_leg for each in its]) < _LEAST_WALKING_DUTY:
+        return None
+    return name
 
 
 def _alongside(own: list[_Measured], opposite: list[_Measured]) -> list[_Measured]:

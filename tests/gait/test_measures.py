@@ -160,3 +160,8 @@ def test_a_low_frame_rate_is_named_as_the_cause():
 def test_a_short_clip_is_not_blamed_on_its_one_bad_stride():
     strides = [SimpleNamespace(left_out=fault) for fault in (None, None, None, "uneven")]
     assert "longer stretch" in too_few(strides) and "one speed" in too_few(strides[2:])
+
+
+def test_steps_in_a_walks_order_are_no_walk_if_the_paws_are_mostly_in_the_air():
+    gait = measure_gait(filmed(toy_walk(stance_share=0.6).performance))
+    assert gait["gait"] is None and gait["legs"]["rear_left"]["duty_factor"] < 0.45
