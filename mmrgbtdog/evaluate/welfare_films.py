@@ -27,7 +27,7 @@ from mmrgbtdog.welfare.tracking.floor_track import store_pen_track
 from mmrgbtdog.welfare.tracking.occupants import TrackedVideo
 
 FPS, FIRST_SEED = 5, 100
-_COPYING = {"crf": "17"}
+_COPYING = {"crf": "0"}  # lossless, but for the rounding of colours
 CCTV_ENCODING = {"preset": "superfast", "crf": "26", "g": "20"}
 
 

@@ -20,7 +20,7 @@ from mmrgbtdog.timeline.result import CameraTimeline
 from mmrgbtdog.welfare.measures import Measures
 from mmrgbtdog.welfare.pens import PenLayout
 from mmrgbtdog.welfare.tracking import passes
-from mmrgbtdog.welfare.tracking.change import PenView
+from mmrgbtdog.welfare.tracking.change import PenView, watched_box
 from mmrgbtdog.welfare.tracking.occupants import Occupants, TrackedVideo, read_occupants
 from mmrgbtdog.welfare.tracking.overlay import captions, draw_overlay, undrawn_path
 from mmrgbtdog.welfare.tracking.sightings import SUFFIX
@@ -48,6 +48,7 @@ def track_camera(
     names = {video: name.removesuffix(".csv") + SUFFIX for name, video in by_csv_name(videos).items()}
     tracks, skipped, end_s = [dict[Path, Path]() for _ in pens], list[str](), 0.0
     before: list[Step | None] = [None] * len(pens)
+    watched = [watched_box(pen.outline_px, [other.outline_px for _, other in pens]) for _, pen in pens]
     for video, start_s, duration_s, follows in camera.recordings:
         if start_s > end_s + _FORGETTING_S:
             before = [None] * len(pens)
@@ -56,11 +57,12 @@ def track_camera(
         steps = [
             passes.PenStep(
                 # The tracks record where their video is.
-                job.step(names[video], video, str(video.resolve()), pen.outline_px, last and last.key),
+                job.step(names[video], video, str(video.resolve()), pen.outline_px, box, last and last.key),
                 pen.outline_px,
+                box,
                 last.folder / last.name if last else None,
             )
-            for (job, pen), last in zip(pens, before, strict=True)
+            for (job, pen), box, last in zip(pens, watched, before, strict=True)
         ]
         if undone := [one for one in steps if not one.step.done]:
             try:
@@ -75,7 +77,7 @@ def track_camera(
                 continue
         before = [one.step for one in steps]
         skipped += [f"part of {steps[0].step.value}"] * bool(steps[0].step.value)
-        for own, (step, _, _) in zip(tracks, steps, strict=True):
+        for own, (step, *_) in zip(tracks, steps, strict=True):
             own[video] = step.folder / step.name
     return tracks, skipped
 

@@ -16,7 +16,7 @@ from mmrgbtdog.report.make import make_report
 from mmrgbtdog.welfare.floor import Floor
 from mmrgbtdog.welfare.settings import Settings
 from mmrgbtdog.welfare.tracking import passes
-from mmrgbtdog.welfare.tracking.change import changed_pixels
+from mmrgbtdog.welfare.tracking.change import changed_pixels, watched_box
 from mmrgbtdog.welfare.tracking.overlay import captions
 from mmrgbtdog.welfare.tracking.sightings import read_sightings
 
@@ -201,3 +201,9 @@ def test_overwriting_removes_our_files_of_a_renamed_pen_and_no_others(tmp_path):
     assert folders_after("A", "Rex") == ["A", "Rex", "monday"]
     assert folders_after("A") == ["monday", "out"]
     assert (out / "B/notes.txt").exists() and not (out / "Rex").exists()
+
+
+def test_a_pens_margin_stops_at_the_pen_beside_it():
+    pen, beside, diagonal = box(0, 0, 100, 100), box(98, 0, 200, 100), box(100, 100, 200, 200)
+    assert watched_box(pen, [pen, diagonal]) == [-8, -8, 108, 108]
+    assert watched_box(pen, [beside, box(0, -100, 100, -3)]) == [-8, -3, 100, 108]

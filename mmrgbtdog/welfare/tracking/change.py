@@ -1,5 +1,6 @@
 """Change detection and a background model, on a small grey picture of one pen."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -17,13 +18,28 @@ _RESTLESS_S, _RESTLESS_SHARE = 60, 0.05
 _RELIT_SHARE = 0.3
 
 
+def watched_box(outline_px: Outline, neighbours: Iterable[Outline] = ()) -> list[float]:
+    """A pen's box with a margin, as x0, y0, x1, y1. The margin stops at a pen that lies beside it."""
+    low, high = np.min(outline_px, 0), np.max(outline_px, 0)
+    margin = _MARGIN * (high - low)
+    start, stop = low - margin, high + margin
+    for other in neighbours:
+        its_low, its_high = np.min(other, 0), np.max(other, 0)
+        # Drawn by hand, two pens may overlap a little.
+        abreast = (np.minimum(high, its_high) - np.maximum(low, its_low) > margin)[::-1]
+        start = np.where(abreast & (its_high <= low + margin), its_high.clip(start, low), start)
+        stop = np.where(abreast & (its_low >= high - margin), its_low.clip(high, stop), stop)
+    return [*start.tolist(), *stop.tolist()]
+
+
 class PenView:
     """The part of a picture of this `size` that holds a pen, and the small copy of it that is watched."""
 
-    def __init__(self, outline_px: Outline, size: tuple[int, int]) -> None:
+    def __init__(
+        self, outline_px: Outline, size: tuple[int, int], box_xyxy: list[float] | None = None
+    ) -> None:
         self.outline_px, self.size = np.array(outline_px, np.float32), size
-        low, high = self.outline_px.min(0), self.outline_px.max(0)
-        corners = np.array([low - _MARGIN * (high - low), high + _MARGIN * (high - low)])
+        corners = np.reshape(box_xyxy or watched_box(outline_px), (2, 2))
         self.corner, end = corners.round().clip(0, size).astype(int)
         self.window = np.s_[self.corner[1] : end[1], self.corner[0] : end[0]]
         self.extent = end - self.corner

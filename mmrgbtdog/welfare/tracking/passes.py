@@ -36,6 +36,7 @@ class PenStep(NamedTuple):
 
     step: Step
     outline_px: Outline
+    watched_xyxy: list[float]
     earlier: Path | None
 
 
@@ -117,7 +118,11 @@ class _PenChunkStore(ExitStack):
     def __init__(self, pen: PenStep, video: Video, predictor: Predictor) -> None:
         super().__init__()
         self._pen, self._folder = pen, pen.step.scratch
-        self.view = PenView(pen.outline_px, (video.width, video.height))
+        size = video.width, video.height
+        self.view, self._filmed = (
+            PenView(pen.outline_px, size, pen.watched_xyxy),
+            PenView(pen.outline_px, size),
+        )
         self._journal = Journal(self._folder / "chunks.jsonl")
         self._ends = list(self._journal)  # the number of looks after each chunk
         if self._ends:
@@ -152,7 +157,7 @@ class _PenChunkStore(ExitStack):
 
     def _film_last(self) -> None:
         if self._last.time_s > self._filmed_s:
-            self._film(self._last.time_s, undrawn_picture(self._last.rgb, self.view))
+            self._film(self._last.time_s, undrawn_picture(self._last.rgb, self._filmed))
             self._filmed_s, self._looks[-1] = self._last.time_s, (*self._looks[-1][:3], True)
 
     def _end_chunk(self) -> None:
