@@ -59,6 +59,7 @@ portraits = [
     (dict(crops["stanford-several-dogs"], species="dog", pipeline=any_angle), 0.15),
     (dict(crops["unlabelled-dogs"], species="dog", part="train", pipeline=any_angle), 0.1),
 ]
+sources = [*sources, *portraits]
 neighbours = [
     *_base_.detector_scenes["cut_outs"],
     _base_.boxed["voc-people-and-animals"],
@@ -74,9 +75,21 @@ pack_targets = [
     dict(type="PackPoseInputs", meta_keys=()),
 ]
 
-train_dataloader = dict(drop_last=True, sampler=dict(type="DefaultSampler", shuffle=True))
-val_dataloader = dict(batch_size=8, sampler=dict(type="DefaultSampler", shuffle=False, round_up=False))
-test_dataloader = val_dataloader
+train_dataloader = dict(
+    drop_last=True,
+    sampler=dict(type="DefaultSampler", shuffle=True),
+    dataset=dict(
+        type="MixedDataset",
+        datasets=[source for source, _ in sources],
+        sample_ratio_factor=[times for _, times in sources],
+    ),
+)
+val_dataloader = dict(
+    batch_size=8,
+    sampler=dict(type="DefaultSampler", shuffle=False, round_up=False),
+    dataset=dict(_base_.stanford_val, test_mode=True),
+)
+test_dataloader = dict(val_dataloader, dataset=dict(_base_.stanford_test, test_mode=True))
 val_evaluator = [dict(type="BoxPCK"), dict(type="SilhouetteIoU")]
 test_evaluator = val_evaluator
 

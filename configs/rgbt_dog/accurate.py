@@ -21,19 +21,10 @@ model = dict(
 )
 
 crop = dict(type="CropDog", input_size=input_size)
-sources = [*_base_.sources, *_base_.portraits]
-train_dataloader = dict(
-    batch_size=16,
-    dataset=dict(
-        type="MixedDataset",
-        datasets=[source for source, _ in sources],
-        sample_ratio_factor=[times for _, times in sources],
-        pipeline=[crop, *_base_.roughen, *_base_.pack_targets],
-    ),
-)
+train_dataloader = dict(batch_size=16, dataset=dict(pipeline=[crop, *_base_.roughen, *_base_.pack_targets]))
 test_pipeline = [dict(type="LoadDog"), dict(type="GetBBoxCenterScale"), crop, _base_.pack_for_scoring]
-val_dataloader = dict(dataset=dict(_base_.stanford_val, pipeline=test_pipeline, test_mode=True))
-test_dataloader = dict(dataset=dict(_base_.stanford_test, pipeline=test_pipeline, test_mode=True))
+val_dataloader = dict(dataset=dict(pipeline=test_pipeline))
+test_dataloader = val_dataloader
 
 train_cfg = dict(by_epoch=True, max_epochs=8, val_interval=1)
 optim_wrapper = dict(
