@@ -9,7 +9,7 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.welfare import figures, tally
 from mmrgbtdog.io.video_tracks import read_tracks, tracks_files, write_info, write_keypoints, write_times
 from mmrgbtdog.schema import JOINTS, KEYPOINT_SETS, KEYPOINTS
-from mmrgbtdog.synth.kennel.nights.floor_tracks import floor_in_view, joints_in_view, spoil
+from mmrgbtdog.synth.kennel.nights.floor_tracks import floor_in_view, spoil
 from mmrgbtdog.synth.kennel.nights.night import sample_night
 from mmrgbtdog.welfare.analysis import measure
 from mmrgbtdog.welfare.floor import Floor, guess_camera, to_floor
@@ -26,7 +26,7 @@ def write_video_tracks(csv_path, night, rng):
     lengths_px = night.figure.length_m * camera.fx / camera.to_camera(joints_m[:, 1])[:, 2]
     joints_px = camera.project(joints_m)
     rows = np.dstack([spoil(joints_px, 0.03 * lengths_px, rng), np.ones(joints_px.shape[:2])])
-    rows[~joints_in_view(night)] = np.nan
+    rows[~camera.contains(joints_px) | night.truth["away"][:, None]] = np.nan
     files = tracks_files(csv_path)
     write_keypoints(csv_path, JOINTS, 1, [rows[:, None]])
     write_times(files.times, night.times_s)

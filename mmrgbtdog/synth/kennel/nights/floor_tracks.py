@@ -42,12 +42,6 @@ def spoil(joints_px: np.ndarray, errors_px: np.ndarray, rng: np.random.Generator
     return (joints_px + 0.7 * errors_px[:, None, None] * (own + shared)).astype(np.float32)
 
 
-def joints_in_view(night: Night) -> np.ndarray:
-    """(N, 43) whether each is in the pen, and in the picture."""
-    camera, joints_m = night.pen.camera, night.joints_m(np.arange(len(night)))
-    return camera.contains(camera.project(joints_m)) & ~night.truth["away"][:, None]
-
-
 def floor_in_view(camera: Camera, width_m: float, depth_m: float) -> Floor:
     """The far half of the pen's floor, or as large a middle of that as the picture holds."""
     for share in np.arange(1, 0.2, -0.05):
