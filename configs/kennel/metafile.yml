@@ -28,10 +28,10 @@ Models:
     - Hourglass
     - Structural SVM
     Training Data: simulated depth
-    File Size: 1548002
+    File Size: 1513886
   Results:
   - Task: Animal Body Segments from Depth
     Dataset: simulated-test-nights
     Metrics:
-      PCP: 94.6
-  Weights: mmrgbtdog://best-50009969.onnx
+      PCP: 93.9
+  Weights: mmrgbtdog://best-b034acab.onnx

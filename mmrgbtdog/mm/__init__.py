@@ -18,6 +18,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     distributed,
     kennel,
     kennel_best,
+    kennel_scene,
     metrics,
     models,
     optimisers,

@@ -18,8 +18,10 @@ from mmrgbtdog.depth.best.grid import DOG, INPUT_LENGTH
 from mmrgbtdog.depth.best.hourglass import predict_clouds
 from mmrgbtdog.depth.best.model import onnx_metadata
 from mmrgbtdog.depth.best.proposals import flip_test, propose_bodies
+from mmrgbtdog.depth.checkpoint import model_path
 from mmrgbtdog.depth.training import TrainingSettings
-from mmrgbtdog.nets.onnx_export import export_onnx
+from mmrgbtdog.nets.device import mixed_precision
+from mmrgbtdog.nets.onnx_export import export_onnx, read_onnx_weights
 from mmrgbtdog.nets.runtime import OnnxNetwork
 from mmrgbtdog.schema import POSTURES
 from mmrgbtdog.train.kennel.augmentation import make_sample
@@ -66,15 +68,23 @@ class KennelCloudsDataset(torch.utils.data.Dataset):
 
 @MODELS.register_module()
 class KennelHourglass(BaseModel):
-    """Takes `DepthHourglass`'s widths. It predicts with the likeliest heading alone: no SSVM, and no time."""
+    """Takes `DepthHourglass`'s widths. It predicts with the likeliest heading alone: no SSVM, and no time.
 
-    def __init__(self, data_preprocessor: Any = None, **widths: int) -> None:
+    `start_from` is `best`, or another such ONNX file, whose weights training begins with.
+    """
+
+    def __init__(self, data_preprocessor: Any = None, start_from: str | None = None, **widths: int) -> None:
         super().__init__(data_preprocessor)
         self.hourglass = DepthHourglass(**widths)
+        if start_from:
+            self.hourglass.load_state_dict(read_onnx_weights(model_path(start_from)))
 
     def forward(self, mode: str = "loss", **batch: Any) -> Any:
         if mode == "loss":
-            return depth_losses(self.hourglass(batch["grid"]), batch, self.hourglass.cells)
+            with mixed_precision(batch["grid"].device):
+                prediction = self.hourglass(batch["grid"])
+            prediction = HourglassOutput(*(output.float() for output in prediction))
+            return depth_losses(prediction, batch, self.hourglass.cells)
         return self._predict(batch["example"], batch["index"])
 
     @torch.no_grad()

@@ -78,6 +78,14 @@ def leave_out(path: Path, hub_name: str) -> None:
         partial.write_bytes(model.SerializeToString())
 
 
+def read_onnx_weights(path: Path) -> dict[str, Tensor]:
+    """The weights in a file from `export_onnx`, by their names in the module's `state_dict`."""
+    return {
+        stored.name.removesuffix(".half"): torch.tensor(numpy_helper.to_array(stored)).float()
+        for stored in onnx.load(path).graph.initializer
+    }
+
+
 def _halve_weights(graph: onnx.GraphProto) -> None:
     """Runtimes undo the casts once, on loading."""
     for stored in graph.initializer:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import onnx
 import pytest
@@ -14,6 +13,7 @@ from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.scene.detections import WorkingFrame, update_background
 from mmrgbtdog.depth.scores.comparison import compare, error_ratio
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.evaluate.kennel.real_frames import each_alone, observe_shots, read_real_shots
 from mmrgbtdog.evaluate.kennel.scoring import PartScores
 from mmrgbtdog.io.segments import read_segments
 from mmrgbtdog.metrics.pcp import part_hits, pcp
@@ -87,11 +87,31 @@ def test_a_dog_that_was_taken_for_background_is_found_again(best, night):
     assert all(one.blob for one in estimator.observe(chunk))
 
 
-def test_real_rooms_have_no_dog_and_no_visitor(best, shared_data):
-    for path in sorted(shared_data.glob("depth-room-pcl/*.png")):
-        depth_m = cv2.imread(str(path), cv2.IMREAD_UNCHANGED)[::2, ::2] * np.float32(0.001)
-        [seen] = best.start(LENS, {}).observe([WorkingFrame(0, 0.0, depth_m * (depth_m < 6))])
-        assert seen.status == "not_visible"
+@pytest.fixture(scope="module")
+def real(shared_data):
+    return read_real_shots(shared_data)
+
+
+def test_each_real_animal_is_found_alone(best, real):
+    assert [one.along_the_body for one in each_alone(best, real.pigs + real.cattle)] == [True] * 20
+
+
+def test_a_small_real_animal_is_found_between_rails_and_a_wall(best, real):
+    shots = [
+        shot.against_a_wall().behind_rails(0.1).with_flying_pixels().scaled(0.6) for shot in real.pigs[-4:]
+    ]
+    assert sum(one.along_the_body for one in each_alone(best, shots)) >= 3
+
+
+def test_real_rooms_have_no_dog_and_no_visitor_alone_or_as_a_pan(best, real):
+    outcomes = [*each_alone(best, real.rooms + real.offices), *observe_shots(best, real.rooms)]
+    assert {one.seen.status for one in outcomes} == {"not_visible"}
+
+
+def test_a_real_wall_is_no_floor_and_a_lump_on_it_no_dog(best, real):
+    walls = real.walls[1:5]
+    outcomes = each_alone(best, walls + [shot.with_lump((0.35, 0.2, 0.2)) for shot in walls])
+    assert not any(one.has_floor or one.seen.blob for one in outcomes)
 
 
 def test_results_have_metres_and_are_scored_beside_the_ssvm(tmp_path):

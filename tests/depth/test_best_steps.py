@@ -9,18 +9,20 @@ from hypothesis import strategies as st
 from toy_pen import CAMERA, LENS, LYING, STANDING, place, render
 
 from mmrgbtdog.depth.best import grid
-from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
+from mmrgbtdog.depth.best.candidate_blobs import CandidateBlob, find_candidate_blobs
+from mmrgbtdog.depth.best.classifier import evidence
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.fringe import find_fringe
 from mmrgbtdog.depth.best.frustum import in_view, narrowed, view_of
 from mmrgbtdog.depth.best.hourglass import predict_clouds
-from mmrgbtdog.depth.best.instances import CandidateBlob, assign_instances, steady_flags
+from mmrgbtdog.depth.best.instances import assign_instances, steady_flags
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound
 from mmrgbtdog.depth.scene.detections import learn_pen
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.io.arrays import read_arrays, write_arrays
 from mmrgbtdog.synth.kennel.truth import SEGMENT_JOINTS
 from mmrgbtdog.train.kennel.augmentation import make_sample
+from mmrgbtdog.train.kennel.classifier import fit_classifier
 from mmrgbtdog.train.kennel.examples import Example, read_examples, write_examples
 
 ANGLES, PLACES = st.floats(-3.1, 3.1), st.floats(-2, 2)
@@ -135,29 +137,45 @@ def test_the_fringe_holds_a_tail_that_is_lost_with_the_floor():
     assert gap_m(find_fringe(blob, depth_m, pen)) < 0.04 < gap_m(blob.points_m)
 
 
-def thing(x_m, dog=0.0, person=0.0, arrived=True):
-    kinds = np.array([[dog, person, 0, 1 - dog - person]])
-    reading = SimpleNamespace(kinds=kinds, middles_m=np.array([[x_m, 1]]), sizes_m=[0.8])
-    return CandidateBlob(None, None, reading, arrived)
+def thing(x_m, dog=0.01, person=0.01):
+    """A blob that has arrived, of which both networks say the same."""
+    reading = SimpleNamespace(
+        kinds=np.array([[dog, person, 0, 1 - dog - person]]),
+        middles_m=np.array([[x_m, 1]]),
+        sizes_m=[0.8],
+        placements=np.ones((1, 4)),
+    )
+    blob, cloud = SimpleNamespace(pixels=range(999)), SimpleNamespace(points_m=np.zeros((1, 3)))
+    return CandidateBlob(blob, cloud, reading, True, np.array([1 - dog - person, 0, dog, person]))
 
 
-def test_the_dog_is_told_from_its_company():
+def test_a_fitted_classifier_tells_the_dog_from_its_company():
+    examples = [
+        *((thing(0, dog=chance), in_place, 0) for chance in (0.8, 0.95) for in_place in (False, True)),
+        *((thing(0, person=0.9), in_place, 1) for in_place in (False, True)),
+        *((thing(0, dog=0.01), in_place, 2) for in_place in (False, True)),
+        (thing(0, dog=0.2), True, 0),
+        (thing(0, dog=0.2), False, 2),
+    ]
+    classifier = fit_classifier(
+        20 * [(evidence(one)[int(in_place)], true) for one, in_place, true in examples]
+    )
     bars = SimpleNamespace(walls=np.array([[1.0, 0, -2, 0, 3, 0.03]]))
-    dog, person, guest, neighbour = thing(0, 0.9), thing(1, person=0.9), thing(1, 0.99), thing(3, 0.99)
+    dog, person, guest, neighbour = thing(0, 0.9), thing(1, person=0.9), thing(1, 0.98), thing(3, 0.98)
     frames = [
         [dog],
         [person, dog],
         [guest, dog],
         [neighbour, dog],
-        [thing(1, 0.1)],
-        [thing(0, 0.1)],
+        [thing(1, 0.2)],
+        [thing(0, 0.2)],
         [person],
     ]
-    by_frame = list(assign_instances(frames, bars, dog.place_m))
+    by_frame = list(assign_instances(classifier, frames, bars, dog.place_m))
     assert [instances.dog for instances in by_frame] == [dog] * 4 + [None, frames[5][0], None]
+    assert [instances.sure for instances in by_frame] == [1, 1, 1, 1, 0, 0, 0]
     assert [bool(instances.people) for instances in by_frame] == [0, 1, 0, 0, 0, 0, 1]
     assert [instances.second_dog for instances in by_frame] == [0, 0, 1, 0, 0, 0, 0]
-    assert next(assign_instances([[thing(0, person=0.9, arrived=False)]], bars, None)) == (None, [], [])
 
 
 def test_a_visitor_neither_comes_nor_goes_for_one_frame():

@@ -17,6 +17,7 @@ from mmrgbtdog.depth.night import analyse_night
 from mmrgbtdog.depth.scene import detections
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.depth.ssvm.estimator import SsvmEstimator
+from mmrgbtdog.evaluate.kennel.real_frames import read_real_shots
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_folder import write_timestamps
 from mmrgbtdog.io.segments import read_segments
@@ -158,19 +159,7 @@ def test_the_torso_lies_along_every_real_pig(shared_data, tmp_path, model, whole
     pigs = shared_data / "depth-pigs-in-pen"
     analyse_night([pigs / "sequence", *sorted(pigs.glob("single/*.png"))], tmp_path, model, overlay=False)
     torsos = segments(tmp_path / "segments.csv")[:, 0]
-    # Model-labelled from the depth images: the middle of the rump, and of the shoulders.
-    truth = np.array(
-        [
-            [(200, 430), (380, 280)],
-            [(230, 380), (380, 260)],
-            *[[(260, 370), (400, 255)]] * 7,
-            [(235, 255), (420, 265)],
-            [(150, 180), (400, 250)],
-            [(480, 205), (300, 225)],
-            [(390, 225), (200, 225)],
-            [(170, 190), (360, 170)],
-        ]
-    )
+    truth = np.array([shot.torso_px for shot in read_real_shots(shared_data).pigs])
     axes, found = truth[:, 1] - truth[:, 0], torsos[:, 1] - torsos[:, 0]
     lengths = np.linalg.norm(axes, axis=1)
     along = np.abs(np.sum(axes * found, axis=1)) / lengths

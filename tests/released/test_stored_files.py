@@ -23,7 +23,10 @@ from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.images import read_photo
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.segments import read_segments
+from mmrgbtdog.metrics.pcp import part_hits, pcp
+from mmrgbtdog.nets.onnx_export import read_onnx_weights
 from mmrgbtdog.predict.predictor import Predictor
+from mmrgbtdog.train.kennel.hourglass import DepthHourglass
 
 FILES = Path(__file__).parent / "0.1.0"
 EXPECTED = json.loads((FILES / "expected.json").read_text())
@@ -72,6 +75,15 @@ def test_kennel_models(tmp_path):
         main(["kennel", str(FILES / "pen"), "--model", str(FILES / "ssvm.npz"), "--out", str(tmp_path)]) == 0
     )
     assert np.isfinite(read_segments(tmp_path / "segments.csv")[0].segments[0]).all()
+
+
+def test_a_best_model_from_before_the_scene_network_still_finds_the_dog(tmp_path):
+    stored = FILES.with_name("0.2.0") / "best.onnx"
+    assert main(["kennel", str(FILES / "pen"), "--model", str(stored), "--out", str(tmp_path)]) == 0
+    [found], [true] = read_segments(tmp_path / "segments.csv"), read_segments(FILES / "pen/labels.csv")
+    assert pcp(part_hits(found.segments, true.segments)) > 0.7
+    # A checkpoint has the same names and shapes as this file.
+    assert not any(DepthHourglass().load_state_dict(read_onnx_weights(stored)))
 
 
 def test_an_ssvm_of_the_papers_keeps_the_candidates_that_it_was_trained_on():

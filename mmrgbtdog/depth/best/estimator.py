@@ -6,19 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mmrgbtdog.camera import Camera
+from mmrgbtdog.depth.best.candidate_blobs import CandidateBlob, examine_candidates
+from mmrgbtdog.depth.best.classifier import Classifier
+from mmrgbtdog.depth.best.first_sight import could_be_a_wall, find_living, first_pen
 from mmrgbtdog.depth.best.fringe import reach_px
-from mmrgbtdog.depth.best.grid import DOG
 from mmrgbtdog.depth.best.hourglass import CloudPredictions
-from mmrgbtdog.depth.best.instances import (
-    CandidateBlob,
-    Instances,
-    assign_instances,
-    classify_candidates,
-    steady_flags,
-)
+from mmrgbtdog.depth.best.instances import Instances, assign_instances, steady_flags
 from mmrgbtdog.depth.best.model import MIN_SEEN, LastPose, SkeletonPredictor
+from mmrgbtdog.depth.best.scene_network import SceneNetwork
 from mmrgbtdog.depth.observation import Observation
-from mmrgbtdog.depth.scene.animal import lift_off_bed
 from mmrgbtdog.depth.scene.detections import (
     WorkingFrame,
     cover,
@@ -28,16 +24,14 @@ from mmrgbtdog.depth.scene.detections import (
     still_stands,
     update_background,
 )
-from mmrgbtdog.depth.scene.pen import Pen, find_pen
-
-_CONFIDENT = 0.9
+from mmrgbtdog.depth.scene.pen import Pen
 
 
 @dataclass(eq=False)
 class BestEstimator:
     """`pen` and `last_pose` are all that it carries from chunk to chunk."""
 
-    predictor: SkeletonPredictor
+    model: "BestModel"
     camera: Camera
     pen: Pen | None = None
     last_pose: LastPose | None = None
@@ -57,31 +51,34 @@ class BestEstimator:
 
     def _instances(self, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen) -> list[Instances]:
         place_m = self.last_pose.place_m if self.last_pose else None
-        candidates = classify_candidates(self.predictor.network, frames_m, pen)
-        return list(assign_instances(candidates, pen, place_m))
+        candidates = examine_candidates(self.model.predictor.network, self.model.scene, frames_m, pen)
+        return list(assign_instances(self.model.classifier, candidates, pen, place_m))
 
     def _learn_pen(self, samples_m: np.ndarray) -> Pen | None:
         """Whatever is not alive joins the background. The dog never does, however long it sleeps."""
-        farthest_m = farthest(samples_m)
-        if not (self.pen and still_stands(self.pen, farthest_m)):
-            pen = find_pen(farthest_m, self.camera)
-            # Once most of the background is known, the dog can be cut out more closely.
-            for _ in range(2):
-                pen = pen and _background_without(pen, samples_m, self._instances(samples_m, pen))
-            return pen
-        pen, by_frame = self.pen, self._instances(samples_m, self.pen)
+        pen = self.pen
+        if not (pen and still_stands(pen, farthest(samples_m))):
+            return self._new_pen(samples_m)
+        by_frame = self._instances(samples_m, pen)
         if not any(each.dog for each in by_frame) and (cleared := self._unearth(samples_m[-3:], pen)):
             pen, by_frame = cleared, self._instances(samples_m, cleared)
+        # A person who never moves, such as a coat on a hook, would otherwise leave the whole night unscored.
+        by_frame = [each._replace(people=[one for one in each.people if one.arrived]) for each in by_frame]
+        return _background_without(pen, samples_m, by_frame)
+
+    def _new_pen(self, samples_m: np.ndarray) -> Pen | None:
+        if not (pen := first_pen(self.model.scene, samples_m, self.camera)):
+            return None
+        by_frame = self._instances(samples_m, pen)
+        stood_on = any(each.sure or each.people for each in by_frame)
+        if could_be_a_wall(pen.camera.rotation[:, 2]) and not stood_on:
+            return None
         return _background_without(pen, samples_m, by_frame)
 
     def _unearth(self, samples_m: np.ndarray, pen: Pen) -> Pen | None:
         """The pen without a dog that was taken for background, as under a blanket; None if there is none."""
-        dogs = [each.dog for each in self._instances(samples_m, pen.bare())]
-        confident = [dog.blob for dog in dogs if dog and dog.chance(DOG) > _CONFIDENT]
-        if len(confident) < len(dogs):
-            return None
-        kept = ~cover(confident, pen.background_m.shape, reach_px(confident[0]) // 3)
-        return replace(pen, background_m=pen.background_m * kept, answers=pen.answers & kept)
+        cleared = pen.without(find_living(self.model.scene, samples_m[-1], self.camera))
+        return cleared if all(each.sure for each in self._instances(samples_m, cleared)) else None
 
     def _observe_run(self, run: Sequence[WorkingFrame], pen: Pen) -> list[Observation]:
         by_frame = self._instances([frame.depth_m for frame in run], pen)
@@ -95,7 +92,7 @@ class BestEstimator:
         dogs = {
             index: each.dog
             for index, each in enumerate(by_frame)
-            if each.dog and (each.people or not people[index] or each.dog.chance(DOG) > _CONFIDENT)
+            if each.dog and (each.people or not people[index] or each.sure)
         }
         if dogs:
             found = self._follow(list(dogs.values()), times_s[list(dogs)])
@@ -110,10 +107,8 @@ class BestEstimator:
         return observations
 
     def _follow(self, dogs: Sequence[CandidateBlob], times_s: np.ndarray) -> list[tuple[np.ndarray, ...]]:
-        unaligned = CloudPredictions(
-            *map(np.concatenate, zip(*(dog.prediction for dog in dogs), strict=True))
-        )
-        found, self.last_pose = self.predictor.follow(
+        unaligned = CloudPredictions.joined([dog.prediction for dog in dogs])
+        found, self.last_pose = self.model.predictor.follow(
             [dog.cloud for dog in dogs], unaligned, times_s, self.last_pose
         )
         camera = dogs[0].blob.camera
@@ -137,15 +132,16 @@ def _background_without(pen: Pen, samples_m: np.ndarray, by_frame: Sequence[Inst
             cover([one.blob for one in (*lodgers, *each.other_dogs, *each.people)], samples_m.shape[1:])
         )
         if dog:
-            blob = dog.blob if dog.arrived else lift_off_bed(dog.blob)
-            covers[-1] |= cover([blob], samples_m.shape[1:], max(2, reach_px(blob) // 3))
+            covers[-1] |= cover([dog.blob], samples_m.shape[1:], max(2, reach_px(dog.blob) // 3))
     return update_background(pen, samples_m, np.array(covers))
 
 
 @dataclass(frozen=True, eq=False)
 class BestModel:
     predictor: SkeletonPredictor
+    scene: SceneNetwork
+    classifier: Classifier
 
     def start(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> BestEstimator:
         last_pose = LastPose.from_array(arrays["last_pose"]) if "last_pose" in arrays else None
-        return BestEstimator(self.predictor, camera, Pen.from_arrays(camera, arrays), last_pose)
+        return BestEstimator(self, camera, Pen.from_arrays(camera, arrays), last_pose)

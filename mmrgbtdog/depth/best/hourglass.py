@@ -48,6 +48,10 @@ class CloudPredictions(NamedTuple):
     def rows(self, chosen: np.ndarray | slice) -> "CloudPredictions":
         return CloudPredictions(*(column[chosen] for column in self))
 
+    @classmethod
+    def joined(cls, parts: Sequence["CloudPredictions"]) -> "CloudPredictions":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
 
 def _find_modes(logits: np.ndarray, votes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(N, 3) mean shift from the likeliest of (N, 3, C) votes under (N, C) logits, and the (N,) masses."""

@@ -1,125 +1,59 @@
 """Classifying candidate blobs into instances: the dog, a person, a second dog, or clutter."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
 
-from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
-from mmrgbtdog.depth.best.clouds import Cloud
-from mmrgbtdog.depth.best.grid import DOG, PERSON, TWO_DOGS
-from mmrgbtdog.depth.best.hourglass import CloudPredictions, Network, predict_clouds
-from mmrgbtdog.depth.scene.animal import boxiness, has_animal_shape, lift_off_bed
-from mmrgbtdog.depth.scene.blob import Blob
+from mmrgbtdog.depth.best.candidate_blobs import CandidateBlob
+from mmrgbtdog.depth.best.classifier import Classifier, evidence
+from mmrgbtdog.depth.best.grid import TWO_DOGS
 from mmrgbtdog.depth.scene.pen import Pen
 
-_MAX_CANDIDATES = 3
-# Log odds added to the hourglass's: for a blob that is where the dog just was, and for one that came after
-# the pen was learnt. One that was always there is judged by its shape too, since a real room holds much
-# that no simulated pen does.
-_IN_PLACE, _ARRIVED, _ROUNDED, _NOT_ROUNDED, _BOXY = 2.5, 1.0, 2.0, -2.0, -5.0
-_MAX_BOXINESS = 0.65
 _IN_PLACE_M = 0.35
-_SECOND_DOG = 2.0  # the log odds that a second one needs
+_SURE = 0.9
 _FLAG_WINDOW_S, _FLAG_SHARE = 1.0, 0.3
 
 
-@dataclass(frozen=True, eq=False)
-class CandidateBlob:
-    """`prediction` is a single row, from the hourglass's unaligned pass."""
-
-    blob: Blob
-    cloud: Cloud
-    prediction: CloudPredictions
-    arrived: bool
-
-    @property
-    def place_m(self) -> np.ndarray:
-        return self.prediction.middles_m[0]
-
-    def chance(self, *kinds: int) -> float:
-        return float(sum(self.prediction.kinds[0, kind] for kind in kinds))
-
-    @cached_property
-    def dog_log_odds(self) -> float:
-        animal, dog = logit(np.clip([self.chance(DOG, TWO_DOGS), self.chance(DOG)], 1e-4, 0.998))
-        if self.arrived:
-            return animal + _ARRIVED
-        if animal + _ROUNDED + _IN_PLACE < 0:  # no shape could save it
-            return animal
-        if has_animal_shape(lift_off_bed(self.blob)):
-            return animal + _ROUNDED
-        return dog + (_BOXY if boxiness(self.blob) > _MAX_BOXINESS else _NOT_ROUNDED)
-
-
 class Instances(NamedTuple):
+    """`sure` says that the dog would be taken for one wherever it was."""
+
     dog: CandidateBlob | None
+    sure: bool
     people: Sequence[CandidateBlob]
     other_dogs: Sequence[CandidateBlob]
 
     @property
     def second_dog(self) -> bool:
         """Apart from the dog, or in one blob with it."""
-        return bool(self.other_dogs) or bool(self.dog and self.dog.chance(TWO_DOGS) > 0.5)
-
-
-def classify_candidates(
-    network: Network, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen
-) -> list[list[CandidateBlob]]:
-    """The largest few candidates in each depth image."""
-    found = [
-        (index, blob, Cloud.of(blob, depth_m, pen))
-        for index, depth_m in enumerate(frames_m)
-        for blob in islice(find_candidate_blobs(depth_m, pen), _MAX_CANDIDATES)
-    ]
-    candidates: list[list[CandidateBlob]] = [[] for _ in frames_m]
-    if found:
-        predictions = predict_clouds(network, [cloud for _, _, cloud in found])
-        for row, (index, blob, cloud) in enumerate(found):
-            x, y = blob.pixels[::7].T
-            arrived = np.count_nonzero(pen.background_m[y, x]) > 0.3 * len(x)
-            candidates[index].append(
-                CandidateBlob(blob, cloud, predictions.rows(slice(row, row + 1)), arrived)
-            )
-    return candidates
+        return bool(self.other_dogs) or bool(self.dog and self.dog.kinds[TWO_DOGS] > 0.5)
 
 
 def assign_instances(
-    frames: Sequence[Sequence[CandidateBlob]], pen: Pen, place_m: np.ndarray | None
+    classifier: Classifier, frames: Sequence[Sequence[CandidateBlob]], pen: Pen, place_m: np.ndarray | None
 ) -> Iterator[Instances]:
     """The instances in each frame, in order. `place_m` is where the dog was last seen."""
+    # Both out of the dog's place and in it.
+    chances = {one: classifier.chances(evidence(one)).tolist() for candidates in frames for one in candidates}
+    anywhere = {one: both[False][0] for one, both in chances.items()}
     if place_m is None:  # then it is where the first dog is
-        place_m = next(
-            (one.place_m for candidates in frames for one in candidates if one.dog_log_odds > 0), None
-        )
+        place_m = next((one.place_m for one, chance in anywhere.items() if chance > 0.5), None)
     for candidates in frames:
-        people = [each for each in candidates if each.chance(PERSON) > 0.5 and each.arrived]
-        odds = {
-            each: each.dog_log_odds + _IN_PLACE * _is_at(each, place_m)
-            for each in candidates
-            if each.chance(PERSON) <= 0.5
-        }
-        others = [each for each in odds if odds[each] > 0]
-        # Of two confident dogs, it is the one in the dog's place, or else the larger, which comes first.
-        dog = max(
-            others,
-            key=lambda one: min(one.dog_log_odds, _SECOND_DOG) + _IN_PLACE * _is_at(one, place_m),
-            default=None,
-        )
+        in_place = {one: is_at(one, place_m) for one in candidates}
+        judged = {one: chances[one][in_place[one]] for one in candidates}
+        dogs = [one for one in candidates if judged[one][0] > 0.5]
+        # Of two sure dogs, it is the one in the dog's place, or else the larger, which comes first.
+        dog = max(dogs, key=lambda one: (min(judged[one][0], _SURE), in_place[one]), default=None)
         place_m = dog.place_m if dog else place_m
-        other_dogs = [
-            each
-            for each in others
-            if dog and each.dog_log_odds > _SECOND_DOG and _share_a_pen(dog, each, pen)
-        ]
-        yield Instances(dog, people, other_dogs)
+        yield Instances(
+            dog,
+            bool(dog and anywhere[dog] > _SURE),
+            [one for one in candidates if judged[one][1] > (0.5 if one.arrived else _SURE)],
+            [one for one in dogs if dog and anywhere[one] > _SURE and _share_a_pen(dog, one, pen)],
+        )
 
 
-def _is_at(candidate: CandidateBlob, place_m: np.ndarray | None) -> bool:
+def is_at(candidate: CandidateBlob, place_m: np.ndarray | None) -> bool:
     return place_m is not None and bool(np.linalg.norm(candidate.place_m - place_m) < _IN_PLACE_M)
 
 

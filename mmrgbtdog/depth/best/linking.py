@@ -17,8 +17,10 @@ _DIRECTIONS = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [0.7, 0.7, 0], [0.7, 0,
 
 def outlines_m(clouds: Sequence[Cloud]) -> np.ndarray:
     """(N, 9) each cloud's middle and its spread in six directions, which change when the dog moves."""
-    along = (_DIRECTIONS @ one.points_m.T for one in clouds)
-    return np.array([[*rows[:3].mean(axis=1), *rows.std(axis=1)] for rows in along])
+    counts = np.array([len(one.points_m) for one in clouds])
+    along, starts = _DIRECTIONS @ np.vstack([one.points_m for one in clouds]).T, np.cumsum(counts) - counts
+    means, squares = (np.add.reduceat(values, starts, axis=1) / counts for values in (along, along**2))
+    return np.vstack([means[:3], np.sqrt(np.maximum(squares - means**2, 0))]).T
 
 
 def likeness(times_s: np.ndarray, outlines: np.ndarray) -> np.ndarray:

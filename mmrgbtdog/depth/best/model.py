@@ -10,9 +10,15 @@ import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
 from mmrgbtdog.depth.best.grid import skeleton_heading, to_floor, to_grid
-from mmrgbtdog.depth.best.hourglass import CloudPredictions, Network
+from mmrgbtdog.depth.best.hourglass import CloudPredictions, Network, predict_clouds
 from mmrgbtdog.depth.best.linking import average, likeness, link_headings, nearest_sound, outlines_m
-from mmrgbtdog.depth.best.proposals import NEAR_HEADINGS, Skeletons, flip_test, propose_bodies
+from mmrgbtdog.depth.best.proposals import (
+    NEAR_HEADINGS,
+    Skeletons,
+    flip_test,
+    propose_bodies,
+    propose_placements,
+)
 from mmrgbtdog.depth.checkpoint import check_model_shapes, ranker_arrays, rankers_from_arrays
 from mmrgbtdog.depth.ssvm.candidates import WHOLE_BODY
 from mmrgbtdog.depth.ssvm.detector import Ranker
@@ -24,6 +30,8 @@ from mmrgbtdog.schema import POSTURES
 FORMAT_VERSION = 2  # 1 also held an SSVM for the tips, which is not used
 _VERSION_KEY, _RANKERS_KEY = "kennel_best_format", "kennel_best_rankers"
 MIN_SEEN = 0.1  # a part is called hidden below this probability of being in view
+_CLEAR = 0.01  # the chance of the opposite heading, below which the SSVM is not asked
+_CLEAR_LEAD = 1.3  # the median lead that it gives in such frames
 
 
 class LastPose(NamedTuple):
@@ -58,19 +66,9 @@ class SkeletonPredictor:
         sizes_m = np.exp(
             average(np.log(unaligned.sizes_m), np.exp(-np.abs(times_s[:, None] - times_s).clip(0, 50)))
         )
-        bodies = propose_bodies(self.network, clouds, unaligned, sizes_m)
         lying = unaligned.postures[:, POSTURES.index("lying")]
-        last_pose = last_pose or LastPose(-np.inf, 0.0, 0.0, np.zeros(2))
-        # Not the skeletons' own headings: both passes can agree on the wrong one, and leave time no choice.
-        headings = bodies.predictions.placements[:, 2].reshape(-1, 2)
-        picks = link_headings(
-            np.vstack([np.zeros(2), self.ranker.scores(bodies.features)]),
-            np.vstack([np.full(2, last_pose.heading), headings]),
-            np.append(last_pose.time_s, times_s),
-            np.append(last_pose.lying, lying),
-        )[1:]
+        first = self._linked_bodies(clouds, unaligned, sizes_m, times_s, lying, last_pose)
         alike = likeness(times_s, outlines_m(clouds) / np.median(sizes_m))
-        first = bodies.chosen(picks)
         found = Skeletons(*(average(values, alike) for values in flip_test(self.network, clouds, first)))
         lenders = nearest_sound(first.headings @ NEAR_HEADINGS[0] > 0.5, times_s)
         for frame in np.flatnonzero(lenders != np.arange(len(lenders))):
@@ -80,6 +78,37 @@ class SkeletonPredictor:
         return found, LastPose(
             times_s[-1], float(skeleton_heading(found.ends_m[-1])), lying[-1], unaligned.middles_m[-1]
         )
+
+    def _linked_bodies(
+        self,
+        clouds: Sequence[Cloud],
+        unaligned: CloudPredictions,
+        sizes_m: np.ndarray,
+        times_s: np.ndarray,
+        lying: np.ndarray,
+        last_pose: LastPose | None,
+    ) -> CloudPredictions:
+        """One of two bodies for each frame. Where the heading is clear, only the chosen one is predicted."""
+        placements, chances = propose_placements(unaligned, sizes_m)
+        doubtful, clear = np.flatnonzero(chances[:, 1] > _CLEAR), np.flatnonzero(chances[:, 1] <= _CLEAR)
+        scores = np.tile([_CLEAR_LEAD, 0], (len(clouds), 1))
+        if doubtful.size:
+            some = [clouds[frame] for frame in doubtful]
+            bodies = propose_bodies(self.network, some, unaligned.rows(doubtful), sizes_m[doubtful])
+            scores[doubtful] = self.ranker.scores(bodies.features)
+        last_pose = last_pose or LastPose(-np.inf, 0.0, 0.0, np.zeros(2))
+        # Not the skeletons' own headings: both passes can agree on the wrong one, and leave time no choice.
+        picks = link_headings(
+            np.vstack([np.zeros(2), scores]),
+            np.vstack([np.full(2, last_pose.heading), placements[..., 2]]),
+            np.append(last_pose.time_s, times_s),
+            np.append(last_pose.lying, lying),
+        )[1:]
+        found = [bodies.chosen(picks[doubtful])] if doubtful.size else []
+        if clear.size:
+            some = [clouds[frame] for frame in clear]
+            found.append(predict_clouds(self.network, some, placements[clear, picks[clear]]))
+        return CloudPredictions.joined(found).rows(np.argsort(np.append(doubtful, clear)))
 
 
 def onnx_metadata(ranker: Ranker) -> dict[str, str]:

@@ -27,10 +27,8 @@ class Bodies(NamedTuple):
         return self.predictions.rows(2 * np.arange(len(picks)) + picks)
 
 
-def propose_bodies(
-    network: Network, clouds: Sequence[Cloud], unaligned: CloudPredictions, sizes_m: np.ndarray
-) -> Bodies:
-    """Predict each cloud along its likeliest heading, and along the likeliest that points the other way."""
+def propose_placements(unaligned: CloudPredictions, sizes_m: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(N, 2, 4) along the likeliest heading and the likeliest that points the other way; (N, 2) chances."""
     support = unaligned.headings @ NEAR_HEADINGS
     first = support.argmax(axis=1)
     second = np.where(np.cos(HEADINGS - HEADINGS[first, None]) < -0.1, support, -1).argmax(axis=1)
@@ -38,6 +36,15 @@ def propose_bodies(
     turns = np.angle(weights @ np.exp(1j * HEADINGS))
     placements = np.column_stack([unaligned.middles_m, unaligned.placements[:, 2], sizes_m]).repeat(2, axis=0)
     placements[:, 2] += turns.ravel()
+    return placements.reshape(-1, 2, 4), weights.sum(axis=-1)
+
+
+def propose_bodies(
+    network: Network, clouds: Sequence[Cloud], unaligned: CloudPredictions, sizes_m: np.ndarray
+) -> Bodies:
+    """Predict each cloud in both of its `propose_placements`."""
+    pairs, chances = propose_placements(unaligned, sizes_m)
+    placements = pairs.reshape(-1, 4)
     twice = [cloud for cloud in clouds for _ in range(2)]
     predictions = predict_clouds(network, twice, placements)
 
@@ -47,7 +54,7 @@ def propose_bodies(
     ]
     own = np.column_stack(
         [
-            np.log(weights.sum(axis=-1).ravel() + 1e-3),
+            np.log(chances.ravel() + 1e-3),
             np.log(predictions.headings @ NEAR_HEADINGS[0] + 1e-3),
             np.log(predictions.headings @ NEAR_HEADINGS[len(HEADINGS) // 2] + 1e-3),
             predictions.masses[:, :3].mean(axis=(1, 2)),

@@ -1,7 +1,7 @@
 """The dog's blob: a piece of the foreground, its holes closed, with its distance transform."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -64,14 +64,19 @@ class Blob:
 
 
 def find_blobs(
-    depth_m: np.ndarray, pen: Pen, max_area_m2: float = 1.2, claimed: np.ndarray | None = None
+    depth_m: np.ndarray,
+    pen: Pen,
+    max_area_m2: float = 1.2,
+    claimed: np.ndarray | None = None,
+    across_rails: bool = False,
 ) -> Iterator[Blob]:
     """The few largest things that stand in the pen, largest first.
 
     A piece that lies mostly in the (H, W) mask `claimed`, which may grow meanwhile, is passed over.
+    `across_rails` is as for `label_pieces`.
     """
     depth_m, foreground = restore_black_coat(depth_m, remove_pen(depth_m, pen), pen)
-    labels, areas_m2 = label_pieces(depth_m, foreground, pen)
+    labels, areas_m2 = label_pieces(depth_m, foreground, pen, across_rails)
     flat = np.flatnonzero(foreground)
     pixels = np.column_stack(np.divmod(flat, labels.shape[1])[::-1])
     owners = labels.take(flat)
@@ -107,8 +112,8 @@ def _make_blob(pixels: np.ndarray, depth_m: np.ndarray, camera: Camera) -> Blob:
     corner = np.array([left, top]) - _MARGIN_PX
     mask = np.zeros(scene_m.shape, np.uint8)
     mask[tuple((pixels - corner).T[::-1])] = 1
-    closed_m = drop_neighbours(close_holes(mask, scene_m, camera.fx), camera.fx)
-    return Blob(camera, corner, closed_m, distance_transform(closed_m > 0))
+    closed_m = close_holes(mask, scene_m, camera.fx)
+    return drop_neighbours(Blob(camera, corner, closed_m, distance_transform(closed_m > 0)))
 
 
 def distance_transform(mask: np.ndarray) -> np.ndarray:
@@ -147,18 +152,19 @@ def close_holes(mask: np.ndarray, scene_m: np.ndarray, focal_px: float) -> np.nd
     return body_m * (mask | (closed & (scene_m < body_m + 0.03)))
 
 
-def drop_neighbours(depth_m: np.ndarray, focal_px: float) -> np.ndarray:
+def drop_neighbours(blob: Blob) -> Blob:
     """Cut off another stout body that only touches the blob, such as a second animal."""
-    radii_m = distance_transform(depth_m > 0) * depth_m / focal_px
+    depth_m, radii_m, focal_px = blob.depth_m, blob.distance_m, blob.camera.fx
     stoutest_m = radii_m.max()
     count, cores = cv2.connectedComponents((radii_m > 0.55 * stoutest_m).astype(np.uint8))
     if count <= 2:
-        return depth_m
+        return blob
     bulks = np.bincount(cores.ravel(), (radii_m * depth_m**2).ravel())[1:]
     body = cores == bulks.argmax() + 1
     # A head is as far from the trunk, but less stout; a trunk cut by a hole is as stout, but nearer.
     far = distance_transform(~body) * depth_m / focal_px > 1.5 * stoutest_m
     strangers = np.isin(cores, cores[radii_m > 0.7 * stoutest_m]) & ~body
     if not strangers.any() or np.mean(far[strangers]) < 0.6:
-        return depth_m
-    return depth_m * _spread(~strangers, (cores > 0).astype(np.uint8))
+        return blob
+    depth_m = depth_m * _spread(~strangers, (cores > 0).astype(np.uint8))
+    return replace(blob, depth_m=depth_m, distance_px=distance_transform(depth_m > 0))

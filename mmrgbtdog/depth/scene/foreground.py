@@ -57,16 +57,28 @@ def _remove_pen(
                         kept[v, u] = False
 
 
-def label_pieces(depth_m: np.ndarray, foreground: np.ndarray, pen: Pen) -> tuple[np.ndarray, np.ndarray]:
+def label_pieces(
+    depth_m: np.ndarray, foreground: np.ndarray, pen: Pen, across_rails: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
     """(H, W) labels from 1, 0 off the foreground, and each label's area in square metres.
 
     Pixels join when they are neighbours at a like depth, or when all that parts them is missing
-    readings or something nearer.
+    readings or something clearly nearer. With `across_rails`, it need not be much nearer where the
+    background is unknown: there it may be a rail that the body presses on.
     """
     pixels, parents = np.flatnonzero(foreground), np.empty(depth_m.size, np.int32)
     labels, areas_m2 = np.zeros(depth_m.size, np.int32), np.zeros(len(pixels) + 1)
     count = _label_pieces(
-        depth_m, foreground, pixels, pen.camera.fx, pen.noise_per_m, parents, labels, areas_m2
+        depth_m,
+        foreground,
+        pixels,
+        pen.background_m,
+        across_rails,
+        pen.camera.fx,
+        pen.noise_per_m,
+        parents,
+        labels,
+        areas_m2,
     )
     return labels.reshape(depth_m.shape), areas_m2[: count + 1]
 
@@ -84,6 +96,8 @@ def _label_pieces(
     depth_m: np.ndarray,
     foreground: np.ndarray,
     pixels: np.ndarray,
+    background_m: np.ndarray,
+    across_rails: bool,
     focal_px: float,
     noise_per_m: float,
     parents: np.ndarray,
@@ -107,7 +121,8 @@ def _label_pieces(
                     a, b = _root(parents, pixel), _root(parents, y * width + x)
                     parents[max(a, b)] = min(a, b)
                     break
-                if other > depth - 2 * step_m:
+                pressed = across_rails and background_m[y, x] == 0
+                if other > depth + (TOLERANCE_M if pressed else -2 * step_m):
                     break
     count = 0
     for pixel in pixels:

@@ -51,11 +51,9 @@ class Pen:
         posed = replace(camera, rotation=arrays["pose"][:3], translation_m=arrays["pose"][3])
         return cls(posed, float(arrays["noise"]), arrays["walls"], arrays["background"], arrays["answers"])
 
-    def bare(self) -> "Pen":
-        """The floor and walls alone."""
-        return replace(
-            self, background_m=np.zeros_like(self.background_m), answers=np.zeros_like(self.answers)
-        )
+    def without(self, mask: np.ndarray) -> "Pen":
+        """With no background known in an (H, W) mask."""
+        return replace(self, background_m=self.background_m * ~mask, answers=self.answers & ~mask)
 
 
 def find_pen(depth_m: np.ndarray, camera: Camera) -> Pen | None:
@@ -65,9 +63,12 @@ def find_pen(depth_m: np.ndarray, camera: Camera) -> Pen | None:
     rng = np.random.default_rng(0)
     cloud = camera.unproject(camera.pixel_grid(), np.where(depth_m > 0, depth_m, np.nan))
     floor = find_floor(cloud, rng)
-    if floor is None:
-        return None
-    noise_per_m = _floor_noise(floor, cloud[depth_m > 0])
+    return floor and pen_on(floor, depth_m, camera, rng)
+
+
+def pen_on(floor: Plane, depth_m: np.ndarray, camera: Camera, rng: np.random.Generator) -> Pen:
+    """The pen, as yet with no background, whose floor is this plane of the camera's frame."""
+    noise_per_m = _floor_noise(floor, camera.unproject(camera.pixel_grid(), depth_m)[depth_m > 0])
     unknown = np.zeros_like(depth_m)
     pen = Pen(_stand_on(floor, camera), noise_per_m, np.zeros((0, 6)), unknown, unknown > 0)
     return replace(pen, walls=find_walls(depth_m, pen.tolerance_m(depth_m), pen.camera, rng))

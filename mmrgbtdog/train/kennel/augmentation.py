@@ -22,9 +22,8 @@ _BONES = np.concatenate([np.arange(first, last) for first, last in SEGMENT_JOINT
 _BENT_AT = np.array([0, 2, 8, 14, 19, 20, 29, 34, 39, 42])
 _SIZE_PER_BONES = 0.58
 _UNALIGNED_SHARE, _ASTRAY_SHARE = 0.2, 0.08
-_BARREL_SHARE = 0.22  # of standing dogs
-_DOCKED_SHARE = 0.12
-_CUT_SHARE = 0.15  # by the picture's edge; a barrel, being large, is cut more often
+_DOCKED_SHARE = 0.22
+_CUT_SHARE = 0.15  # by the picture's edge
 
 
 def dog_size_m(joints_m: np.ndarray) -> float:
@@ -64,32 +63,6 @@ def _fatten(points: np.ndarray, spine: np.ndarray, gain: float, radius: float) -
         point[0], point[1], point[2] = point[0] + push * x, point[1] + push * y, max(point[2] + push * z, 0)
 
 
-def _make_barrel(points: np.ndarray, joints: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The points of a stouter build than any breed's: no tail, short legs, a round back and a low head.
-
-    `joints` are changed in place. It teaches the hourglass to go by more than a thin neck and a tail.
-    """
-    tail, rest = (cdist(points, some).min(axis=1) for some in (joints[37:], joints[:36]))
-    whole = np.vstack([joints, points[rest < tail + 0.03]])
-    whole[36:43] = joints[35] + 0.15 * (joints[36:] - joints[35])
-    x, y, z = whole.T
-    hips, shoulders, nose = joints[[0, 2, 20], 0]
-    ahead = np.clip((x - shoulders) / max(nose - shoulders, 0.15), 0, 1)
-    # The head becomes a cone about the line from the shoulders to the nose.
-    axis_z = joints[2, 2] + ahead * (joints[20, 2] - joints[2, 2])
-    z -= np.maximum(z - axis_z, 0) * np.sqrt(ahead) * rng.uniform(0.4, 0.85)
-    x += rng.uniform(0, 0.4) * np.clip(x, hips, shoulders) - rng.uniform(0, 0.3) * np.maximum(
-        x - shoulders, 0
-    )
-    plan = whole[:, :2].copy()
-    _fatten(whole[43:], whole[[0, 2]], rng.uniform(0.4, 1.1), 0.2)
-    x[:], y[:] = plan[:, 0], plan[:, 1] + rng.uniform(-0.3, 0.7) * (y - plan[:, 1])
-    z -= rng.uniform(0, 0.4) * np.minimum(z, joints[[5, 11], 2].mean())
-    z *= min(rng.uniform(0.08, 0.42) / max(z[20], 0.05), 1) ** np.clip(x / max(x[20], 0.3), 0, 1.1) ** 1.7
-    joints[:] = whole[:43]
-    return whole[43:]
-
-
 def _dock_tail(points: np.ndarray, joints: np.ndarray, kept_share: float) -> np.ndarray:
     """The points without the end of the tail. `joints` are changed in place."""
     steps = np.arange(8)
@@ -111,7 +84,7 @@ def _rebuild(
     placement = (
         true_placement(example.joints_m) if is_dog else unaligned_placement(cloud.points_m, cloud.view_m[0])
     )
-    size_m, cut_share = placement[3] * np.exp(rng.normal(0, 0.07)), _CUT_SHARE
+    size_m = placement[3] * np.exp(rng.normal(0, 0.07))
     view, joints, points = (
         to_grid(some, placement) for some in (cloud.view_m, example.joints_m, cloud.points_m)
     )
@@ -119,17 +92,10 @@ def _rebuild(
         centres, pushes = joints[_BENT_AT[rng.integers(len(_BENT_AT), size=4)]], rng.normal(0, 0.03, (4, 3))
         for some in joints, points:
             _bend(some, centres, pushes, 0.4)
-        if rng.random() < _BARREL_SHARE and example.posture == 0:
-            points = _make_barrel(points, joints, rng)
-            seen, size_m, cut_share = (
-                seen & (np.arange(7) != 2),
-                size_m * rng.uniform(0.9, 1.5),
-                3 * cut_share,
-            )
-        elif (draw := rng.random()) < 0.2:
+        if (draw := rng.random()) < 0.2:
             _fatten(points, joints[[0, 2 if rng.random() < 0.5 else 17]], rng.uniform(-0.2, 0.6), 0.2)
         elif draw > 1 - _DOCKED_SHARE and seen[2]:
-            points = _dock_tail(points, joints, rng.uniform(0.15, 0.7))
+            points = _dock_tail(points, joints, rng.triangular(0.12, 0.2, 0.7))
     stretch = (np.exp(rng.normal(0, (0.04, 0.07, 0.07))) * size_m).astype(np.float32)
     bed_m = rng.uniform(0, 0.25) * size_m * (rng.random() < 0.08)
     view, joints, points = (some * stretch + np.array([0, 0, bed_m], "f4") for some in (view, joints, points))
@@ -137,7 +103,7 @@ def _rebuild(
     if rng.random() < 0.15:  # a black patch, or something in the way
         gaps_m = np.linalg.norm(points - points[rng.integers(len(points))], axis=1)
         kept &= gaps_m > rng.uniform(0.05, 0.16) * size_m
-    if rng.random() < cut_share:
+    if rng.random() < _CUT_SHARE:
         cut = narrowed(view, int(rng.integers(4)), points[rng.integers(len(points))])
         if (inside := in_view(points, cut)).mean() > 0.4:
             view, kept, seen = cut, kept & inside, seen & in_view(joints[SEGMENT_JOINTS], cut).all(axis=1)

@@ -34,7 +34,7 @@ class HourglassOutput(NamedTuple):
     log_size: Tensor  # (B, 1)
 
 
-def _layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
+def conv_layer(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
     convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - 1) // 2, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
@@ -64,17 +64,17 @@ class DepthHourglass(nn.Module):
         self.stem = nn.Conv2d(CHANNELS, fine, 4, 2, 1, bias=False)
         self.place = nn.Parameter(torch.zeros(1, fine, *_MAP))
         self.context = nn.Sequential(nn.Linear(CONTEXT, 48), nn.ReLU(), nn.Linear(48, fine + waist))
-        self.fine = nn.Sequential(nn.BatchNorm2d(fine), nn.ReLU(inplace=True), _layer(fine, fine))
-        self.to_middle, self.middle = _layer(fine, middle, stride=2), _layer(middle, middle)
-        self.to_waist = nn.Sequential(_layer(middle, coarse, stride=2), nn.Flatten(), _dense(flat, waist))
+        self.fine = nn.Sequential(nn.BatchNorm2d(fine), nn.ReLU(inplace=True), conv_layer(fine, fine))
+        self.to_middle, self.middle = conv_layer(fine, middle, stride=2), conv_layer(middle, middle)
+        self.to_waist = nn.Sequential(conv_layer(middle, coarse, stride=2), nn.Flatten(), _dense(flat, waist))
         self.waist = nn.Sequential(_dense(waist, waist), _dense(waist, waist))
         self.from_waist = nn.Sequential(
             _dense(waist, flat),
             nn.Unflatten(1, (coarse, _MAP[0] // 4, _MAP[1] // 4)),
-            _layer(coarse, middle, 1),
+            conv_layer(coarse, middle, 1),
         )
-        self.up_middle = nn.Sequential(_layer(middle, middle), _layer(middle, fine, 1))
-        self.up_fine = _layer(fine, fine)
+        self.up_middle = nn.Sequential(conv_layer(middle, middle), conv_layer(middle, fine, 1))
+        self.up_fine = conv_layer(fine, fine)
         self.maps, self.facts = nn.Conv2d(fine, 4 * _ENDS + _PARTS, 1), nn.Linear(waist, sum(_GLOBAL_OUTPUTS))
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 

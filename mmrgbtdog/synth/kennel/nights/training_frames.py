@@ -1,6 +1,6 @@
 """Quick labelled frames for training: many dogs and pens, a few unrelated frames of each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,19 @@ def training_frames(
 
     Frames with a person, or with only a prop, show no dog. `choices` go to `sample_script_builder`.
     """
+    night, numbers = training_night(seed, split, count, _SHARES, **choices)
+
+    def frames() -> Iterator[tuple[int, NightFrame]]:
+        for number, dog in zip(numbers.tolist(), night.dogs(numbers), strict=True):
+            yield number, night.render(number, dog, backdrops=1)
+
+    return night, frames()
+
+
+def training_night(
+    seed: int, split: str, count: int, shares: Mapping[str, float], **choices: Any
+) -> tuple[Night, np.ndarray]:
+    """A night with every posture, and `count` of its frames: `shares` are by posture, `person` and `prop`."""
     builder = sample_script_builder(seed, split, **choices)
     _show_everything(builder)
     night = Night(builder, finished(builder), _FRAMES_A_SECOND, split)
@@ -52,14 +65,8 @@ def training_frames(
         ticks = night.times_s * FPS - visit.start
         kinds[truth["away"] & (ticks > -3 * FPS) & (ticks < len(visit.ticks))] = ""
     kinds[truth["visitor"] == "person"] = "person"
-    weights = sum(share * (kinds == kind) / max((kinds == kind).sum(), 1) for kind, share in _SHARES.items())
-    numbers = np.sort(builder.rng.choice(len(night), count, replace=False, p=weights / np.sum(weights)))
-
-    def frames() -> Iterator[tuple[int, NightFrame]]:
-        for number, dog in zip(numbers.tolist(), night.dogs(numbers), strict=True):
-            yield number, night.render(number, dog, backdrops=1)
-
-    return night, frames()
+    weights = sum(share * (kinds == kind) / max((kinds == kind).sum(), 1) for kind, share in shares.items())
+    return night, np.sort(builder.rng.choice(len(night), count, replace=False, p=weights / np.sum(weights)))
 
 
 def _show_everything(builder: ScriptBuilder) -> None:
