@@ -96,6 +96,11 @@ def test_each_real_animal_is_found_alone(best, real):
     assert [one.along_the_body for one in each_alone(best, real.pigs + real.cattle)] == [True] * 20
 
 
+def test_a_real_animal_is_found_from_overhead_with_a_focal_length_that_is_far_off(best, real):
+    shots = [shot._replace(camera=replace(shot.camera, fx=610, fy=610)) for shot in real.cattle[::3]]
+    assert all(one.along_the_body for one in each_alone(best, shots))
+
+
 def test_a_small_real_animal_is_found_between_rails_and_a_wall(best, real):
     shots = [
         shot.against_a_wall().behind_rails(0.1).with_flying_pixels().scaled(0.6) for shot in real.pigs[-4:]

@@ -26,6 +26,8 @@ from mmrgbtdog.depth.scene.detections import (
 )
 from mmrgbtdog.depth.scene.pen import Pen
 
+_STANDING_CLEARANCE = 0.2
+
 
 @dataclass(eq=False)
 class BestEstimator:
@@ -70,8 +72,7 @@ class BestEstimator:
         if not (pen := first_pen(self.model.scene, samples_m, self.camera)):
             return None
         by_frame = self._instances(samples_m, pen)
-        stood_on = any(each.sure or each.people for each in by_frame)
-        if could_be_a_wall(pen.camera.rotation[:, 2]) and not stood_on:
+        if could_be_a_wall(pen.camera.rotation[:, 2]) and not any(map(_shows_a_floor, by_frame)):
             return None
         return _background_without(pen, samples_m, by_frame)
 
@@ -119,6 +120,11 @@ class BestEstimator:
             | np.isnan(segments).any(axis=(2, 3))
         ] = np.nan
         return list(zip(segments, found.ends_m, found.postures, strict=True))
+
+
+def _shows_a_floor(found: Instances) -> bool:
+    """A lump grows out of its wall, but a trunk seen from above stands clear of the floor."""
+    return bool(found.sure or found.people or (found.dog and found.dog.clearance > _STANDING_CLEARANCE))
 
 
 def _background_without(pen: Pen, samples_m: np.ndarray, by_frame: Sequence[Instances]) -> Pen:
