@@ -55,8 +55,10 @@ def run(args: argparse.Namespace) -> int:
     print(with_flags(in_brief(*night.folders)))
     for path in night.floorless:
         print(
-            f"mmrgbtdog: {path}: no floor was found, so no dog was looked for. "
-            "Aim the camera at the pen's floor, upright and within 6 m, and check its depth unit.",
+            f"mmrgbtdog: {path}: no floor was found, and so no dog. "
+            "From overhead, a floor is told from a wall only by a dog on it: the pen may be empty, "
+            "or the dog may lie still throughout. If so, start recording before the dog settles. "
+            "Otherwise aim the camera at the pen's floor, upright and within 6 m, and check its depth unit.",
             file=sys.stderr,
         )
     return report_skipped(night.skipped)

@@ -17,5 +17,10 @@ def load_model(model: str | Path = DEFAULT_MODEL) -> KennelModel:
     """`best`, `ssvm`, an `.onnx` file from configs/kennel/best.py, or an SSVM's `.npz` or `.pth`."""
     path = model_path(model)
     if path.suffix.lower() == ".onnx":
-        return BestModel(load_skeleton_predictor(path), *load_scene_model(model_file("best_scene", ".onnx")))
+        return BestModel(load_skeleton_predictor(path), *load_scene_model(scene_model_path()))
     return SsvmModel(load_detector(path))
+
+
+def scene_model_path() -> Path:
+    """The scene network with which every `best` model runs."""
+    return model_file("best_scene", ".onnx")

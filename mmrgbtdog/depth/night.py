@@ -12,10 +12,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm import tqdm
 
+from mmrgbtdog.depth.best.estimator import BestModel
 from mmrgbtdog.depth.checkpoint import model_path
 from mmrgbtdog.depth.chunk_store import NightChunkStore, cloud_name
 from mmrgbtdog.depth.chunks import Position, open_recordings, read_night
-from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model
+from mmrgbtdog.depth.models import DEFAULT_MODEL, load_model, scene_model_path
 from mmrgbtdog.depth.observation import KennelModel
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.depth.ssvm.estimator import SsvmModel
@@ -98,6 +99,8 @@ def analyse_night(
     timeline = settle_timeline([*map(depth_source, opened)], request.hints, request.start, unread)
     by_path, nights = {recording.path: recording for recording in opened}, []
     options = {"weights": digest(model_path(model)), "overlay": overlay, "clouds": sorted(clouds)}
+    if isinstance(loaded, BestModel):
+        options["scene network"] = digest(scene_model_path())
     with camera_jobs(
         timeline,
         Path(out),
@@ -162,7 +165,11 @@ def _analyse(
 
 def _cautions(model: KennelModel, skipped: Sequence[str], floorless: Sequence[Path]) -> list[str]:
     """What the reader of the report, who has not seen the command's messages, needs to know."""
-    cautions = [f"No floor was found in {path.name}, so no dog was looked for there." for path in floorless]
+    cautions = [
+        f"No floor, and so no dog, was found in {path.name}. From overhead, the pen may have been empty, "
+        "or the dog may have lain still throughout."
+        for path in floorless
+    ]
     if skipped:
         cautions.append(f"Something was left out: {skipped[0]}" + " There was more." * (len(skipped) > 1))
     if isinstance(model, SsvmModel):

@@ -78,6 +78,33 @@ def test_a_dog_asleep_from_the_start_never_becomes_background(best, night):
         assert [POSTURES[one.postures.argmax()] for one in seen if one.blob] == ["lying"] * 5
 
 
+@pytest.fixture(scope="module")
+def overhead():
+    """A night, an empty frame of it, and one of the dog curled up."""
+    night = sample_night(25, split="validation", fps=2, mount="overhead")
+    [curled], _ = film(night, (night.truth["pose"] == "curl") & ~night.truth["covered"], 1)
+    return night, night.empty_frame()[::2, ::2] * np.float32(0.001), curled.depth_m
+
+
+def as_chunk(depths_m):
+    return [WorkingFrame(number, number / 5, depth_m) for number, depth_m in enumerate(depths_m)]
+
+
+def test_from_overhead_a_dog_that_comes_late_and_curls_up_is_found_after_a_resume(best, overhead):
+    night, empty_m, curled_m = overhead
+    estimator = start(best, night)
+    assert not any(one.blob for one in estimator.observe(as_chunk([empty_m] * 2)))
+    resumed = best.start(estimator.camera, estimator.arrays())
+    for depth_m, status in (curled_m, "dog"), (empty_m, "not_visible"), (curled_m, "dog"):
+        assert [one.status for one in resumed.observe(as_chunk([depth_m] * 2))] == [status] * 2
+
+
+def test_from_overhead_a_visit_between_two_samples_is_found(best, overhead):
+    night, empty_m, curled_m = overhead
+    seen = start(best, night).observe(as_chunk([empty_m, curled_m, curled_m, *[empty_m] * 38]))
+    assert [number for number, one in enumerate(seen) if one.blob] == [1, 2]
+
+
 def test_a_dog_that_was_taken_for_background_is_found_again(best, night):
     chunk, _ = film(night, night.truth["pose"] == "sit", 3)
     estimator = start(best, night)

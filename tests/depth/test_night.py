@@ -92,6 +92,24 @@ def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypat
     assert "--overwrite" in capsys.readouterr().err
 
 
+def test_a_night_is_not_resumed_with_another_scene_network(walk, tmp_path, monkeypatch, capsys):
+    calls, observe = [], BestEstimator.observe
+
+    def stop_in_the_third_chunk(self, chunk):
+        calls.append(1)
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return observe(self, chunk)
+
+    monkeypatch.setattr(detections, "CHUNK_FRAMES", 2)
+    monkeypatch.setattr(BestEstimator, "observe", stop_in_the_third_chunk)
+    command = ["kennel", str(walk), "--out", str(tmp_path), "--no-overlay"]
+    assert main(command) == 130
+    monkeypatch.setattr("mmrgbtdog.depth.night.scene_model_path", lambda: walk / "0.png")
+    assert main(command) == 1
+    assert "other scene network" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(("starts_s", "second_s"), [((0, 0), 1.6), ((1.7e9 + 60, 1.7e9), 60)])
 def test_several_recordings_make_one_night(walk, tmp_path, starts_s, second_s):
     folders = [shutil.copytree(walk, tmp_path / name) for name in "ab"]
@@ -133,6 +151,7 @@ def test_no_floor_is_told_apart_from_no_dog(walk, tmp_path, capsys):
     assert main(["kennel", str(walk / "0.png"), str(blank), "--out", str(tmp_path / "out"), *camera]) == 0
     [warning] = capsys.readouterr().err.splitlines()
     assert "blank.png: no floor was found" in warning
+    assert "the pen may be empty" in warning
 
 
 def test_what_cannot_be_read_is_named_and_the_rest_is_kept(walk, tmp_path, capfd):

@@ -27,40 +27,43 @@ from mmrgbtdog.depth.scene.detections import (
 from mmrgbtdog.depth.scene.pen import Pen
 
 _STANDING_CLEARANCE = 0.2
+_DOUBTED = "doubted_"  # before the names of that pen's arrays
 
 
 @dataclass(eq=False)
 class BestEstimator:
-    """`pen` and `last_pose` are all that it carries from chunk to chunk."""
+    """All that it carries from chunk to chunk. The floor of a `doubted_pen` may yet be a wall."""
 
     model: "BestModel"
     camera: Camera
     pen: Pen | None = None
     last_pose: LastPose | None = None
+    doubted_pen: Pen | None = None
 
     def observe(self, chunk: Sequence[WorkingFrame]) -> list[Observation]:
         observations = []
         for run in steady_runs(chunk):
-            pen = self._learn_pen(sample_frames(run))
+            pen = self._learn_pen(run)
             self.pen = pen or self.pen
             observations += self._observe_run(run, pen) if pen else [Observation() for _ in run]
         return observations
 
     def arrays(self) -> dict[str, np.ndarray]:
-        return ({"last_pose": np.hstack(self.last_pose)} if self.last_pose else {}) | (
-            self.pen.arrays() if self.pen else {}
-        )
+        arrays = {"last_pose": np.hstack(self.last_pose)} if self.last_pose else {}
+        if self.doubted_pen:
+            arrays |= {_DOUBTED + name: values for name, values in self.doubted_pen.arrays().items()}
+        return arrays | (self.pen.arrays() if self.pen else {})
 
     def _instances(self, frames_m: Sequence[np.ndarray] | np.ndarray, pen: Pen) -> list[Instances]:
         place_m = self.last_pose.place_m if self.last_pose else None
         candidates = examine_candidates(self.model.predictor.network, self.model.scene, frames_m, pen)
         return list(assign_instances(self.model.classifier, candidates, pen, place_m))
 
-    def _learn_pen(self, samples_m: np.ndarray) -> Pen | None:
+    def _learn_pen(self, run: Sequence[WorkingFrame]) -> Pen | None:
         """Whatever is not alive joins the background. The dog never does, however long it sleeps."""
-        pen = self.pen
+        pen, samples_m = self.pen, sample_frames(run)
         if not (pen and still_stands(pen, farthest(samples_m))):
-            return self._new_pen(samples_m)
+            return self._new_pen(run, samples_m)
         by_frame = self._instances(samples_m, pen)
         if not any(each.dog for each in by_frame) and (cleared := self._unearth(samples_m[-3:], pen)):
             pen, by_frame = cleared, self._instances(samples_m, cleared)
@@ -68,13 +71,27 @@ class BestEstimator:
         by_frame = [each._replace(people=[one for one in each.people if one.arrived]) for each in by_frame]
         return _background_without(pen, samples_m, by_frame)
 
-    def _new_pen(self, samples_m: np.ndarray) -> Pen | None:
+    def _new_pen(self, run: Sequence[WorkingFrame], samples_m: np.ndarray) -> Pen | None:
+        earlier, self.doubted_pen = self.doubted_pen, None
+        earlier = earlier if earlier and still_stands(earlier, farthest(samples_m)) else None
+        # A dog that curls up at once is plain against the empty pen, though it may not be on first sight.
+        if earlier and self._sees_an_arrival(run, earlier):
+            return _background_without(earlier, samples_m, self._instances(samples_m, earlier))
         if not (pen := first_pen(self.model.scene, samples_m, self.camera)):
             return None
         by_frame = self._instances(samples_m, pen)
-        if could_be_a_wall(pen.camera.rotation[:, 2]) and not any(map(_shows_a_floor, by_frame)):
-            return None
-        return _background_without(pen, samples_m, by_frame)
+        pen = _background_without(pen, samples_m, by_frame)
+        if not could_be_a_wall(pen.camera.rotation[:, 2]) or any(map(_shows_a_floor, by_frame)):
+            return pen
+        if not earlier and self._sees_an_arrival(run, pen):
+            return pen
+        self.doubted_pen = pen
+        return None
+
+    def _sees_an_arrival(self, run: Sequence[WorkingFrame], pen: Pen) -> bool:
+        """In any frame, since a dog can come and go between two samples."""
+        by_frame = self._instances([frame.depth_m for frame in run], pen)
+        return any(each.dog and each.dog.arrived for each in by_frame)
 
     def _unearth(self, samples_m: np.ndarray, pen: Pen) -> Pen | None:
         """The pen without a dog that was taken for background, as under a blanket; None if there is none."""
@@ -150,4 +167,7 @@ class BestModel:
 
     def start(self, camera: Camera, arrays: Mapping[str, np.ndarray]) -> BestEstimator:
         last_pose = LastPose.from_array(arrays["last_pose"]) if "last_pose" in arrays else None
-        return BestEstimator(self, camera, Pen.from_arrays(camera, arrays), last_pose)
+        doubted = {name.removeprefix(_DOUBTED): arrays[name] for name in arrays if name.startswith(_DOUBTED)}
+        return BestEstimator(
+            self, camera, Pen.from_arrays(camera, arrays), last_pose, Pen.from_arrays(camera, doubted)
+        )
