@@ -24,6 +24,7 @@ from mmrgbtdog.mm import (  # noqa: E402, F401
     optimisers,
     patches,
     photometric,
+    quick_backbone,
     species,
     student,
     synth,
