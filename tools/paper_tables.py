@@ -15,7 +15,8 @@ def main() -> None:
     parser.add_argument("--labels", type=Path, default=sample / "StanfordExtra_sample.json")
     parser.add_argument("--pgt", type=Path, default="data/pgt/stanfordextra-sample/annotations.json")
     parser.add_argument("--pascal-part", type=Path, help="a folder of .mat files and their photos")
-    parser.add_argument("--ap10k", type=Path, nargs=2, metavar=("LABELS", "PHOTOS"))
+    for animals in ("--ap10k", "--animal-pose"):
+        parser.add_argument(animals, type=Path, nargs=2, metavar=("LABELS", "PHOTOS"), help="for Table 3")
     parser.add_argument("--renders", type=int, default=100)
     parser.add_argument("--backgrounds", type=Path, help="backdrops for the renders")
     print_tables(**vars(parser.parse_args()))

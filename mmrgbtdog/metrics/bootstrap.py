@@ -1,20 +1,25 @@
 """Confidence intervals for the figures that the project reports."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+_ENDS = (2.5, 97.5)
+
+
+def resampled(values: ArrayLike, statistic: Callable[[np.ndarray], Any], resamples: int = 2000) -> np.ndarray:
+    """`statistic` of each resampling of the independent rows of `values`. Seeded."""
+    sample, rng = np.asarray(values, float), np.random.default_rng(0)
+    return np.array([statistic(rng.choice(sample, len(sample))) for _ in range(resamples)])
 
 
 def interval(
     values: ArrayLike, statistic: Callable[[np.ndarray], float], resamples: int = 2000
 ) -> tuple[float, float]:
-    """The 95% percentile-bootstrap interval of `statistic` over the independent rows of `values`. Seeded."""
-    sample = np.asarray(values, float)
-    rng = np.random.default_rng(0)
-    low, high = np.percentile(
-        [statistic(rng.choice(sample, len(sample))) for _ in range(resamples)], (2.5, 97.5)
-    )
+    """The 95% percentile-bootstrap interval of `statistic` over the independent rows of `values`."""
+    low, high = np.percentile(resampled(values, statistic, resamples), _ENDS)
     return float(low), float(high)
 
 
@@ -35,5 +40,16 @@ def with_interval(
     sample = np.asarray(values, float)
     if len(sample) == 0:
         return "-"
-    low, high = interval(sample, statistic)
-    return f"{statistic(sample):{form}} ({low:{form}} to {high:{form}})"
+    return _written(statistic(sample), *interval(sample, statistic), form)
+
+
+def each_with_interval(values: np.ndarray, statistics: Callable[[np.ndarray], np.ndarray]) -> list[str]:
+    """`with_interval` for many figures of the same rows. A figure is NaN for rows that say nothing of it."""
+    return [
+        _written(figure, *np.nanpercentile(drawn, _ENDS), ".1f") if np.isfinite(figure) else "-"
+        for figure, drawn in zip(statistics(values), resampled(values, statistics).T, strict=True)
+    ]
+
+
+def _written(figure: float, low: float, high: float, form: str) -> str:
+    return f"{figure:{form}} ({low:{form}} to {high:{form}})"

@@ -10,9 +10,11 @@ from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.rgbt_dog import tables
 from mmrgbtdog.evaluate.rgbt_dog.pascal_part import TO_COARSE
 from mmrgbtdog.evaluate.rgbt_dog.scoring import Case, pascal_part_cases, photo_cases, render_cases, score
+from mmrgbtdog.io.labels.animal_pose import read_animal_pose
 from mmrgbtdog.io.labels.any_format import read_labels
 from mmrgbtdog.io.labels.coco import read_coco
-from mmrgbtdog.io.labels.files import read_json
+from mmrgbtdog.io.labels.dog import LabelledDog
+from mmrgbtdog.io.labels.files import read_json, reading
 from mmrgbtdog.predict.network import DogNetwork
 
 
@@ -23,12 +25,15 @@ def print_tables(
     pgt: Path,
     pascal_part: Path | None,
     ap10k: tuple[Path, Path] | None,
+    animal_pose: tuple[Path, Path] | None,
     renders: int,
     backgrounds: Path | None,
 ) -> None:
-    """Each of `models` is `NAME=CHECKPOINT`. `ap10k` is its labels and its photos."""
+    """Each of `models` is `NAME=CHECKPOINT`. `ap10k` and `animal_pose` are each labels and their photos."""
     if pascal_part and not any(pascal_part.glob("*.mat")):
         raise InputError(f"{pascal_part}: no .mat files in it. Give the folder of PASCAL-Part's masks.")
+    formats = ((read_coco, ap10k), (read_animal_pose, animal_pose))
+    species_sets = [_by_species(read, *files) for read, files in formats if files]
     named = (model.rpartition("=") for model in models)
     networks = {name or path: DogNetwork(path) for name, _, path in named}
 
@@ -44,14 +49,21 @@ def print_tables(
         tables.summary(people, pseudo, rendered, pascal),
         tables.joint_table(pseudo),
         tables.part_table(pseudo),
+        *([tables.difference_table(pseudo)] if len(networks) > 1 else []),
         sep="\n\n",
     )
-    if ap10k:
-        content = read_json(ap10k[0])
+    for animals in species_sets:
+        by_species = {species: score_all(partial(photo_cases, some)) for species, some in animals.items()}
+        print("\n" + tables.species_table(by_species, people))
+
+
+def _by_species(
+    read: Callable[[Path, Path, list[str]], list[LabelledDog]], labels: Path, photos: Path
+) -> dict[str, list[LabelledDog]]:
+    with reading(labels, "a file of keypoints with categories"):
+        content = read_json(labels)
         present = {animal["category_id"] for animal in content["annotations"]}
-        by_species = {
-            kind["name"]: score_all(partial(photo_cases, read_coco(*ap10k, [kind["name"]])))
-            for kind in content["categories"]
-            if kind["id"] in present
-        }
-        print("\n" + tables.species_table(by_species))
+        names = [kind["name"] for kind in content["categories"] if kind["id"] in present]
+    if not names:
+        raise InputError(f"{labels}: it labels no animal. Check the file.")
+    return {name: read(labels, photos, [name]) for name in names}
