@@ -1,4 +1,4 @@
-# The `accurate` network and how it is trained and scored. Each experiment adds its training data.
+# An hourglass over frozen DINOv2, and how it is trained and scored. Each experiment adds its training data.
 _base_ = ["runtime.py", "photos.py"]
 
 input_size = (252, 252)
@@ -42,18 +42,6 @@ test_pipeline = [
 ]
 
 many_views = [dict(type="LoadDog"), dict(type="RepeatViews", views=10, transforms=augment)]
-few_views = [dict(type="LoadDog"), dict(type="RepeatViews", views=3, transforms=augment)]
-render = [dict(type="SampleDogScene"), dict(type="RenderDogScene", backgrounds="data/backgrounds/images")]
-# A fixed set of renders, so that the encoder sees each once. With a GPU, see docs/guides/mmpose.md.
-renders = dict(
-    type="SynthDataset",
-    length=2000,
-    pipeline=[dict(type="RepeatViews", views=1, transforms=render + augment)],
-)
-pgt = [
-    *(dict(photos, part="train", pipeline=many_views) for photos in _base_.fitted_photos),
-    dict(_base_.fitted_unlabelled, pipeline=few_views),
-]
 
 train_dataloader = dict(
     batch_size=16,

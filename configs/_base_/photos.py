@@ -22,18 +22,6 @@ dog_pose_cropped = dict(
 )
 keypoint_photos = [animal_pose, dog_pose_whole, dog_pose_cropped]
 
-# Pseudo ground truth from tools/make_pgt.py: the good fits, with all keypoints and the parts.
-fitted_photos = [
-    dict(animal_pose, type="PGTDataset", ann_file="data/pgt/animalpose-dogs/annotations.json"),
-    dict(dog_pose_whole, type="PGTDataset", ann_file="data/pgt/dog-pose-whole/annotations.json"),
-    dict(dog_pose_cropped, type="PGTDataset", ann_file="data/pgt/dog-pose-cropped/annotations.json"),
-]
-fitted_unlabelled = dict(
-    type="PGTDataset",
-    ann_file="data/pgt/unlabelled-dogs/annotations.json",
-    data_prefix=dict(img="data/unlabelled-dogs/images"),
-)
-
 # What `accurate` makes of photos with no labels, from tools/label_dogs.py: a source to distil it from.
 taught_photos = dict(
     type="TaughtDogDataset",
@@ -63,9 +51,17 @@ stanford_train, stanford_val, stanford_test = (
     )
     for split in ("train", "val", "test")
 )
-stanford_fitted = dict(
-    stanford_train, type="FittedDogDataset", pgt="data/pgt/stanfordextra-6k-train/annotations.json"
+# Pseudo ground truth from tools/make_pgt.py: the good fits, with all keypoints and the parts.
+pgt_train, pgt_val, pgt_test = (
+    dict(
+        type="PGTDataset",
+        ann_file=f"data/pgt/stanfordextra-6k-{split}/annotations.json",
+        data_prefix=dict(img="data/stanfordextra-6k/images"),
+    )
+    for split in ("train", "val", "test")
 )
+pgt_train_dogs = 4693
+stanford_fitted = dict(stanford_train, type="FittedDogDataset", pgt=pgt_train["ann_file"])
 
 # Boxes and outlines of dogs, people and other animals, from tools/label_boxes.py.
 boxed = {

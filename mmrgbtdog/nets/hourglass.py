@@ -78,6 +78,9 @@ class HourglassStem(nn.Sequential):
             Residual(channels),
         )
 
+    def forward(self, crops: Tensor) -> Tensor:
+        return super().forward(crops.contiguous(memory_format=torch.channels_last))
+
 
 class RefinementHead(nn.Module):
     """Lifts a coarse prediction: heatmaps to twice its resolution, and parts, guided by the crop, to four."""
@@ -129,6 +132,9 @@ class StackedHourglass(nn.Module):
             for _ in range(stacks)
         )
         self.outputs = nn.ModuleList(nn.Conv2d(channels, keypoints + parts, 1) for _ in range(stacks))
+        for name, weight in self.outputs.named_parameters():
+            # Under squared error, random heatmaps cost forty times as much as empty ones.
+            nn.init.normal_(weight, std=1e-3 if name.endswith("weight") else 0)
         self.feedback = nn.ModuleList(
             nn.Conv2d(channels + keypoints + parts, channels, 1) for _ in range(stacks - 1)
         )

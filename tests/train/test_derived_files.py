@@ -21,9 +21,7 @@ def test_each_derived_file_of_a_stock_config_has_a_command_that_writes_it(tmp_pa
     assert len(files) > 20
     for file in files - {"work_dirs/feature_cache"}:
         words = shlex.split(how_to_make(f"{file}: no such file.").splitlines()[1])
-        assert ("/pgt/" in file and "unlabelled" not in file) == (
-            "label_silhouettes.py" in words[1] and "fit" in words
-        )
+        assert ("/pgt/" in file) == ("label_silhouettes.py" in words[1] and "fit" in words)
         assert all((REPO / word).is_file() for word in words if word.startswith(("tools/", "configs/")))
         assert file.startswith(words[-1]) or f"/{file.split('/')[1]}.py" in words[-1]
 
