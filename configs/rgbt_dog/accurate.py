@@ -16,6 +16,7 @@ model = dict(
         part_weight=2.0,
         overlap_weight=2.0,
         global_weight=0.5,
+        refine_outline=True,
     ),
     test_cfg=dict(flip_test=True),
 )

@@ -42,12 +42,12 @@ Models:
     - PASCAL VOC
     - Dogs vs. Cats
     - renders
-    File Size: 5587595
+    File Size: 6034107
   Results:
   - Task: Animal 2D Keypoint
     Dataset: StanfordExtra-6k test
     Metrics:
       PCK@0.05: 87.0
       Posture accuracy: 98.2
-      Silhouette IoU: 92.6
-  Weights: mmrgbtdog://accurate-58e294da.pth
+      Silhouette IoU: 93.8
+  Weights: mmrgbtdog://accurate-63a08117.pth

@@ -39,6 +39,9 @@ class DogHourglassHead(BaseHead):
     def _extend_stock_weights(self, state: dict, prefix: str, *_: Any) -> None:
         prefix += "net."
         head = {key.removeprefix(prefix): weight for key, weight in state.items() if key.startswith(prefix)}
+        # A new refiner changes nothing, so a checkpoint may lack one.
+        if self.net.refiner and not any(key.startswith("refiner.") for key in head):
+            state.update(self.net.refiner.state_dict(prefix=prefix + "refiner."))
         if isinstance(self.net, FineTunedHead):
             state.update({prefix + key: weight for key, weight in self.net.starting_weights(head).items()})
 

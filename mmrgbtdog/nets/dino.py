@@ -54,6 +54,7 @@ class DinoEncoder(nn.Module):
         adapted_layers: How many layers, up to the last of `layers`, are tuned. Only adapters are stored.
         rank: Of each adapter.
         width: The encoder's channels, for the adapters.
+        frozen: Leave the adapters as they were loaded.
     """
 
     def __init__(
@@ -64,14 +65,16 @@ class DinoEncoder(nn.Module):
         adapted_layers: int = 0,
         rank: int = 32,
         width: int = 384,
+        frozen: bool = False,
     ) -> None:
         super().__init__()
-        if adapted_layers and cache_dir is not None:
+        if adapted_layers and not frozen and cache_dir is not None:
             raise InputError("An encoder with adapted_layers changes as it trains. Set its cache_dir=None.")
         self.name, self._layers, self._cache_dir = name, tuple(layers), cache_dir
         # A layer's linear maps in order: query, key, value, their output, and the perceptron's two.
         shapes = [(width, width)] * 4 + [(width, 4 * width), (4 * width, width)]
         self.adapters = nn.ModuleList(_Adapter(*shape, rank) for shape in shapes * adapted_layers)
+        self.adapters.requires_grad_(not frozen)
         self._adapted: dict[torch.device, Any] = {}
 
     def transformer(self, device: torch.device) -> Any:
@@ -90,9 +93,7 @@ class DinoEncoder(nn.Module):
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         if self.training and self._cache_dir is not None:
-            features = torch.stack([self._remembered(crop, Path(self._cache_dir)) for crop in crops]).to(
-                crops
-            )
+            features = self._remembered(crops, Path(self._cache_dir)).to(crops)
         else:
             features = self._encode(crops)
         return crops, features.permute(0, 3, 1, 2)
@@ -106,11 +107,17 @@ class DinoEncoder(nn.Module):
         tokens = torch.cat([transformer.layernorm(states[layer][:, 1:]) for layer in self._layers], dim=-1)
         return tokens.unflatten(1, [int(side) // transformer.config.patch_size for side in crops.shape[-2:]])
 
-    def _remembered(self, crop: Tensor, folder: Path) -> Tensor:
-        key = hashlib.sha256(repr((self.name, self._layers, tuple(crop.shape))).encode())
-        key.update(crop.cpu().contiguous().numpy().data)
-        path = folder / f"{key.hexdigest()[:32]}.npy"
-        if not path.exists():
-            with atomic_path(path) as partial:
-                np.save(partial, self._encode(crop[None])[0].half().cpu().numpy())
-        return torch.from_numpy(np.load(path))
+    def _remembered(self, crops: Tensor, folder: Path) -> Tensor:
+        encoder = hashlib.sha256(repr((self.name, self._layers, tuple(crops.shape[1:]))).encode())
+        for weight in self.adapters.parameters():
+            encoder.update(weight.cpu().numpy().data)
+        paths = []
+        for crop in crops:
+            key = encoder.copy()
+            key.update(crop.cpu().contiguous().numpy().data)
+            paths.append(folder / f"{key.hexdigest()[:32]}.npy")
+        if new := [row for row, path in enumerate(paths) if not path.exists()]:
+            for row, features in zip(new, self._encode(crops[new]), strict=True):
+                with atomic_path(paths[row]) as partial:
+                    np.save(partial, features.half().cpu().numpy())
+        return torch.from_numpy(np.stack([np.load(path) for path in paths]))

@@ -38,7 +38,7 @@ class FineTunedHead(DogHead):
         self.keypoint_set = stock.followed_by(own)
         self.trained_keypoints = torch.zeros(len(self.keypoint_set.names), dtype=torch.bool)
         self.own_hourglass = deepcopy(self.hourglass)
-        for frozen in filter(None, (self.hourglass, self.global_heads)):
+        for frozen in filter(None, (self.hourglass, self.global_heads, self.refiner)):
             frozen.requires_grad_(False)
         self.own_mix = nn.Conv2d(len(stock.names), len(own.names), 1, bias=False)
         self.own_in_view = (
@@ -62,7 +62,8 @@ class FineTunedHead(DogHead):
 
     def train(self, mode: bool = True) -> "FineTunedHead":
         """Batch norm keeps its statistics: a few frames of one dog would give poor ones."""
-        return super().train(False)
+        super().train(False)
+        return self
 
     def forward(self, features: Tensor | Sequence[Tensor]) -> list[Maps]:
         """The heatmaps and the features are the stock ones, followed by the own."""

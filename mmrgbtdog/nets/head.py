@@ -14,6 +14,7 @@ from mmrgbtdog.nets import heatmaps, losses
 from mmrgbtdog.nets.decoder import PyramidDecoder
 from mmrgbtdog.nets.global_heads import GlobalHeads, GlobalOutputs, global_losses
 from mmrgbtdog.nets.hourglass import Maps, StackedHourglass
+from mmrgbtdog.nets.outline_refiner import OutlineRefiner, within_outline
 
 _KEYPOINT_LOSSES = {"mse": losses.heatmap_mse, "cross_entropy": losses.heatmap_cross_entropy}
 
@@ -34,6 +35,8 @@ class DogHead(nn.Module):
             absent points score low. Leave it 0 when the labels skip points that are in view.
         global_weight: Weight of the losses of `GlobalHeads`. With 0 there are none: no posture or species,
             and a score that does not say whether its keypoint is in view.
+        refine_outline: Whether an `OutlineRefiner` follows. The backbone's first map must be the crop itself.
+        refiner_only: Train that alone, and leave every other output exactly as it is.
         hourglass: The other arguments of `StackedHourglass` or `PyramidDecoder`.
     """
 
@@ -52,11 +55,15 @@ class DogHead(nn.Module):
         overlap_weight: float = 0.0,
         doubt_weight: float = 0.0,
         global_weight: float = 0.0,
+        refine_outline: bool = False,
+        refiner_only: bool = False,
         **hourglass: Any,
     ) -> None:
         super().__init__()
         if keypoint_loss not in _KEYPOINT_LOSSES:
             raise InputError(f"keypoint_loss is {keypoint_loss!r}. Use {' or '.join(_KEYPOINT_LOSSES)}.")
+        if refiner_only and not refine_outline:
+            raise InputError("refiner_only leaves nothing to train. Set refine_outline=True too.")
         self.keypoint_set = schema.keypoint_set(keypoints)
         self._keypoint_loss, self.sigma = keypoint_loss, sigma
         self._part_weight, self._unknown_weight = part_weight, unknown_weight
@@ -70,9 +77,18 @@ class DogHead(nn.Module):
         encoded = in_channels if isinstance(in_channels, int) else in_channels[-1]
         self._global_weight = global_weight
         self.global_heads = GlobalHeads(encoded, self.hourglass.channels, count) if global_weight else None
+        self._refiner_only = refiner_only
+        self.requires_grad_(not refiner_only)
+        self.refiner = OutlineRefiner(encoded, self.hourglass.channels) if refine_outline else None
         self.register_buffer("trained_keypoints", torch.zeros(count, dtype=torch.bool))
         self.register_buffer("trained_silhouette", torch.tensor(False))
         self.register_buffer("trained_parts", torch.tensor(False))
+
+    def train(self, mode: bool = True) -> "DogHead":
+        super().train(mode and not self._refiner_only)
+        if self.refiner:
+            self.refiner.train(mode)
+        return self
 
     def forward(self, features: Tensor | Sequence[Tensor]) -> list[Maps]:
         return self.hourglass([features] if isinstance(features, Tensor) else features)
@@ -90,10 +106,18 @@ class DogHead(nn.Module):
         `keypoints` (B, K, 2) are in crop pixels, `weights` (B, K) are 0 for unlabelled points, and
         `part_maps` (B, H, W) are uint8 at the crop's size.
         """
-        self._note_labels(weights, part_maps)
+        if self._refiner_only and not self.trained_silhouette:
+            raise InputError("refiner_only needs a model that gives silhouettes. Set `load_from`.")
         predictions = self(features)
+        found = {}
+        if self.refiner:
+            outline = self._outline(features, predictions[-1])
+            found["loss_outline"] = losses.silhouette_cross_entropy(outline, part_maps)
+        if self._refiner_only:
+            return found
+        self._note_labels(weights, part_maps)
         maps, parts, _ = zip(*predictions, strict=True)
-        found = self._keypoint_losses(maps, keypoints, weights, part_maps.shape[:0:-1])
+        found |= self._keypoint_losses(maps, keypoints, weights, part_maps.shape[:0:-1])
         part_losses = [losses.part_cross_entropy(p.float(), part_maps, self._unknown_weight) for p in parts]
         found["loss_parts"] = torch.stack(part_losses).mean() * self._part_weight
         if self._overlap_weight:
@@ -102,6 +126,12 @@ class DogHead(nn.Module):
             each = global_losses(self.global_heads(_last(features), predictions[-1]), labels)
             found |= {name: loss * self._global_weight for name, loss in each.items()}
         return found
+
+    def _outline(self, features: Tensor | Sequence[Tensor], prediction: Maps) -> Tensor:
+        assert self.refiner
+        # A fine-tuned head appends features of its own.
+        stock = prediction._replace(features=prediction.features[:, : self.hourglass.channels])
+        return self.refiner(features[0], features[-1], stock)
 
     def _keypoint_losses(
         self, stacks: Sequence[Tensor], keypoints: Tensor, weights: Tensor, crop_size: Sequence[int]
@@ -128,9 +158,12 @@ class DogHead(nn.Module):
         """The last prediction's bumps, 0 for untrained keypoints; parts; and any `GlobalOutputs`."""
         prediction = self(features)[-1]
         maps, parts = prediction.heatmaps.float(), prediction.parts.float()
+        parts = (
+            within_outline(parts, self._outline(features, prediction)) if self.refiner else parts.softmax(1)
+        )
         if self._keypoint_loss == "cross_entropy":
             maps = maps.flatten(2).softmax(-1).view(maps.shape) * bump_mass(self.sigma, int(maps.shape[-1]))
-        outputs = (maps * self.trained_keypoints[:, None, None], parts.softmax(1))
+        outputs = (maps * self.trained_keypoints[:, None, None], parts)
         if self.global_heads is None:
             return outputs
         in_view, postures, species = self._global_logits(_last(features), prediction)

@@ -49,6 +49,17 @@ def part_cross_entropy(logits: Tensor, part_maps: Tensor, unknown_weight: float)
     return weighted_mean(-torch.where(known, own, not_background), known + unknown * unknown_weight)
 
 
+def silhouette_cross_entropy(logits: Tensor, part_maps: Tensor) -> Tensor:
+    """Of (B, 1, h, w) logits against the share of each cell that is dog, which places edges between cells."""
+    labelled = part_maps != schema.UNLABELLED
+    planes = torch.stack([labelled & (part_maps != schema.BACKGROUND), labelled], 1).float()
+    dog, weights = functional.adaptive_avg_pool2d(planes, (logits.shape[2], logits.shape[3])).split(1, 1)
+    shares = dog / weights.clamp(min=1e-6)
+    return weighted_mean(
+        functional.binary_cross_entropy_with_logits(logits, shares, reduction="none"), weights
+    )
+
+
 def part_overlap(logits: Tensor, part_maps: Tensor) -> Tensor:
     """One minus the soft IoU over the batch's known pixels, averaged over the parts that it shows.
 

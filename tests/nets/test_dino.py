@@ -31,3 +31,20 @@ def test_adapters_start_as_the_frozen_encoder_and_change_only_their_own(tiny_din
     assert after[:, :8].allclose(before[:, :8]) and not after[:, 8:].allclose(before[:, 8:], atol=1e-4)
     assert frozen(crops)[1].equal(before)
     assert all(key.startswith("adapters.") for key in tuned.state_dict())
+
+
+def test_frozen_adapters_are_cached_by_their_weights(tiny_dino, tmp_path):
+    options, crops = (
+        {"adapted_layers": 1, "rank": 2, "width": 8, "cache_dir": tmp_path},
+        torch.randn(2, 3, 28, 28),
+    )
+    with pytest.raises(InputError, match="cache_dir=None"):
+        DinoEncoder(tiny_dino, (1, 2), **options)
+    encoder = DinoEncoder(tiny_dino, (1, 2), frozen=True, **options).train()
+    before = encoder(crops[:1])[1]
+    for adapter in encoder.adapters:
+        torch.nn.init.normal_(adapter.up)
+    encoder(crops[1:])
+    after = encoder(crops)[1]
+    assert not after[:1].allclose(before, atol=0.02)
+    torch.testing.assert_close(after, encoder.eval()(crops)[1], atol=5e-3, rtol=0)
