@@ -1,5 +1,5 @@
 # The paper's PGT experiment with its own network and recipe, at a size that one core trains in minutes.
-# With a GPU, set these two to paper.py's 256. paper_synth.py and paper_mixed.py change only the data.
+# With a GPU, set these two to paper.py's 256. paper_synth.py and paper_mixed.py build on it.
 _base_ = ["paper.py", "../_base_/photos.py"]
 
 side, channels = 128, 96

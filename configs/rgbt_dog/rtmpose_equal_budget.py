@@ -19,6 +19,7 @@ epochs = 14
 train_cfg = dict(max_epochs=epochs, val_interval=7)
 # The stock rate is for batches of 512.
 optim_wrapper = dict(optimizer=dict(lr=1e-3, fused=True))
+auto_scale_lr = dict(base_batch_size=16)
 param_scheduler = [
     dict(_base_.param_scheduler[0], end=150),
     dict(_base_.param_scheduler[1], eta_min=5e-5, begin=epochs // 2, end=epochs, T_max=epochs // 2),

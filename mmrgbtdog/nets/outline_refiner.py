@@ -40,7 +40,8 @@ class OutlineRefiner(nn.Module):
         context = self.context(torch.cat([encoded, guess.features], 1).detach())
         coarse = self.coarse(coarse + resize(context, coarse.shape[-2:]))
         middle = self.up_middle(middle + resize(coarse, middle.shape[-2:]))
-        return dog + self.dog(self.up_fine(fine + functional.pixel_shuffle(self.up_to_fine(middle), 2)))
+        lifted = functional.pixel_shuffle(self.up_to_fine(middle), 2)[..., : fine.shape[2], : fine.shape[3]]
+        return dog + self.dog(self.up_fine(fine + lifted))
 
 
 def within_outline(part_logits: Tensor, dog_logits: Tensor) -> Tensor:

@@ -1,10 +1,14 @@
+import json
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from toy_dogs import write_stanford_extra
 
 from mmrgbtdog import schema
+from mmrgbtdog.errors import InputError
 from mmrgbtdog.evaluate.rgbt_dog import tables
+from mmrgbtdog.evaluate.rgbt_dog.experiments import print_tables
 from mmrgbtdog.evaluate.rgbt_dog.pascal_part import COARSE_PARTS, TO_COARSE, read_pascal_part
 from mmrgbtdog.evaluate.rgbt_dog.scoring import (
     Case,
@@ -124,3 +128,26 @@ def test_our_parts_fold_into_pascals(ours, coarse):
 def test_pascal_part_reads(shared_data):
     dogs = read_pascal_part(shared_data / "pascal-part-sample" / "2008_003497.mat")
     assert [set(np.unique(labels)) >= {0, 1, 2, 3, 4} for _, labels in dogs] == [True, True]
+
+
+def test_table_3_has_a_row_for_each_species_that_animal_pose_labels(tmp_path, capsys):
+    write_stanford_extra(tmp_path, 2)
+    photos, dogs, others = tmp_path / "Images", tmp_path / "labels.json", tmp_path / "keypoints.json"
+    animal = {"image_id": 1, "bbox": [10, 10, 100, 80], "keypoints": [[50, 40, 1]] * 20}
+    content = {
+        "images": {"1": "breed/0.png"},
+        "categories": [{"id": number, "name": name} for number, name in enumerate(("dog", "cat", "cow"))],
+        "annotations": [animal | {"category_id": number} for number in (1, 2, 2)],
+    }
+    others.write_text(json.dumps(content))
+    print_tables(["ours=fast"], photos, dogs, dogs, None, None, (others, photos), 0, None)
+    rows = [cells(row) for row in capsys.readouterr().out.splitlines()[-4:]]
+    expected = [
+        ("cat", "1", "14.13"),
+        ("cow", "2", "13.76"),
+        ("all", "3", "13.70"),
+        ("test dogs", "2", "8.82"),
+    ]
+    assert [(name, count, published) for name, count, _, published in rows] == expected
+    with pytest.raises(InputError, match=r"labels\.json"):
+        print_tables(["ours=fast"], photos, dogs, dogs, None, None, (dogs, photos), 0, None)

@@ -3,6 +3,7 @@ import torch
 
 from mmrgbtdog import schema
 from mmrgbtdog.errors import InputError
+from mmrgbtdog.mm.models import DogHourglassHead
 from mmrgbtdog.nets import losses
 from mmrgbtdog.nets.fine_tuning import FineTunedHead
 from mmrgbtdog.nets.head import DogHead
@@ -77,3 +78,19 @@ def test_a_cell_is_taught_the_share_of_its_labelled_pixels_that_are_dog():
     logits = torch.tensor([[[[3.0, 0.1]]]]).log().requires_grad_()
     losses.silhouette_cross_entropy(logits, part_maps).backward()
     assert logits.grad.abs().max() < 1e-6
+
+
+@pytest.mark.parametrize("side", [28, 42, 45])
+def test_any_size_of_crop_will_do(side):
+    features = (torch.randn(1, 3, side, 70), torch.randn(1, 4, 3, 5))
+    parts = DogHead(refine_outline=True, **OPTIONS).eval().probabilities(features)[1]
+    torch.testing.assert_close(parts.sum(1), torch.ones(1, side // 2, 35))
+
+
+def test_a_checkpoint_may_lack_the_whole_refiner_but_not_part_of_it():
+    plain, refined = DogHourglassHead(**OPTIONS), DogHourglassHead(refine_outline=True, **OPTIONS)
+    refined.load_state_dict(plain.state_dict())
+    assert refined.net.hourglass.outputs[0].weight.equal(plain.net.hourglass.outputs[0].weight)
+    damaged = {key: weight for key, weight in refined.state_dict().items() if "refiner.dog" not in key}
+    with pytest.raises(InputError, match=r"refiner\.dog"):
+        refined.load_state_dict(damaged)
