@@ -80,8 +80,8 @@ def summary(people: ByModel, pgt: ByModel, renders: ByModel, pascal: ByModel) ->
         ("Part mIoU, synthetic", renders, lambda s: with_interval(s.overlaps, _mean_iou)),
         ("Leg pairs exchanged, synthetic", renders, _exchanged),
     ]
-    cells = ([title, *map(cell, scores.values())] for title, scores, cell in rows if scores)
-    return markdown_table(["percent", *people], cells)
+    cells = ([title, *map(cell, scores.values())] for title, scores, cell in rows)
+    return markdown_table(["percent", *people], (row for row in cells if set(row[1:]) - {"-"}))
 
 
 def joint_table(pgt: ByModel) -> str:
