@@ -1,6 +1,6 @@
 """Confidence intervals for the figures that the project reports."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -40,16 +40,17 @@ def with_interval(
     sample = np.asarray(values, float)
     if len(sample) == 0:
         return "-"
-    return _written(statistic(sample), *interval(sample, statistic), form)
+    return _written(statistic(sample), interval(sample, statistic), form)
 
 
 def each_with_interval(values: np.ndarray, statistics: Callable[[np.ndarray], np.ndarray]) -> list[str]:
     """`with_interval` for many figures of the same rows. A figure is NaN for rows that say nothing of it."""
     return [
-        _written(figure, *np.nanpercentile(drawn, _ENDS), ".1f") if np.isfinite(figure) else "-"
+        _written(figure, np.nanpercentile(drawn, _ENDS), ".1f") if np.isfinite(figure) else "-"
         for figure, drawn in zip(statistics(values), resampled(values, statistics).T, strict=True)
     ]
 
 
-def _written(figure: float, low: float, high: float, form: str) -> str:
+def _written(figure: float, ends: Iterable[float], form: str) -> str:
+    low, high = ends
     return f"{figure:{form}} ({low:{form}} to {high:{form}})"
