@@ -15,7 +15,7 @@ from mmrgbtdog.depth.overlay import draw_overlay
 from mmrgbtdog.depth.scene.detections import read_chunks
 from mmrgbtdog.depth.scene.view import WorkingView
 from mmrgbtdog.errors import InputError
-from mmrgbtdog.evaluate.kennel.reshooting import VARIATIONS, Shot, ShotRecording
+from mmrgbtdog.evaluate.kennel.reshooting import VARIATIONS, RealFrame, RealFrameRecording
 from mmrgbtdog.evaluate.kennel.tables import table
 from mmrgbtdog.io.depth import open_recording
 from mmrgbtdog.io.depth_recording import EVERY_FRAME
@@ -40,21 +40,21 @@ _PAN_DEG = np.arange(-8, 8, 0.4)
 
 
 class RealShots(NamedTuple):
-    pigs: list[Shot]
-    cattle: list[Shot]
-    rooms: list[Shot]
-    offices: list[Shot]
+    pigs: list[RealFrame]
+    cattle: list[RealFrame]
+    rooms: list[RealFrame]
+    offices: list[RealFrame]
 
     @property
-    def walls(self) -> list[Shot]:
+    def walls(self) -> list[RealFrame]:
         """No floor is in these: the offices, and bare wall above the room's desk."""
         return [*self.offices, *(shot.cropped(0.55, 0.03, 0.03, 0.58) for shot in self.rooms)]
 
 
-class Outcome(NamedTuple):
+class FrameResult(NamedTuple):
     """`torso_px` is in the shot's pixels, and `picture` is the overlay."""
 
-    shot: Shot
+    shot: RealFrame
     seen: Observation
     torso_px: np.ndarray
     has_floor: bool
@@ -81,9 +81,9 @@ def read_real_shots(data_dir: Path) -> RealShots:
             raise InputError(f"{data_dir / pattern}: no such files. See data/README.md.")
         return paths
 
-    def stills(pattern: str, camera: Camera, torsos_px: Sequence = ()) -> list[Shot]:
+    def stills(pattern: str, camera: Camera, torsos_px: Sequence = ()) -> list[RealFrame]:
         shots = [
-            Shot(np.asarray(Image.open(path), np.float32) * np.float32(0.001), camera)
+            RealFrame(np.asarray(Image.open(path), np.float32) * np.float32(0.001), camera)
             for path in found(pattern)
         ]
         labelled = zip(shots, torsos_px, strict=True)
@@ -92,7 +92,7 @@ def read_real_shots(data_dir: Path) -> RealShots:
     offices = []
     for path in found("recording-azure-kinect-mkv/*.mkv") + found("recording-realsense-bag/*.bag"):
         view = WorkingView(recording := open_recording(path))
-        offices += [Shot(view.depth_m(frame.depth), view.camera) for frame in recording.frames()]
+        offices += [RealFrame(view.depth_m(frame.depth), view.camera) for frame in recording.frames()]
     return RealShots(
         stills("depth-pigs-in-pen/*/*.png", _KINECT, _PIG_TORSOS_PX),
         stills("depth-cattle-realsense-beef/*.png", _D435, _CATTLE_TORSOS_PX),
@@ -101,17 +101,17 @@ def read_real_shots(data_dir: Path) -> RealShots:
     )
 
 
-def observe_shots(model: KennelModel, shots: Sequence[Shot]) -> Iterator[Outcome]:
+def observe_shots(model: KennelModel, shots: Sequence[RealFrame]) -> Iterator[FrameResult]:
     """As one recording, of which the model knows nothing beforehand."""
-    view = WorkingView(recording := ShotRecording(shots))
+    view = WorkingView(recording := RealFrameRecording(shots))
     estimator = model.start(view.camera, {})
     for chunk in read_chunks(recording, view, EVERY_FRAME):
         for frame, seen in zip(chunk, estimator.observe(chunk), strict=True):
             torso_px, picture = view.to_recording(seen.segments[0]), draw_overlay(frame.depth_m, seen, "")
-            yield Outcome(shots[frame.number], seen, torso_px, estimator.pen is not None, picture)
+            yield FrameResult(shots[frame.number], seen, torso_px, estimator.pen is not None, picture)
 
 
-def each_alone(model: KennelModel, shots: Iterable[Shot]) -> list[Outcome]:
+def each_alone(model: KennelModel, shots: Iterable[RealFrame]) -> list[FrameResult]:
     return [outcome for shot in shots for outcome in observe_shots(model, [shot])]
 
 
@@ -127,7 +127,7 @@ def score_real_frames(model: KennelModel, real: RealShots) -> tuple[str, dict[st
     columns: dict[str, dict[str, str]] = defaultdict(dict)
     pictures = {}
 
-    def add(row: str, animals: Sequence[Outcome], empty: Sequence[Outcome]) -> None:
+    def add(row: str, animals: Sequence[FrameResult], empty: Sequence[FrameResult]) -> None:
         if animals:
             columns["animal found"][row] = _share(one.seen.blob is not None for one in animals)
             columns["torso along it"][row] = _share(one.along_the_body for one in animals)

@@ -19,47 +19,47 @@ _RADIUS_PER_TORSO = 0.25
 _NEAREST_M = 0.4
 
 
-class Shot(NamedTuple):
+class RealFrame(NamedTuple):
     """`camera` has no pose. `torso_px` is (2, 2), rump and shoulders, or NaN where there is no animal."""
 
     depth_m: np.ndarray
     camera: Camera
     torso_px: np.ndarray = np.full((2, 2), np.nan)
 
-    def mirrored(self) -> "Shot":
+    def mirrored(self) -> "RealFrame":
         last = self.camera.width - 1
         camera = replace(self.camera, cx=last - self.camera.cx)
-        return Shot(self.depth_m[:, ::-1], camera, self.torso_px * (-1, 1) + (last, 0))
+        return RealFrame(self.depth_m[:, ::-1], camera, self.torso_px * (-1, 1) + (last, 0))
 
-    def scaled(self, factor: float) -> "Shot":
+    def scaled(self, factor: float) -> "RealFrame":
         """The whole scene, as a wrong depth unit would scale it."""
         return self._replace(depth_m=self.depth_m * np.float32(factor))
 
-    def cropped(self, left: float, top: float, right: float, bottom: float, zoom: float = 1) -> "Shot":
+    def cropped(self, left: float, top: float, right: float, bottom: float, zoom: float = 1) -> "RealFrame":
         """Without these shares of the picture, and with `zoom` times as many pixels each way."""
         size = np.array([self.camera.width, self.camera.height])
         corner, sides = (size * (left, top)).round(), (size * (1 - left - right, 1 - top - bottom)).round()
         return self._through(self.camera.cropped((*corner, *sides), *(zoom * sides).astype(int).tolist()))
 
-    def turned(self, pitch_deg: float = 0, yaw_deg: float = 0, roll_deg: float = 0) -> "Shot":
+    def turned(self, pitch_deg: float = 0, yaw_deg: float = 0, roll_deg: float = 0) -> "RealFrame":
         rotation = Rotation.from_euler("xyz", (pitch_deg, yaw_deg, roll_deg), degrees=True).as_matrix()
         return self._through(replace(self.camera, rotation=rotation))
 
-    def with_lump(self, radii_m: tuple[float, float, float]) -> "Shot":
+    def with_lump(self, radii_m: tuple[float, float, float]) -> "RealFrame":
         """With half an ellipsoid, of these radii across, down and out, on what is in the picture's middle."""
         offsets_px = self.camera.pixel_grid() - (self.camera.width / 2, self.camera.height / 2)
         offsets_m = offsets_px * np.median(self.depth_m[self.depth_m > 0]) / self.camera.fx
         bulge = np.sqrt(np.maximum(1 - np.square(offsets_m / radii_m[:2]).sum(axis=-1), 0))
         return self._replace(depth_m=np.maximum(self.depth_m - radii_m[2] * bulge, 0).astype(np.float32))
 
-    def behind_rails(self, gap_m: float) -> "Shot":
+    def behind_rails(self, gap_m: float) -> "RealFrame":
         """With level rails along the animal's near side, `gap_m` from it."""
         depth_m, heights_m = self._upright_plane(-1, gap_m)
         across = (heights_m % _RAIL_SPACING_M - _RAIL_SPACING_M / 2) / _RAIL_RADIUS_M
         depth_m -= _RAIL_RADIUS_M * np.sqrt(np.maximum(1 - across**2, 0))
         return self._with(np.where((np.abs(across) < 1) & (heights_m < _RAILS_TOP_M), depth_m, np.inf))
 
-    def against_a_wall(self) -> "Shot":
+    def against_a_wall(self) -> "RealFrame":
         return self._with(self._upright_plane(1, 0)[0])
 
     def _upright_plane(self, side: int, gap_m: float) -> tuple[np.ndarray, np.ndarray]:
@@ -82,7 +82,7 @@ class Shot(NamedTuple):
         heights_m = depth_m * (rays @ up) + (pen.camera.position_m[2] if pen else _EYE_LEVEL_M)
         return np.where((depth_m > _NEAREST_M) & (heights_m > 0), depth_m, np.inf), heights_m
 
-    def with_flying_pixels(self) -> "Shot":
+    def with_flying_pixels(self) -> "RealFrame":
         """As from a time-of-flight sensor: noisier, and with edges that mix near and far."""
         rng, read = np.random.default_rng(0), (self.depth_m > 0).astype(np.float32)
         mixed_m = cv2.blur(self.depth_m, (5, 5)) / (cv2.blur(read, (5, 5)) + 1e-6)
@@ -91,7 +91,7 @@ class Shot(NamedTuple):
             depth_m=(read * (depth_m + rng.normal(0, 0.004, read.shape))).clip(0).astype("f4")
         )
 
-    def orbited(self, pitch_deg: float, yaw_deg: float, focal_px: float) -> "Shot":
+    def orbited(self, pitch_deg: float, yaw_deg: float, focal_px: float) -> "RealFrame":
         """The same points through another lens, moved round the middle. What was hidden has no reading."""
         middle_m = self.camera.unproject(*self._middle())
         rotation = Rotation.from_euler("xy", (pitch_deg, yaw_deg), degrees=True).as_matrix()
@@ -101,7 +101,7 @@ class Shot(NamedTuple):
         points_m = points_m[camera.contains(camera.project(points_m))]
         (x, y), depth_m = camera.project(points_m).round().astype(int).T, np.full((424, 512), np.inf, "f4")
         np.minimum.at(depth_m, (y, x), camera.to_camera(points_m)[:, 2].astype("f4"))
-        return Shot(np.nan_to_num(depth_m, posinf=0), lens, camera.project(self._torso_m()))
+        return RealFrame(np.nan_to_num(depth_m, posinf=0), lens, camera.project(self._torso_m()))
 
     def _torso_m(self) -> np.ndarray:
         return self.camera.unproject(self.torso_px, np.array([*map(self._depth_near_m, self.torso_px)]))
@@ -117,23 +117,23 @@ class Shot(NamedTuple):
         near_m = self.depth_m[y - 20 : y + 20, x - 20 : x + 20]
         return float(np.median(near_m[near_m > 0] if near_m.any() else self.depth_m[self.depth_m > 0]))
 
-    def _with(self, surface_m: np.ndarray) -> "Shot":
+    def _with(self, surface_m: np.ndarray) -> "RealFrame":
         """With a surface at these depths, which are infinite beside it."""
         depth_m = np.minimum(np.where(self.depth_m > 0, self.depth_m, np.inf), surface_m)
         return self._replace(depth_m=np.nan_to_num(depth_m, posinf=0).clip(0).astype(np.float32))
 
-    def _through(self, camera: Camera) -> "Shot":
+    def _through(self, camera: Camera) -> "RealFrame":
         """`camera` has the same centre, and is posed in this one's frame."""
         rays = camera.unproject(camera.pixel_grid(), 1.0)
         pixels = self.camera.project(rays).astype(np.float32)
         depth_m = cv2.remap(self.depth_m, pixels, None, cv2.INTER_NEAREST) / rays[..., 2]  # type: ignore[call-overload]
         torso_px = camera.project(self.camera.unproject(self.torso_px, 1.0))
-        return Shot(depth_m.astype(np.float32), replace(camera, rotation=np.eye(3)), torso_px)
+        return RealFrame(depth_m.astype(np.float32), replace(camera, rotation=np.eye(3)), torso_px)
 
 
-VARIATIONS: dict[str, Sequence[Callable[[Shot], Shot]]] = {
+VARIATIONS: dict[str, Sequence[Callable[[RealFrame], RealFrame]]] = {
     "as recorded": [lambda shot: shot],
-    "mirrored": [Shot.mirrored],
+    "mirrored": [RealFrame.mirrored],
     "cropped": [lambda shot: shot.cropped(0.15, 0.12, 0, 0), lambda shot: shot.cropped(0, 0, 0.15, 0.12)],
     "lower quarter cut off": [lambda shot: shot.cropped(0, 0, 0, 0.25)],
     "rescaled": [
@@ -160,10 +160,10 @@ VARIATIONS: dict[str, Sequence[Callable[[Shot], Shot]]] = {
 }
 
 
-class ShotRecording(DepthRecording):
+class RealFrameRecording(DepthRecording):
     """Shots from one lens, at ten a second."""
 
-    def __init__(self, shots: Sequence[Shot]) -> None:
+    def __init__(self, shots: Sequence[RealFrame]) -> None:
         super().__init__(Path())
         self._shots, self.camera, self.metres_per_unit = shots, shots[0].camera, 0.001
 

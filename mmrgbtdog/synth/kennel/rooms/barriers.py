@@ -3,10 +3,10 @@
 import numpy as np
 
 from mmrgbtdog.synth.kennel.rooms.furniture import sample_thing
-from mmrgbtdog.synth.kennel.rooms.shapes import Mesh, box, joined, log_uniform, rod
+from mmrgbtdog.synth.kennel.rooms.shapes import Solid, box, joined, log_uniform, rod
 
 
-def fence(length_m: float, height_m: float, solid_m: float, rng: np.random.Generator) -> Mesh:
+def fence(length_m: float, height_m: float, solid_m: float, rng: np.random.Generator) -> Solid:
     """Upright bars, level rails or both, above a panel that is `solid_m` high."""
     half_m, style = length_m / 2, rng.random()
     sides, radius_m = int(rng.choice((4, 8))), height_m * log_uniform(rng, 0.007, 0.03)
@@ -25,7 +25,7 @@ def fence(length_m: float, height_m: float, solid_m: float, rng: np.random.Gener
     return joined(parts)
 
 
-def wall(length_m: float, height_m: float, rng: np.random.Generator) -> Mesh:
+def wall(length_m: float, height_m: float, rng: np.random.Generator) -> Solid:
     """With at times a skirting, and doors, boards and piers that stand out of it."""
     parts = [box((0.1, length_m, height_m), (0.05, 0, height_m / 2))]
     if rng.random() < 0.3:
@@ -37,7 +37,7 @@ def wall(length_m: float, height_m: float, rng: np.random.Generator) -> Mesh:
     return joined(parts)
 
 
-def hung_thing(rng: np.random.Generator) -> Mesh:
+def hung_thing(rng: np.random.Generator) -> Solid:
     """A bag, a coat, a feeder or a boiler, on a wall at the origin."""
     thing = sample_thing(rng, soft=rng.random() < 0.75)
     thing = thing.moved(turn=rng.uniform(0, 7), scale=rng.uniform(0.6, 1.3))

@@ -20,7 +20,7 @@ from mmrgbtdog.synth.kennel.recording import seeded
 from mmrgbtdog.synth.kennel.rooms.barriers import fence, hung_thing, wall
 from mmrgbtdog.synth.kennel.rooms.furniture import dog_bed, sample_thing
 from mmrgbtdog.synth.kennel.rooms.livestock import stouten
-from mmrgbtdog.synth.kennel.rooms.shapes import Mesh, box, crumpled, log_uniform
+from mmrgbtdog.synth.kennel.rooms.shapes import Solid, box, crumpled, log_uniform
 
 _LAYOUTS = {"room": 0.32, "stall": 0.25, "chute": 0.18, "pen": 0.13, "wall": 0.12}
 _STOUT_SHARES = {"room": 0.25, "stall": 0.5, "chute": 0.7}
@@ -33,11 +33,11 @@ class Item(NamedTuple):
     """`owner` is `floor`, `thing`, `animal` or `person`."""
 
     owner: str
-    mesh: Mesh
+    mesh: Solid
 
 
 class Animal(NamedTuple):
-    mesh: Mesh
+    mesh: Solid
     joints_m: np.ndarray
     face_parts: np.ndarray
     posture: str
@@ -102,22 +102,22 @@ def _animal(night: Night, number: int, dog: PosedDog, stout: bool, rng: np.rando
     vertices_m, joints_m = dog.vertices, dog.keypoints[: len(JOINTS)]
     truth, figure, count = night.truth, night.figure, len(vertices_m)
     origin_m = (truth["x_m"][number], truth["y_m"][number], vertices_m[:, 2].min())
-    whole = Mesh(np.vstack([vertices_m, joints_m]) - origin_m, figure.faces)
+    whole = Solid(np.vstack([vertices_m, joints_m]) - origin_m, figure.faces)
     points_m, scale = whole.moved(turn=-truth["heading_rad"][number]).vertices_m, 1.0
     if stout and truth["posture"][number] in ("standing", "moving", "lying"):
         points_m = np.vstack(stouten(points_m[:count], points_m[count:], figure, rng))
         scale = log_uniform(rng, 0.5, 1.9) / figure.length_m
     points_m, posture = scale * points_m, str(truth["posture"][number])
-    mesh = Mesh(points_m[:count], figure.faces)
+    mesh = Solid(points_m[:count], figure.faces)
     return Animal(mesh, points_m[count:], figure.face_parts, posture, scale * figure.length_m)
 
 
-def _person(rng: np.random.Generator) -> Mesh:
+def _person(rng: np.random.Generator) -> Solid:
     name = rng.choice([*PERSON_STANCES, "stand", "walk"])
     stance = np.add(PERSON_STANCES[name], 1.5 * rng.normal(0, PERSON_SPREADS))
     places = np.arange(-15, 1) * rng.uniform(0.02, 0.05) * (name == "walk") + 0j
     ticks = {"stance": np.tile(stance, (16, 1)), "place": places, "heading": np.zeros(16)}
-    mesh = Mesh(*Person(ticks, rng).mesh(15))  # type: ignore[arg-type]
+    mesh = Solid(*Person(ticks, rng).mesh(15))  # type: ignore[arg-type]
     return crumpled(mesh, rng.uniform(0, 0.015), 0.25, rng).moved(scale=rng.uniform(0.75, 1.05))
 
 
@@ -125,7 +125,7 @@ def _level(distance_m: float, angle: float, height_m: float = 0.0) -> np.ndarray
     return np.array([distance_m * np.cos(angle), distance_m * np.sin(angle), height_m])
 
 
-def _beside(mesh: Mesh, other: Mesh, angle: float, gap_m: float, rng: np.random.Generator) -> Mesh:
+def _beside(mesh: Solid, other: Solid, angle: float, gap_m: float, rng: np.random.Generator) -> Solid:
     """`mesh`, turned any way, at `gap_m` from `other` in the direction `angle`."""
     mesh = mesh.moved(turn=rng.uniform(0, 7))
     return mesh.moved(_level(other.reach_m(angle) + mesh.reach_m(angle + np.pi) + gap_m, angle))
@@ -161,12 +161,12 @@ def _floor(size_m: float, rng: np.random.Generator) -> Iterator[Item]:
     if step_m:
         yield Item("floor", box((*size_m * rng.uniform((1.3, 0.6), 2.5), step_m), (0, 0, -step_m / 2)))
     elif rng.random() < 0.25:
-        litter = Mesh(np.dstack([4 * size_m * _SQUARE, 0 * _SQUARE[..., 0]]).reshape(-1, 3), _SQUARE_FACES)
+        litter = Solid(np.dstack([4 * size_m * _SQUARE, 0 * _SQUARE[..., 0]]).reshape(-1, 3), _SQUARE_FACES)
         yield Item("floor", crumpled(litter, size_m * rng.uniform(0.002, 0.016), 0.4 * size_m, rng))
     yield Item("floor", box((30, 30, 0.1), (0, 0, -0.05 - step_m)))
 
 
-def _enclosure(layout: str, body: Mesh, eye_m: np.ndarray, rng: np.random.Generator) -> Iterator[Item]:
+def _enclosure(layout: str, body: Solid, eye_m: np.ndarray, rng: np.random.Generator) -> Iterator[Item]:
     """Barriers on up to four sides. Those between the camera and the animal are open, or low."""
     turn = rng.normal(0, 0.05) if layout == "chute" or rng.random() < 0.4 else rng.uniform(0, 7)
     tall_m, length_m = body.vertices_m[:, 2].max(), np.ptp(body.vertices_m[:, 0])
@@ -216,7 +216,7 @@ def _round_an_animal(
     away = np.arctan2(-eye_m[1], -eye_m[0])
     items += _enclosure(layout, body, eye_m, rng)
 
-    def about_the_room(mesh: Mesh, gap_m: float) -> Mesh:
+    def about_the_room(mesh: Solid, gap_m: float) -> Solid:
         return _beside(mesh, body, away + rng.normal(0, 1.1), gap_m, rng)
 
     for _ in range(rng.integers(11 if layout == "room" else 4)):
@@ -271,7 +271,7 @@ def _pen(night: Night, number: int, dog: PosedDog, lens: Camera, rng: np.random.
     pen, figure, joints_m = night.pen, night.figure, dog.keypoints[: len(JOINTS)]
     pen_m, faces, _ = pen.mesh()
     on_floor = (pen_m[faces, 2] <= 0).all(axis=1)
-    items = [Item("thing", Mesh(pen_m, faces[~on_floor])), Item("floor", Mesh(pen_m, faces[on_floor]))]
+    items = [Item("thing", Solid(pen_m, faces[~on_floor])), Item("floor", Solid(pen_m, faces[on_floor]))]
     for _ in range(rng.integers(3)):
         place_m = (rng.uniform(-0.4, 0.4) * pen.width_m, rng.uniform(0.2, 0.9) * pen.depth_m, 0)
         owner, mesh = ("person", _person(rng)) if rng.random() < 0.25 else ("thing", sample_thing(rng, True))
@@ -283,6 +283,6 @@ def _pen(night: Night, number: int, dog: PosedDog, lens: Camera, rng: np.random.
     camera = pen.camera.cropped((*corner_px, *size_px), lens.width, lens.height)
     if rng.random() < 0.25:
         return Room(items, camera, None)
-    mesh, posture = Mesh(dog.vertices, figure.faces), str(night.truth["posture"][number])
+    mesh, posture = Solid(dog.vertices, figure.faces), str(night.truth["posture"][number])
     animal = Animal(mesh, joints_m, figure.face_parts, posture, figure.length_m)
     return Room([Item("animal", mesh), *items], camera, animal)
