@@ -99,6 +99,12 @@ def test_from_overhead_a_dog_that_comes_late_and_curls_up_is_found_after_a_resum
         assert [one.status for one in resumed.observe(as_chunk([depth_m] * 2))] == [status] * 2
 
 
+def test_from_overhead_a_dog_asleep_from_the_start_is_found(best):
+    night = sample_night(22, split="validation", fps=2, mount="overhead")
+    chunk, _ = film(night, (night.truth["pose"] == "curl") & ~night.truth["covered"], 11)
+    assert sum(one.status == "dog" for one in start(best, night).observe(chunk)) >= 9
+
+
 def test_from_overhead_a_visit_between_two_samples_is_found(best, overhead):
     night, empty_m, curled_m = overhead
     seen = start(best, night).observe(as_chunk([empty_m, curled_m, curled_m, *[empty_m] * 38]))

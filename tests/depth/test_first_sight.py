@@ -8,11 +8,11 @@ import onnx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy_pen import CAMERA, LENS, STANDING, box, place, render
+from toy_pen import CAMERA, LENS, LYING, STANDING, box, place, render
 
 from mmrgbtdog.depth.best.candidate_blobs import find_candidate_blobs
 from mmrgbtdog.depth.best.classifier import load_scene_model
-from mmrgbtdog.depth.best.first_sight import could_be_a_wall, first_pen
+from mmrgbtdog.depth.best.first_sight import could_be_a_wall, first_pens, is_walled_in
 from mmrgbtdog.depth.best.scene_network import ANIMAL, FLOOR, THING, SceneNetwork, depth_features
 from mmrgbtdog.errors import InputError
 from mmrgbtdog.zoo import model_file
@@ -20,10 +20,14 @@ from mmrgbtdog.zoo import model_file
 DOG = place(STANDING, 0, 1, 0)
 
 
-def first_seen(depth_m, dog, camera=CAMERA):
+def true_chances(depth_m, dog, camera=CAMERA):
     floor = camera.unproject(camera.pixel_grid(), depth_m)[..., 2] < 0.02
-    chances = np.eye(4)[np.where(dog, ANIMAL, np.where(floor, FLOOR, THING))]
-    return first_pen(SimpleNamespace(survey=lambda *_: chances), depth_m[None], LENS)
+    return np.eye(4)[np.where(dog, ANIMAL, np.where(floor, FLOOR, THING))]
+
+
+def first_seen(depth_m, dog, camera=CAMERA):
+    chances = true_chances(depth_m, dog, camera)
+    return next(first_pens(SimpleNamespace(survey=lambda *_: chances), depth_m[None], LENS), None)
 
 
 @pytest.mark.parametrize("gap_m", [-0.01, 0.03, 0.08, 0.15, 0.3])
@@ -45,6 +49,32 @@ def test_the_floor_is_fitted_to_the_pixels_that_are_called_floor():
     assert first_seen(*render(camera=at_the_wall), at_the_wall) is None
     overhead = LENS.looking_at((0, 1, 0), (0, 0.9, 1.8))
     assert could_be_a_wall(first_seen(*render(camera=overhead), overhead).camera.rotation[:, 2])
+
+
+def test_a_sleeper_that_most_samples_miss_stays_out_of_the_second_background():
+    depth_m, dog = render(place(LYING, 0, 1, 0))
+    seen, missed = true_chances(depth_m, dog), true_chances(depth_m, np.zeros_like(dog))
+    samples_m = np.array([depth_m + np.float32(0.001 * n) * (depth_m > 0) for n in range(5)])
+    scene = SimpleNamespace(survey=lambda one_m, *_: seen if (one_m == depth_m).all() else missed)
+    plain_m, background_m = (pen.background_m for pen in first_pens(scene, samples_m, LENS))
+    assert plain_m[dog].any()
+    assert not background_m[dog].any()
+    assert background_m[~dog & (depth_m > 0)].astype(bool).mean() > 0.9
+
+
+@pytest.mark.parametrize(
+    ("walls", "expected"),
+    [
+        ([], False),
+        ([(1, 0, 3), (1, 0, 2)], False),
+        ([(1, 0, 3), (0, 1, 0.8)], False),
+        ([(1, 0, 3), (0, 1, 2)], True),
+        ([(1, 0, 3), (-1, 0, 2)], True),
+    ],
+)
+def test_a_pen_has_long_walls_on_two_sides(walls, expected):
+    rows = np.reshape([(x, y, 1, 0, length_m, 0.03) for x, y, length_m in walls], (-1, 6))
+    assert is_walled_in(SimpleNamespace(walls=rows)) == expected
 
 
 @settings(max_examples=5, deadline=None, derandomize=True)

@@ -8,8 +8,9 @@ import numpy as np
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.best.candidate_blobs import CandidateBlob, examine_candidates
 from mmrgbtdog.depth.best.classifier import Classifier
-from mmrgbtdog.depth.best.first_sight import could_be_a_wall, find_living, first_pen
+from mmrgbtdog.depth.best.first_sight import could_be_a_wall, find_living, first_pens, is_walled_in
 from mmrgbtdog.depth.best.fringe import reach_px
+from mmrgbtdog.depth.best.grid import DOG
 from mmrgbtdog.depth.best.hourglass import CloudPredictions
 from mmrgbtdog.depth.best.instances import Instances, assign_instances, steady_flags
 from mmrgbtdog.depth.best.model import MIN_SEEN, LastPose, SkeletonPredictor
@@ -27,6 +28,7 @@ from mmrgbtdog.depth.scene.detections import (
 from mmrgbtdog.depth.scene.pen import Pen
 
 _STANDING_CLEARANCE = 0.2
+_DOG_SHAPED = 0.95  # the hourglass's chance
 _DOUBTED = "doubted_"  # before the names of that pen's arrays
 
 
@@ -77,15 +79,18 @@ class BestEstimator:
         # A dog that curls up at once is plain against the empty pen, though it may not be on first sight.
         if earlier and self._sees_an_arrival(run, earlier):
             return _background_without(earlier, samples_m, self._instances(samples_m, earlier))
-        if not (pen := first_pen(self.model.scene, samples_m, self.camera)):
-            return None
-        by_frame = self._instances(samples_m, pen)
-        pen = _background_without(pen, samples_m, by_frame)
-        if not could_be_a_wall(pen.camera.rotation[:, 2]) or any(map(_shows_a_floor, by_frame)):
-            return pen
-        if not earlier and self._sees_an_arrival(run, pen):
-            return pen
-        self.doubted_pen = pen
+        doubted = None
+        for first in first_pens(self.model.scene, samples_m, self.camera):
+            by_frame = self._instances(samples_m, first)
+            pen = _background_without(first, samples_m, by_frame)
+            if not could_be_a_wall(pen.camera.rotation[:, 2]) or any(
+                _shows_a_floor(each, pen) for each in by_frame
+            ):
+                return pen
+            if not (earlier or doubted) and self._sees_an_arrival(run, pen):
+                return pen
+            doubted = doubted or pen
+        self.doubted_pen = doubted
         return None
 
     def _sees_an_arrival(self, run: Sequence[WorkingFrame], pen: Pen) -> bool:
@@ -139,9 +144,15 @@ class BestEstimator:
         return list(zip(segments, found.ends_m, found.postures, strict=True))
 
 
-def _shows_a_floor(found: Instances) -> bool:
-    """A lump grows out of its wall, but a trunk seen from above stands clear of the floor."""
-    return bool(found.sure or found.people or (found.dog and found.dog.clearance > _STANDING_CLEARANCE))
+def _shows_a_floor(found: Instances, pen: Pen) -> bool:
+    """A lump grows out of its wall, but a trunk seen from above stands clear of the floor.
+
+    A sleeper does not, so it needs a dog's shape, and a pen round it.
+    """
+    dog = found.dog
+    standing = dog and dog.clearance > _STANDING_CLEARANCE
+    asleep = dog and dog.kinds[DOG] > _DOG_SHAPED and is_walled_in(pen)
+    return bool(found.sure or found.people or standing or asleep)
 
 
 def _background_without(pen: Pen, samples_m: np.ndarray, by_frame: Sequence[Instances]) -> Pen:

@@ -1,5 +1,7 @@
 """What one frame tells with no history: where the floor is, and which pixels may be alive."""
 
+from collections.abc import Iterator
+
 import cv2
 import numpy as np
 
@@ -17,18 +19,41 @@ _TRIPLES = 8000  # few lie wholly on a floor that shows only between bars
 _STANDING_M = 0.12
 _MIN_CAMERA_HEIGHT_M = 0.04
 _MIN_UPWARD = 0.4  # of the floor's normal, in the picture: the camera looks down by under 66 degrees
+_PEN_WALL_M = 1.5
 _ZOOMS = (1, 2)
 _LIVING = 0.4  # the chance from which a pixel is looked at; the classifier has the last word
 _MARGIN_PX = 1
 _RAIL_WIDTH_M, _RAIL_AHEAD_M, _RAIL_BEHIND_M = 0.12, 0.22, 0.05
 
 
-def first_pen(scene: SceneNetwork, samples_m: np.ndarray, camera: Camera) -> Pen | None:
-    """From (N, H, W) frames of a steady camera, or from one: all that does not look alive is background."""
-    pen = _find_bare_pen(scene, farthest(samples_m), camera)
-    return pen and update_background(
-        pen, samples_m, np.array([find_living(scene, depth_m, camera) for depth_m in samples_m])
-    )
+def first_pens(scene: SceneNetwork, samples_m: np.ndarray, camera: Camera) -> Iterator[Pen]:
+    """From (N, H, W) frames of a steady camera, or from one: all that does not look alive is background.
+
+    None with no floor in view. A second pen, from several frames, gives a sleeper the benefit of the doubt.
+    """
+    if not (pen := _find_bare_pen(scene, farthest(samples_m), camera)):
+        return
+    # The median of an even number is the farther reading, before which noise looks like a dog's fringe.
+    samples_m = samples_m if len(samples_m) % 2 else samples_m[:-1]
+    living = np.array([find_living(scene, depth_m, camera) for depth_m in samples_m])
+    yield update_background(pen, samples_m, living)
+    if len(samples_m) > 1:
+        yield update_background(pen, samples_m, _pooled(living, samples_m, pen))
+
+
+def _pooled(living: np.ndarray, samples_m: np.ndarray, pen: Pen) -> np.ndarray:
+    """What looks alive in one sample is so in all that read the same depth there.
+
+    The masks flicker, and a sleeper would otherwise lose to the background all that a few of them miss.
+    """
+    same = (np.abs(samples_m - depth_m) < 2 * pen.tolerance_m(depth_m) for depth_m in samples_m)
+    return np.array([(living & one).any(axis=0) for one in same])
+
+
+def is_walled_in(pen: Pen) -> bool:
+    """Whether long walls stand on the floor on two sides or more, as round a pen seen from overhead."""
+    normals = pen.walls[pen.walls[:, 4] - pen.walls[:, 3] > _PEN_WALL_M, :2]
+    return bool((normals @ normals.T < 0.5).any())
 
 
 def could_be_a_wall(normal: np.ndarray) -> bool:
