@@ -68,10 +68,8 @@ def test_a_simulated_recording(tmp_path):
     )
 
 
-@pytest.mark.parametrize(("model", "estimator"), [("best", BestEstimator), ("ssvm", SsvmEstimator)])
-def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys, model, estimator):
-    monkeypatch.setattr(detections, "CHUNK_FRAMES", 5)
-    analyse_night([walk], tmp_path / "whole", model)
+def interrupt_the_third_chunk(monkeypatch, estimator):
+    """Returns a list that grows with each chunk."""
     calls, observe = [], estimator.observe
 
     def fail_once(self, chunk):
@@ -81,6 +79,14 @@ def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypat
         return observe(self, chunk)
 
     monkeypatch.setattr(estimator, "observe", fail_once)
+    return calls
+
+
+@pytest.mark.parametrize(("model", "estimator"), [("best", BestEstimator), ("ssvm", SsvmEstimator)])
+def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypatch, capsys, model, estimator):
+    monkeypatch.setattr(detections, "CHUNK_FRAMES", 5)
+    analyse_night([walk], tmp_path / "whole", model)
+    calls = interrupt_the_third_chunk(monkeypatch, estimator)
     command = ["kennel", str(walk), "--out", str(tmp_path / "cut"), "--model", model]
     assert main(command) == 130
     assert not (tmp_path / "cut/segments.csv").exists()
@@ -93,16 +99,8 @@ def test_an_interrupted_run_resumes_to_the_same_result(walk, tmp_path, monkeypat
 
 
 def test_a_night_is_not_resumed_with_another_scene_network(walk, tmp_path, monkeypatch, capsys):
-    calls, observe = [], BestEstimator.observe
-
-    def stop_in_the_third_chunk(self, chunk):
-        calls.append(1)
-        if len(calls) == 3:
-            raise KeyboardInterrupt
-        return observe(self, chunk)
-
     monkeypatch.setattr(detections, "CHUNK_FRAMES", 2)
-    monkeypatch.setattr(BestEstimator, "observe", stop_in_the_third_chunk)
+    interrupt_the_third_chunk(monkeypatch, BestEstimator)
     command = ["kennel", str(walk), "--out", str(tmp_path), "--no-overlay"]
     assert main(command) == 130
     monkeypatch.setattr("mmrgbtdog.depth.night.scene_model_path", lambda: walk / "0.png")

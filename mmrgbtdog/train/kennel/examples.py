@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from mmrgbtdog.depth.best.clouds import Cloud
-from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.arrays import read_arrays, write_arrays
-from mmrgbtdog.io.formats import check_format
+from mmrgbtdog.io.arrays import write_arrays
+from mmrgbtdog.train.kennel.sets import read_set
 
 FORMAT_VERSION = 2  # 1 also held `tips_m`, which is not used
 _VERSION_KEY = "kennel_clouds_format"
@@ -46,13 +45,8 @@ def write_examples(path: Path, examples: Sequence[Example]) -> None:
 
 def read_examples(folder: Path) -> list[Example]:
     """Every example of the folder's files, in order."""
-    paths = sorted(folder.glob("[!.]*.npz"))
-    if not paths:
-        raise InputError(f"{folder}: no clouds are in it. Make them with tools/make_best_clouds.py.")
     examples: list[Example] = []
-    for path in paths:
-        arrays = read_arrays(path, "a file of kennel clouds")
-        check_format(path, "a file of kennel clouds", arrays.get(_VERSION_KEY), FORMAT_VERSION)
+    for arrays in read_set(folder, "clouds", "a file of kennel clouds", _VERSION_KEY, FORMAT_VERSION):
         points = np.split(arrays["points_mm"] / np.float32(1000), np.cumsum(arrays["counts"])[:-1])
         clouds = map(Cloud, points, arrays["views_m"], arrays["projections"])
         examples += map(Example, clouds, *(arrays[name] for name in _LABELS))

@@ -9,13 +9,11 @@ import numpy as np
 from mmrgbtdog.body.motion.performance import Performance
 from mmrgbtdog.camera import Camera
 from mmrgbtdog.depth.best.scene_network import ANIMAL, CLASSES, WINDOW, depth_features
-from mmrgbtdog.errors import InputError
-from mmrgbtdog.io.arrays import read_arrays, write_arrays
-from mmrgbtdog.io.formats import check_format
+from mmrgbtdog.io.arrays import write_arrays
 from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.rooms.artefacts import misread
 from mmrgbtdog.synth.kennel.rooms.room import Room, sample_rooms
-from mmrgbtdog.train.kennel.sets import write_set
+from mmrgbtdog.train.kennel.sets import read_set, write_set
 
 FORMAT_VERSION = 1
 _VERSION_KEY, _KIND = "kennel_rooms_format", "a file of simulated rooms"
@@ -75,12 +73,7 @@ def write_room_frames(path: Path, frames: Sequence[RoomFrame]) -> None:
 
 
 def read_room_frames(folder: Path) -> list[RoomFrame]:
-    paths = sorted(folder.glob("[!.]*.npz"))
-    if not paths:
-        raise InputError(f"{folder}: no rooms are in it. Make them with tools/make_best_rooms.py.")
     frames: list[RoomFrame] = []
-    for path in paths:
-        arrays = read_arrays(path, _KIND)
-        check_format(path, _KIND, arrays.get(_VERSION_KEY), FORMAT_VERSION)
+    for arrays in read_set(folder, "rooms", _KIND, _VERSION_KEY, FORMAT_VERSION):
         frames += map(RoomFrame, *(arrays[name] for name in RoomFrame._fields))
     return frames

@@ -1,14 +1,18 @@
 """The simulated sets that `best` learns from: many dogs, written ten to a file."""
 
 import argparse
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from tqdm import tqdm
 
 from mmrgbtdog.body.motion.performance import Performance
+from mmrgbtdog.errors import InputError
+from mmrgbtdog.io.arrays import read_arrays
+from mmrgbtdog.io.formats import check_format
 from mmrgbtdog.synth.kennel.nights.external_mesh import external_mesh_figure
 from mmrgbtdog.synth.kennel.nights.figure import Figure
 from mmrgbtdog.synth.kennel.trials import read_split
@@ -49,6 +53,19 @@ def write_set(
         if not (path := out_dir / name / f"{start:06d}.npz").exists():
             seeds = range(first_seed + start, first_seed + min(start + _DOGS_A_FILE, dogs))
             write(path, [row for seed in seeds for row in rows(seed)])
+
+
+def read_set(
+    folder: Path, rows: str, kind: str, version_key: str, version: int
+) -> Iterator[dict[str, np.ndarray]]:
+    """The arrays of each file of a set, in order. `rows` is `clouds` or `rooms`, as in its tool's name."""
+    paths = sorted(folder.glob("[!.]*.npz"))
+    if not paths:
+        raise InputError(f"{folder}: no {rows} are in it. Make them with tools/make_best_{rows}.py.")
+    for path in paths:
+        arrays = read_arrays(path, kind)
+        check_format(path, kind, arrays.get(version_key), version)
+        yield arrays
 
 
 def write_sets_from_command_line(
